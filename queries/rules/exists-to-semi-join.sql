@@ -1,0 +1,3 @@
+SELECT c.name
+FROM customers c
+WHERE EXISTS (SELECT * FROM orders o WHERE o.customer_id = c.id);

@@ -1,0 +1,2 @@
+SELECT o.id, r.amount
+FROM orders o LEFT JOIN refunds r ON FALSE;

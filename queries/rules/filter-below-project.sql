@@ -1,0 +1,3 @@
+SELECT g.id
+FROM (SELECT id, total + tax AS gross FROM orders) g
+WHERE g.gross > 100;

@@ -1,0 +1,3 @@
+SELECT c.name
+FROM customers c LEFT SEMI JOIN orders o ON o.customer_id = c.id
+WHERE c.region = 'north';

@@ -1,0 +1,3 @@
+SELECT id, sum(total) OVER (PARTITION BY customer_id) AS spent
+FROM orders
+QUALIFY customer_id = 7;

@@ -1,0 +1,4 @@
+SELECT n.i
+FROM (WITH RECURSIVE up(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM up WHERE i < 9)
+      SELECT i FROM up) n
+WHERE n.i > 6;

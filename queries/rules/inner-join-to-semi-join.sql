@@ -1,0 +1,6 @@
+CREATE TABLE customers (id INT PRIMARY KEY, region TEXT);
+CREATE TABLE orders (id INT PRIMARY KEY, customer_id INT);
+
+SELECT o.id
+FROM orders o JOIN customers c ON c.id = o.customer_id
+WHERE c.region = 'north';

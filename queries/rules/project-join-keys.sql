@@ -1,0 +1,2 @@
+SELECT o.id, n.id
+FROM orders o JOIN orders n ON n.id = o.id + 1;

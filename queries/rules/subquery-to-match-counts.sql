@@ -1,0 +1,3 @@
+SELECT c.name
+FROM customers c
+WHERE NOT EXISTS (SELECT * FROM orders o WHERE o.total > c.credit);

@@ -1,0 +1,180 @@
+//! Joins in a FROM clause.
+
+use sqlparser::ast::{self, JoinConstraint, JoinOperator as J};
+use sqlparser::keywords::Keyword;
+
+use super::from::Source;
+use super::scope::{Field, Scope};
+use super::{Binder, Result};
+use crate::catalog::Name;
+use crate::plan::*;
+use crate::source::{Diagnostic, Span};
+
+impl Binder<'_> {
+    pub(super) fn from_clause(&mut self, select: &ast::Select) -> Result<Source> {
+        let mut whole: Option<Source> = None;
+        for table in &select.from {
+            let (next, range) =
+                self.spanning(|binder| binder.joined(table, whole.as_ref().map_or(&[], |left| &left.fields)))?;
+            whole = Some(match whole {
+                Some(left) => {
+                    combine(Join::new(JoinKind::Inner, Vec::new(), JoinSource::Comma), left, next, self.span(range))
+                }
+                None => next,
+            });
+            self.check_depth(whole.as_ref().map_or(0, |source| source.plan.height()))?;
+        }
+        let one_row =
+            || Plan::new(Operator::Values(Values { columns: Vec::new(), rows: vec![Vec::new()] }), Vec::new(), None);
+        let mut whole = whole.unwrap_or_else(|| Source { plan: one_row(), fields: Vec::new() });
+        for view in &select.lateral_views {
+            let right = self.lateral_view(view, &whole.fields)?;
+            let kind = if view.outer { JoinKind::Left } else { JoinKind::Inner };
+            whole = combine(Join::new(kind, Vec::new(), JoinSource::Written), whole, right, self.here());
+        }
+        Ok(whole)
+    }
+
+    /// `earlier` holds the tables before the last comma, which a lateral table may read.
+    pub(super) fn joined(&mut self, table: &ast::TableWithJoins, earlier: &[Field]) -> Result<Source> {
+        let mut left = self.factor(&table.relation, earlier, false)?;
+        for join in &table.joins {
+            left = self.join(left, join, earlier)?;
+            self.check_depth(left.plan.height())?;
+        }
+        Ok(left)
+    }
+
+    fn join(&mut self, mut left: Source, join: &ast::Join, earlier: &[Field]) -> Result<Source> {
+        let none = &JoinConstraint::None;
+        let (kind, constraint) = match &join.join_operator {
+            J::Join(on) | J::Inner(on) | J::CrossJoin(on) | J::StraightJoin(on) => (Some(JoinKind::Inner), on),
+            J::Left(on) | J::LeftOuter(on) => (Some(JoinKind::Left), on),
+            J::Right(on) | J::RightOuter(on) => (Some(JoinKind::Right), on),
+            J::FullOuter(on) => (Some(JoinKind::Full), on),
+            J::Semi(on) | J::LeftSemi(on) | J::RightSemi(on) => (Some(JoinKind::Semi), on),
+            J::Anti(on) | J::LeftAnti(on) | J::RightAnti(on) => (Some(JoinKind::Anti), on),
+            J::CrossApply => (Some(JoinKind::Inner), none),
+            J::OuterApply => (Some(JoinKind::Left), none),
+            J::AsOf { .. } | J::ArrayJoin | J::LeftArrayJoin | J::InnerArrayJoin => (None, none),
+        };
+        let is_apply = matches!(join.join_operator, J::CrossApply | J::OuterApply);
+        let is_plain_table =
+            matches!(&join.relation, ast::TableFactor::Table { args: None, name, .. } if name.0.len() == 1);
+        let visible = if is_plain_table { Vec::new() } else { [earlier, &left.fields].concat() };
+        let (mut right, range) = self.spanning(|binder| binder.factor(&join.relation, &visible, is_apply))?;
+        let span = self.clause_span(if is_apply { Keyword::APPLY } else { Keyword::JOIN }, range);
+        let Some(kind) = kind else {
+            return Ok(self.opaque("ASOF or ARRAY join", OpaqueForm::Unwritable, vec![left, right], None));
+        };
+        if kind.preserves(Side::Right) && right.plan.outer_columns().overlaps(left.plan.outputs()) {
+            return Err(Diagnostic::error(span, "the right side of a right or full join cannot read its left side"));
+        }
+        if matches!(join.join_operator, J::RightSemi(_) | J::RightAnti(_)) {
+            std::mem::swap(&mut left, &mut right);
+        }
+        let names: Vec<Name> = match constraint {
+            JoinConstraint::None => Vec::new(),
+            JoinConstraint::On(condition) => {
+                let on = self.on(condition, [&left.fields[..], &right.fields].concat(), earlier)?;
+                return Ok(combine(Join::new(kind, on, JoinSource::Written), left, right, span));
+            }
+            JoinConstraint::Using(names) | JoinConstraint::UsingAlias(names, _) => {
+                names
+                    .iter()
+                    .flat_map(|name| &name.0)
+                    .filter_map(|part| part.as_ident())
+                    .for_each(|name| drop(self.touch(name.span)));
+                names.iter().filter_map(|name| Name::path(name).pop()).collect()
+            }
+            JoinConstraint::Natural
+                if left.fields.iter().chain(&right.fields).any(|field| field.open_table().is_some()) =>
+            {
+                right.fields.iter_mut().for_each(|field| {
+                    field.merged |= field.open_table().is_none() && left.fields.iter().any(|own| own.name == field.name)
+                });
+                let keyword = format!("NATURAL {} JOIN", kind.name().to_uppercase());
+                return Ok(self.opaque(
+                    "NATURAL JOIN over unknown columns",
+                    OpaqueForm::Infix(keyword.into()),
+                    vec![left, right],
+                    None,
+                ));
+            }
+            JoinConstraint::Natural => {
+                let in_right = |name: &Name| right.fields.iter().any(|field| !field.merged && field.name == *name);
+                left.fields
+                    .iter()
+                    .filter(|field| !field.merged && in_right(&field.name))
+                    .map(|field| field.name.clone())
+                    .collect()
+            }
+        };
+        self.using(kind, [left, right], &names, span)
+    }
+
+    fn on(&mut self, condition: &ast::Expr, fields: Vec<Field>, earlier: &[Field]) -> Result<Vec<Conjunct>> {
+        // Hive, SQLite and others let ON read a table from before a comma. The join then depends on that table.
+        let before_comma = earlier.iter().map(|field| Field { merged: true, ..field.clone() });
+        let (on, scope) = self.in_scope(Scope::over(fields.into_iter().chain(before_comma).collect()), |binder| {
+            binder.condition(condition, Clause::On)
+        })?;
+        match on.iter().find_map(|conjunct| scope.computed_in(&conjunct.expr)) {
+            Some(computed) => self.error(format!("ON cannot use {computed}")),
+            None => Ok(on),
+        }
+    }
+
+    /// Joins on columns of the same name, and merges each pair into one column.
+    fn using(&mut self, kind: JoinKind, mut sides: [Source; 2], names: &[Name], span: Span) -> Result<Source> {
+        let (mut on, mut merged) = (Vec::new(), Vec::new());
+        for name in names {
+            let mut pair = Vec::new();
+            for (side, source) in Side::BOTH.into_iter().zip(&mut sides) {
+                let Some(column) = self.find_in(&source.fields, name)? else {
+                    let problem = Diagnostic::error(
+                        self.here(),
+                        format!("the {} side of the join has no column named `{name}`", side.name()),
+                    );
+                    return Err(problem.suggest(name.as_str(), source.fields.iter().map(|field| field.name.as_str())));
+                };
+                source
+                    .fields
+                    .iter_mut()
+                    .for_each(|field| field.merged |= field.name == *name && kind.outputs(Side::Right));
+                pair.push(column);
+            }
+            let equality = pair[0].clone().equals(pair[1].clone());
+            let written = Written {
+                text: equality.text().to_owned(),
+                expr: equality.clone(),
+                span: self.here(),
+                clause: Clause::On,
+            };
+            on.push(Conjunct::written(equality, self.record(written)));
+            let expr = match kind {
+                JoinKind::Full => Expr::call("coalesce", pair),
+                JoinKind::Right => pair.swap_remove(1),
+                _ => pair.swap_remove(0),
+            };
+            merged.extend(kind.outputs(Side::Right).then(|| Field {
+                table: None,
+                name: name.clone(),
+                expr,
+                merged: false,
+            }));
+        }
+        let [left, right] = sides;
+        let mut source = combine(Join::new(kind, on, JoinSource::Written), left, right, span);
+        source.fields.splice(0..0, merged);
+        Ok(source)
+    }
+}
+
+fn combine(join: Join, left: Source, right: Source, span: Span) -> Source {
+    let mut fields = left.fields;
+    if join.kind.outputs(Side::Right) {
+        fields.extend(right.fields);
+    }
+    Source { plan: Plan::join(join, left.plan, right.plan, Some(span)), fields }
+}

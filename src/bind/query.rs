@@ -1,0 +1,275 @@
+//! Whole queries: set operations, VALUES, and the ORDER BY and LIMIT that follow them.
+
+use std::rc::Rc;
+
+use sqlparser::ast::{self, SetExpr, SetQuantifier};
+use sqlparser::keywords::Keyword;
+
+use super::scope::{Field, Scope};
+use super::select::Output;
+use super::{Binder, Bound, Result};
+use crate::catalog::{Name, Type};
+use crate::plan::*;
+
+impl Binder<'_> {
+    pub(super) fn query(&mut self, query: &ast::Query) -> Result<Bound> {
+        self.nested(|binder| {
+            let outer_ctes = binder.ctes.mark();
+            if let Some(with) = &query.with {
+                binder.define_ctes(with, query)?;
+            }
+            let bound = binder.ordered(query)?;
+            let bound = binder.limited(bound, query)?;
+            let bound = binder.ctes.close(outer_ctes, bound);
+            binder.check_depth(bound.plan.height()).map(|()| bound)
+        })
+    }
+
+    fn ordered(&mut self, query: &ast::Query) -> Result<Bound> {
+        if !query.pipe_operators.is_empty() {
+            return self.error("pipe syntax (|>) is not supported");
+        }
+        if let SetExpr::Select(select) = &*query.body {
+            return self.select(select, query.order_by.as_ref());
+        }
+        let bound = self.body(&query.body)?;
+        let Some(order_by) = &query.order_by else { return Ok(bound) };
+        let outputs: Vec<Output> =
+            bound.columns.iter().map(|column| Output::new(column.into(), Some(column.name.clone()))).collect();
+        let tables = bound.plan.scans().map(|scan| &scan.alias).take(20);
+        let fields = tables
+            .flat_map(|table| Field::of(Some(table), &bound.columns))
+            .map(|field| Field { merged: true, ..field });
+        let scope = Scope::over(Field::of(None, &bound.columns).into_iter().chain(fields).collect());
+        let ((keys, range), _) =
+            self.in_scope(scope, |binder| binder.spanning(|binder| binder.order_by(order_by, &outputs)))?;
+        let plan = Plan::new(Operator::Sort(keys), vec![bound.plan], Some(self.clause_span(Keyword::ORDER, range)));
+        Ok(Bound { plan, ..bound })
+    }
+
+    pub(super) fn body(&mut self, body: &SetExpr) -> Result<Bound> {
+        match body {
+            SetExpr::Select(select) => self.select(select, None),
+            SetExpr::Query(query) => self.query(query),
+            SetExpr::Values(values) => self.values(values),
+            SetExpr::SetOperation { op, set_quantifier, .. } => {
+                self.nested(|binder| binder.set_operation(body, *op, *set_quantifier))
+            }
+            _ => self.error("only SELECT and VALUES can be planned here, not a statement that changes data"),
+        }
+    }
+
+    fn values(&mut self, values: &ast::Values) -> Result<Bound> {
+        let (rows, _) = self.in_scope(Scope::default(), |binder| {
+            values.rows.iter().map(|row| binder.exprs(&row.content)).collect::<Result<Vec<_>>>()
+        })?;
+        let width = rows.first().map_or(0, Vec::len);
+        if rows.iter().any(|row| row.len() != width) {
+            return self.error("the rows of VALUES have different numbers of columns");
+        }
+        let column =
+            |at: usize| Column::named(&format!("column{}", at + 1), common_type(rows.iter().map(|row| &row[at])));
+        let columns: Vec<Column> = (0..width).map(column).collect();
+        Ok(Bound {
+            plan: Plan::new(Operator::Values(Values { columns: columns.clone(), rows }), Vec::new(), Some(self.here())),
+            columns,
+        })
+    }
+
+    fn set_operation(
+        &mut self,
+        whole: &SetExpr,
+        operator: ast::SetOperator,
+        quantifier: SetQuantifier,
+    ) -> Result<Bound> {
+        let (mut operands, mut rest) = (Vec::new(), whole);
+        while let SetExpr::SetOperation { left, op, set_quantifier, right } = rest {
+            if !operands.is_empty()
+                && (*op != ast::SetOperator::Union || (*op, *set_quantifier) != (operator, quantifier))
+            {
+                break;
+            }
+            operands.push(&**right);
+            rest = left;
+        }
+        let (kind, keyword) = match operator {
+            ast::SetOperator::Union => (SetKind::Union, Keyword::UNION),
+            ast::SetOperator::Intersect => (SetKind::Intersect, Keyword::INTERSECT),
+            ast::SetOperator::Except | ast::SetOperator::Minus => (SetKind::Except, Keyword::EXCEPT),
+        };
+        let (mut branches, mut spans) = (vec![self.body(rest)?], Vec::new());
+        for operand in operands.into_iter().rev() {
+            let (branch, range) = self.spanning(|binder| binder.body(operand))?;
+            branches.push(branch);
+            spans.push(self.clause_span(keyword, range));
+        }
+        let is_open = branches.iter().flat_map(|branch| &branch.columns).any(Column::is_rest);
+        if !is_open
+            && matches!(quantifier, SetQuantifier::ByName | SetQuantifier::AllByName | SetQuantifier::DistinctByName)
+        {
+            pair_by_name(&mut branches);
+        }
+        let width = branches[0].columns.len();
+        if let Some(odd) = branches.iter().position(|branch| !is_open && branch.columns.len() != width) {
+            let message = format!(
+                "the first branch of {operator} has {width} columns, and this one has {}",
+                branches[odd].columns.len()
+            );
+            return Err(crate::source::Diagnostic::error(spans.swap_remove(odd - 1), message));
+        }
+        let column = |(at, first): (usize, &Column)| {
+            let values: Vec<Expr> = branches
+                .iter()
+                .filter_map(|branch| branch.columns.get(at).map(|column| defining_expr(&branch.plan, column)))
+                .collect();
+            Column::new(
+                first.name.clone(),
+                None,
+                if is_open { Type::Unknown } else { common_type(&values) },
+                first.kind.clone(),
+            )
+        };
+        let columns: Vec<Column> = branches[0].columns.iter().enumerate().map(column).collect();
+        let (inputs, lists) = branches.into_iter().map(|branch| (branch.plan, branch.columns)).unzip();
+        let all = matches!(quantifier, SetQuantifier::All | SetQuantifier::AllByName);
+        let set = SetOperation { kind, all, columns: columns.clone(), branches: Rc::new(lists), boundary: None };
+        Ok(Bound { plan: Plan::new(Operator::SetOperation(set), inputs, spans.into_iter().next()), columns })
+    }
+
+    fn limited(&mut self, bound: Bound, query: &ast::Query) -> Result<Bound> {
+        let (mut count, offset) = match &query.limit_clause {
+            Some(ast::LimitClause::LimitOffset { limit_by, .. }) if !limit_by.is_empty() => {
+                return Ok(self.opaque_over(bound, "LIMIT BY"));
+            }
+            Some(ast::LimitClause::LimitOffset { limit, offset, .. }) => {
+                (limit.as_ref(), offset.as_ref().map(|offset| &offset.value))
+            }
+            Some(ast::LimitClause::OffsetCommaLimit { offset, limit }) => (Some(limit), Some(offset)),
+            None => (None, None),
+        };
+        let one = ast::Expr::value(ast::Value::Number("1".into(), false));
+        match &query.fetch {
+            Some(fetch) if fetch.percent || fetch.with_ties => {
+                return Ok(self.opaque_over(bound, "FETCH with ties or a percentage"));
+            }
+            Some(fetch) => count = fetch.quantity.as_ref().or(Some(&one)),
+            None => {}
+        }
+        if count.is_none() && offset.is_none() {
+            return Ok(bound);
+        }
+        let (limit, _) = self.in_scope(Scope::default(), |binder| {
+            Ok(Limit { offset: binder.exprs(offset)?.pop(), count: binder.exprs(count)?.pop() })
+        })?;
+        Ok(Bound { plan: Plan::new(Operator::Limit(limit), vec![bound.plan], Some(self.here())), ..bound })
+    }
+
+    /// An operator that we do not model, which returns some of its input's rows.
+    pub(super) fn opaque_over(&self, bound: Bound, what: &str) -> Bound {
+        let (columns, reads) = (bound.columns.clone(), vec![bound.plan.outputs().to_vec()]);
+        let opaque = Opaque {
+            what: what.into(),
+            form: OpaqueForm::Unwritable,
+            alias: Name::new(what),
+            columns,
+            reads,
+            volatile: false,
+        };
+        Bound { plan: Plan::new(Operator::Opaque(opaque), vec![bound.plan], Some(self.here())), ..bound }
+    }
+}
+
+/// The expression behind a column of a select list, so that a NULL there can take its type from the other branches.
+fn defining_expr(plan: &Plan, column: &Column) -> Expr {
+    match plan.operator() {
+        Operator::Project(project) if column.ty == Type::Unknown => project
+            .items
+            .iter()
+            .find(|item| item.column == *column)
+            .map_or_else(|| column.into(), |item| item.expr.clone()),
+        _ => column.into(),
+    }
+}
+
+fn common_type<'a>(values: impl IntoIterator<Item = &'a Expr>) -> Type {
+    let typed = values.into_iter().filter(|value| value.as_literal() != Some(&Literal::Null));
+    typed.map(Expr::ty).reduce(Type::common).unwrap_or(Type::Unknown)
+}
+
+/// Gives every branch all the columns, with NULL for those it lacks.
+fn pair_by_name(branches: &mut [Bound]) {
+    let mut names: Vec<Name> = Vec::new();
+    for column in branches.iter().flat_map(|branch| &branch.columns) {
+        if !names.contains(&column.name) {
+            names.push(column.name.clone());
+        }
+    }
+    for branch in branches {
+        let item = |name: &Name| match branch.columns.iter().find(|column| column.name == *name) {
+            Some(column) => Item::pass(column),
+            None => Item::new(Column::new(name.clone(), None, Type::Unknown, ColumnKind::Named), Expr::null()),
+        };
+        let items: Vec<Item> = names.iter().map(item).collect();
+        *branch = Bound {
+            columns: items.iter().map(|item| item.column.clone()).collect(),
+            plan: branch.plan.projected(items),
+        };
+    }
+}
+
+impl Bound {
+    /// This query as a table: with columns of its own, under an alias, and renamed as far as `names` goes.
+    pub(super) fn behind(self, boundary: Boundary, names: &[Name]) -> Bound {
+        // With an undeclared table's `*` no one knows which column a name is for, so the names read it as a whole.
+        if let Some(rest) = self.columns.iter().find(|column| column.is_rest()).filter(|_| !names.is_empty()) {
+            let columns: Vec<Column> = names
+                .iter()
+                .map(|name| Column::new(name.clone(), Some(boundary.alias.clone()), Type::Unknown, ColumnKind::Named))
+                .collect();
+            let what = format!("renaming of {rest} by position").into();
+            let opaque = Opaque {
+                what,
+                form: OpaqueForm::Unwritable,
+                alias: boundary.alias,
+                columns: columns.clone(),
+                reads: vec![self.columns],
+                volatile: false,
+            };
+            return Bound { plan: self.plan.under(Operator::Opaque(opaque)), columns };
+        }
+        let alias = Some(boundary.alias.clone());
+        let column = |(at, old): (usize, &Column)| match names.get(at) {
+            Some(name) => Column::new(name.clone(), alias.clone(), old.ty, ColumnKind::Named),
+            None => old.requalified(alias.clone()),
+        };
+        let columns: Vec<Column> = self.columns.iter().enumerate().map(column).collect();
+        Bound { plan: relabel(&self.plan, &self.columns, &columns, Rc::new(boundary)), columns }
+    }
+}
+
+/// Renames columns in the operator that defines them, which then carries the boundary's name.
+fn relabel(plan: &Plan, old: &[Column], new: &[Column], boundary: Rc<Boundary>) -> Plan {
+    let renaming = Substitution::renaming(old, new);
+    let mut operator = plan.operator().clone();
+    match &mut operator {
+        Operator::Project(Project { boundary: own, items }) => {
+            *own = Some(boundary);
+            items.iter_mut().for_each(|item| item.column = renaming.column(&item.column));
+            plan.with_operator(operator)
+        }
+        Operator::SetOperation(SetOperation { boundary: own, columns, .. }) => {
+            *own = Some(boundary);
+            columns.iter_mut().for_each(|column| *column = renaming.column(column));
+            plan.with_operator(operator)
+        }
+        Operator::Sort(_) | Operator::Limit(_) | Operator::Aggregate(_) => {
+            let mut operator = operator.map_exprs(|expr| renaming.expr(expr));
+            operator.rename_columns(&mut |column| renaming.column(column));
+            Plan::new(operator, vec![relabel(plan.input(), old, new, boundary)], plan.span().cloned())
+        }
+        _ => {
+            let items = new.iter().zip(old).map(|(new, old)| Item::new(new.clone(), old.into())).collect();
+            plan.under(Operator::Project(Project { items, boundary: Some(boundary) }))
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! SQL names.
+
+use std::fmt;
+use std::sync::Arc;
+
+use sqlparser::ast;
+
+/// A table, column or alias name as written. Names compare without regard to case.
+#[derive(Clone, Debug)]
+pub struct Name {
+    text: Arc<str>,
+    pub quoted: bool,
+}
+
+impl Name {
+    pub fn new(text: &str) -> Self {
+        Self { text: text.into(), quoted: false }
+    }
+
+    pub fn quoted(text: &str) -> Self {
+        Self { text: text.into(), quoted: true }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    pub fn is(&self, other: &str) -> bool {
+        self.text.eq_ignore_ascii_case(other) || !other.is_ascii() && self.text.to_lowercase() == other.to_lowercase()
+    }
+
+    /// The form under which the name is looked up.
+    pub fn key(&self) -> String {
+        self.text.to_lowercase()
+    }
+
+    /// Whether it is one word that needs no quotes.
+    pub fn is_plain(&self) -> bool {
+        self.text.starts_with(|c: char| c.is_alphabetic() || c == '_')
+            && self.text.chars().all(|c| c.is_alphanumeric() || c == '_')
+    }
+
+    /// The parts of a dotted name. BigQuery quotes a whole path at once, so backticks do not protect dots.
+    pub fn path(name: &ast::ObjectName) -> Vec<Name> {
+        let mut parts = Vec::new();
+        for part in &name.0 {
+            match part.as_ident() {
+                Some(ident) if ident.quote_style == Some('`') => parts.extend(ident.value.split('.').map(Name::quoted)),
+                Some(ident) => parts.push(ident.into()),
+                None => parts.push(Name::new(&part.to_string())),
+            }
+        }
+        parts
+    }
+}
+
+impl From<&ast::Ident> for Name {
+    fn from(ident: &ast::Ident) -> Self {
+        Self { text: ident.value.as_str().into(), quoted: ident.quote_style.is_some() }
+    }
+}
+
+impl PartialEq for Name {
+    fn eq(&self, other: &Self) -> bool {
+        self.is(&other.text)
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.quoted && !self.is_plain() {
+            write!(f, "\"{}\"", self.text.replace('"', "\"\""))
+        } else {
+            f.write_str(&self.text)
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! Columns. A column is its id; its name serves only for display.
+
+use std::cell::Cell;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use crate::catalog::{Name, Type};
+
+/// A number never used before on this thread. Plans do not leave the thread that made them.
+pub(super) fn fresh_id() -> u64 {
+    thread_local!(static NEXT: Cell<u64> = const { Cell::new(0) });
+    NEXT.replace(NEXT.get() + 1)
+}
+
+#[derive(Clone, Debug)]
+pub enum ColumnKind {
+    /// A column with a name of its own.
+    Named,
+    /// A known column of an undeclared table, which that table's `*` also covers.
+    Mentioned,
+    /// All the columns of the undeclared table at this path that the query does not mention.
+    Rest(Rc<[Name]>),
+    /// The value of an expression, whose text serves as the name.
+    Computed,
+}
+
+#[derive(Debug)]
+pub struct ColumnInfo {
+    pub name: Name,
+    pub qualifier: Option<Name>,
+    pub ty: Type,
+    pub kind: ColumnKind,
+}
+
+#[derive(Clone)]
+pub struct Column {
+    id: u64,
+    info: Rc<ColumnInfo>,
+}
+
+impl Column {
+    pub fn new(name: Name, qualifier: Option<Name>, ty: Type, kind: ColumnKind) -> Self {
+        Self { id: fresh_id(), info: Rc::new(ColumnInfo { name, qualifier, ty, kind }) }
+    }
+
+    /// A column that a rule introduces.
+    pub fn named(name: &str, ty: Type) -> Self {
+        Self::new(Name::new(name), None, ty, ColumnKind::Named)
+    }
+
+    /// A different column that looks the same.
+    pub fn twin(&self) -> Self {
+        Self { id: fresh_id(), info: Rc::clone(&self.info) }
+    }
+
+    /// A different column of the same name under another qualifier.
+    pub fn requalified(&self, qualifier: Option<Name>) -> Self {
+        Self::new(self.name.clone(), qualifier, self.ty, self.kind.clone())
+    }
+
+    pub fn is_rest(&self) -> bool {
+        matches!(self.kind, ColumnKind::Rest(_))
+    }
+}
+
+impl std::ops::Deref for Column {
+    type Target = ColumnInfo;
+
+    fn deref(&self) -> &ColumnInfo {
+        &self.info
+    }
+}
+
+impl PartialEq for Column {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+impl Eq for Column {}
+
+impl Hash for Column {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.id.hash(state);
+    }
+}
+
+impl fmt::Display for Column {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(qualifier) = &self.qualifier {
+            qualifier.fmt(f)?;
+            f.write_str(".")?;
+        }
+        self.name.fmt(f)
+    }
+}
+
+impl fmt::Debug for Column {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{self}#{}", self.id)
+    }
+}
+
+/// A set of columns, in order of creation.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ColumnSet(SmallVec<[Column; 2]>);
+
+impl ColumnSet {
+    pub fn contains(&self, column: &Column) -> bool {
+        self.0.binary_search_by_key(&column.id, |member| member.id).is_ok()
+    }
+
+    pub fn is_subset(&self, other: &ColumnSet) -> bool {
+        self.iter().all(|column| other.contains(column))
+    }
+
+    /// The first column that is also in `other`.
+    pub fn first_shared<'a>(&'a self, other: &'a ColumnSet) -> Option<&'a Column> {
+        let (small, large) = if self.len() <= other.len() { (self, other) } else { (other, self) };
+        small.iter().find(|column| large.contains(column))
+    }
+
+    pub fn overlaps(&self, other: &ColumnSet) -> bool {
+        self.first_shared(other).is_some()
+    }
+
+    pub fn intersection(&self, other: &ColumnSet) -> ColumnSet {
+        Self(self.iter().filter(|column| other.contains(column)).cloned().collect())
+    }
+
+    pub fn union(&self, other: &ColumnSet) -> ColumnSet {
+        self.iter().chain(other.iter()).cloned().collect()
+    }
+}
+
+impl std::ops::Deref for ColumnSet {
+    type Target = [Column];
+
+    fn deref(&self) -> &[Column] {
+        &self.0
+    }
+}
+
+impl FromIterator<Column> for ColumnSet {
+    fn from_iter<I: IntoIterator<Item = Column>>(columns: I) -> Self {
+        let mut columns: SmallVec<[Column; 2]> = columns.into_iter().collect();
+        if !columns.is_sorted_by(|a, b| a.id < b.id) {
+            columns.sort_by_key(|column| column.id);
+            columns.dedup();
+        }
+        Self(columns)
+    }
+}

@@ -1,0 +1,103 @@
+//! Conditions, as lists of conjuncts that remember where they came from.
+
+use std::fmt;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{ColumnSet, Expr};
+use crate::source::Span;
+
+/// A conjunct that the user wrote: its index in the query's list of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ConditionId(pub usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Clause {
+    Where,
+    On,
+    Having,
+    Qualify,
+}
+
+/// One conjunct as the user wrote it.
+#[derive(Clone, Debug)]
+pub struct Written {
+    pub expr: Expr,
+    pub span: Span,
+    pub clause: Clause,
+    /// The source text on one line.
+    pub text: String,
+}
+
+/// In order of precedence: of two equal conjuncts, the one with the earlier origin is kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Origin {
+    /// A written condition, perhaps moved or reworded.
+    Written,
+    /// Made by a rule.
+    Inferred,
+    /// An IS NOT NULL that the query did not write.
+    NotNull,
+}
+
+#[derive(Clone, Debug)]
+pub struct Conjunct {
+    pub expr: Expr,
+    pub origin: Origin,
+    /// The written conditions that this is, or follows from.
+    pub sources: SmallVec<[ConditionId; 2]>,
+    /// How many times inference has put an expression in place of a column. Bounding it ends inference.
+    pub growth: u8,
+}
+
+impl Conjunct {
+    pub fn written(expr: Expr, id: ConditionId) -> Self {
+        Self { expr, origin: Origin::Written, sources: SmallVec::from_slice(&[id]), growth: 0 }
+    }
+
+    /// A condition that a rule needs for its own construction.
+    pub fn made(expr: Expr) -> Self {
+        Self { expr, origin: Origin::Inferred, sources: SmallVec::new(), growth: 0 }
+    }
+
+    /// The same condition in other words.
+    pub fn reworded(&self, expr: Expr) -> Self {
+        Self { expr, origin: self.origin, sources: self.sources.clone(), growth: self.growth }
+    }
+
+    /// A condition that follows from this one.
+    pub fn implying(&self, expr: Expr) -> Self {
+        Self { origin: self.origin.max(Origin::Inferred), ..self.reworded(expr) }
+    }
+
+    pub fn columns(&self) -> &ColumnSet {
+        self.expr.columns()
+    }
+}
+
+impl fmt::Display for Conjunct {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.expr.fmt(f)
+    }
+}
+
+/// Appends conjuncts to a list. One that is there already only adds its lineage.
+pub fn add_conjuncts(list: &mut Vec<Conjunct>, more: impl IntoIterator<Item = Conjunct>) {
+    let mut places: FxHashMap<Expr, usize> = list.iter().enumerate().map(|(at, old)| (old.expr.clone(), at)).collect();
+    for new in more {
+        // Two calls of random() are two different conditions.
+        match places.get(&new.expr).filter(|_| !new.expr.is_volatile()).map(|&at| &mut list[at]) {
+            None => {
+                places.insert(new.expr.clone(), list.len());
+                list.push(new);
+            }
+            Some(old) if new.origin < old.origin => *old = new,
+            Some(old) if new.origin == old.origin => {
+                let unseen: Vec<_> = new.sources.into_iter().filter(|source| !old.sources.contains(source)).collect();
+                old.sources.extend(unseen);
+            }
+            Some(_) => {}
+        }
+    }
+}

@@ -1,0 +1,535 @@
+//! Scalar expressions: immutable, shared, and compared by structure.
+
+use std::cell::OnceCell;
+use std::hash::{Hash, Hasher};
+use std::rc::Rc;
+
+use rustc_hash::FxHasher;
+
+use super::functions::{self, Class};
+use super::{Column, ColumnKind, ColumnSet, Plan};
+use crate::catalog::{Family, Name, Type};
+use crate::source::Span;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Literal {
+    Null,
+    Boolean(bool),
+    /// The digits as written.
+    Number(Rc<str>),
+    Text(Rc<str>),
+    /// `DATE '2024-01-01'`: the type's name and the text.
+    Typed(Rc<str>, Rc<str>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Comparison {
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+}
+
+impl Comparison {
+    /// The comparison that is true where this one is false.
+    pub fn negated(self) -> Self {
+        match self {
+            Self::Equal => Self::NotEqual,
+            Self::NotEqual => Self::Equal,
+            Self::Less => Self::GreaterOrEqual,
+            Self::LessOrEqual => Self::Greater,
+            Self::Greater => Self::LessOrEqual,
+            Self::GreaterOrEqual => Self::Less,
+        }
+    }
+
+    /// The same comparison with its operands swapped.
+    pub fn mirrored(self) -> Self {
+        match self {
+            Self::Equal | Self::NotEqual => self,
+            Self::Less => Self::Greater,
+            Self::LessOrEqual => Self::GreaterOrEqual,
+            Self::Greater => Self::Less,
+            Self::GreaterOrEqual => Self::LessOrEqual,
+        }
+    }
+
+    pub fn holds(self, order: std::cmp::Ordering) -> bool {
+        match self {
+            Self::Equal => order.is_eq(),
+            Self::NotEqual => order.is_ne(),
+            Self::Less => order.is_lt(),
+            Self::LessOrEqual => order.is_le(),
+            Self::Greater => order.is_gt(),
+            Self::GreaterOrEqual => order.is_ge(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Arithmetic {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+}
+
+/// What follows IS.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Test {
+    Null,
+    True,
+    False,
+}
+
+/// A call in the ordinary `name(arguments)` form.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Call {
+    /// In lower case.
+    pub name: String,
+    pub class: Class,
+    pub distinct: bool,
+    /// The last argument is an aggregate's FILTER condition.
+    pub filtered: bool,
+}
+
+/// Any other syntax, kept as the text around its operands.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Syntax {
+    /// The function or operator, in lower case.
+    pub name: String,
+    pub class: Class,
+    /// One more than there are operands.
+    pub pieces: Vec<String>,
+    /// It ends in a parenthesis or bracket of its own, so neither it nor its operands need more.
+    pub enclosed: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quantifier {
+    Any,
+    All,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SubqueryKind {
+    Scalar,
+    Exists,
+    /// `x > ANY (...)` or `x > ALL (...)`. IN is `= ANY`.
+    Quantified(Comparison, Quantifier),
+    /// All its rows as one value, as in `ARRAY(...)`.
+    Collection,
+}
+
+impl SubqueryKind {
+    pub const IN: Self = Self::Quantified(Comparison::Equal, Quantifier::Any);
+}
+
+#[derive(Clone, Debug)]
+pub struct Subquery {
+    pub kind: SubqueryKind,
+    pub plan: Plan,
+    pub columns: Vec<Column>,
+    /// Subqueries are numbered from 1, for the reader to tell them apart.
+    pub number: usize,
+    pub span: Span,
+}
+
+impl PartialEq for Subquery {
+    fn eq(&self, other: &Self) -> bool {
+        self.kind == other.kind && self.plan.is(&other.plan)
+    }
+}
+
+impl Eq for Subquery {}
+
+impl Hash for Subquery {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.number.hash(state);
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    Column(Column),
+    /// A column whose table is unknown. Its operands are the unmentioned columns of each candidate.
+    Unowned(Rc<str>),
+    Literal(Literal),
+    Parameter(Rc<str>),
+    And,
+    Or,
+    Not,
+    Compare(Comparison),
+    /// IS NOT DISTINCT FROM, or with `negated` IS DISTINCT FROM.
+    Same {
+        negated: bool,
+    },
+    Is {
+        test: Test,
+        negated: bool,
+    },
+    /// The value, then the list.
+    In {
+        negated: bool,
+    },
+    Between {
+        negated: bool,
+    },
+    Like {
+        negated: bool,
+        ignore_case: bool,
+    },
+    Arithmetic(Arithmetic),
+    Negate,
+    Concat,
+    /// Pairs of condition and result, then the ELSE result if there is one.
+    Case,
+    /// With `lenient`, a value that does not convert gives NULL.
+    Cast {
+        to: Rc<str>,
+        lenient: bool,
+    },
+    /// `INTERVAL operand unit`.
+    Interval(Rc<str>),
+    Row,
+    Call(Rc<Call>),
+    Syntax(Rc<Syntax>),
+    /// The operands are those left of IN, ANY or ALL.
+    Subquery(Rc<Subquery>),
+}
+
+struct Node {
+    op: Op,
+    args: Vec<Expr>,
+    ty: Type,
+    hash: u64,
+    size: u32,
+    volatile: bool,
+    has_subquery: bool,
+    columns: OnceCell<ColumnSet>,
+    text: OnceCell<String>,
+}
+
+#[derive(Clone)]
+pub struct Expr(Rc<Node>);
+
+impl Expr {
+    pub fn new(op: Op, args: Vec<Expr>) -> Expr {
+        let mut hasher = FxHasher::default();
+        (&op, &args).hash(&mut hasher);
+        let volatile = match &op {
+            Op::Subquery(subquery) => subquery.plan.is_volatile(),
+            _ => matches!(op.class(), Some(Class::Volatile | Class::SetReturning)),
+        };
+        Expr(Rc::new(Node {
+            ty: result_type(&op, &args),
+            hash: hasher.finish(),
+            size: args.iter().fold(1, |size: u32, arg| size.saturating_add(arg.0.size)),
+            volatile: volatile || args.iter().any(Expr::is_volatile),
+            has_subquery: matches!(op, Op::Subquery(_)) || args.iter().any(Expr::has_subquery),
+            columns: OnceCell::new(),
+            text: OnceCell::new(),
+            op,
+            args,
+        }))
+    }
+
+    pub fn literal(literal: Literal) -> Expr {
+        Expr::new(Op::Literal(literal), Vec::new())
+    }
+
+    pub fn boolean(value: bool) -> Expr {
+        Expr::literal(Literal::Boolean(value))
+    }
+
+    pub fn integer(value: i128) -> Expr {
+        Expr::literal(Literal::Number(value.to_string().into()))
+    }
+
+    pub fn null() -> Expr {
+        Expr::literal(Literal::Null)
+    }
+
+    /// NULL of a type, where SQL can name it.
+    pub fn null_of(ty: Type) -> Expr {
+        if ty.is_nameable() { Expr::null().cast(ty) } else { Expr::null() }
+    }
+
+    pub fn call(name: &str, args: Vec<Expr>) -> Expr {
+        let call = Call { name: name.to_owned(), class: functions::classify(name), distinct: false, filtered: false };
+        Expr::new(Op::Call(Rc::new(call)), args)
+    }
+
+    pub fn and(terms: impl IntoIterator<Item = Expr>) -> Expr {
+        Expr::connect(Op::And, terms)
+    }
+
+    pub fn or(terms: impl IntoIterator<Item = Expr>) -> Expr {
+        Expr::connect(Op::Or, terms)
+    }
+
+    fn connect(op: Op, terms: impl IntoIterator<Item = Expr>) -> Expr {
+        let mut flat = Vec::new();
+        for term in terms {
+            if *term.op() == op { flat.extend_from_slice(term.args()) } else { flat.push(term) }
+        }
+        match flat.len() {
+            0 => Expr::boolean(op == Op::And),
+            1 => flat.remove(0),
+            _ => Expr::new(op, flat),
+        }
+    }
+
+    pub fn negation(self) -> Expr {
+        if *self.op() == Op::Not { self.args()[0].clone() } else { Expr::new(Op::Not, vec![self]) }
+    }
+
+    pub fn compare(self, comparison: Comparison, other: Expr) -> Expr {
+        Expr::new(Op::Compare(comparison), vec![self, other])
+    }
+
+    pub fn equals(self, other: Expr) -> Expr {
+        self.compare(Comparison::Equal, other)
+    }
+
+    /// Equality under which NULL matches NULL.
+    pub fn same_as(self, other: Expr) -> Expr {
+        Expr::new(Op::Same { negated: false }, vec![self, other])
+    }
+
+    pub fn is(self, test: Test) -> Expr {
+        Expr::new(Op::Is { test, negated: false }, vec![self])
+    }
+
+    pub fn is_not(self, test: Test) -> Expr {
+        Expr::new(Op::Is { test, negated: true }, vec![self])
+    }
+
+    pub fn cast(self, ty: Type) -> Expr {
+        Expr::new(Op::Cast { to: ty.to_string().into(), lenient: false }, vec![self])
+    }
+
+    pub fn op(&self) -> &Op {
+        &self.0.op
+    }
+
+    pub fn args(&self) -> &[Expr] {
+        &self.0.args
+    }
+
+    pub fn ty(&self) -> Type {
+        self.0.ty
+    }
+
+    /// How many operators and operands it has when written out.
+    pub fn size(&self) -> usize {
+        self.0.size as usize
+    }
+
+    pub fn is_volatile(&self) -> bool {
+        self.0.volatile
+    }
+
+    pub fn has_subquery(&self) -> bool {
+        self.0.has_subquery
+    }
+
+    /// Whether it has one value for the whole query.
+    pub fn is_constant(&self) -> bool {
+        !self.is_volatile() && !self.has_subquery() && self.columns().is_empty()
+    }
+
+    pub fn as_column(&self) -> Option<&Column> {
+        if let Op::Column(column) = self.op() { Some(column) } else { None }
+    }
+
+    pub fn as_literal(&self) -> Option<&Literal> {
+        if let Op::Literal(literal) = self.op() { Some(literal) } else { None }
+    }
+
+    pub fn as_subquery(&self) -> Option<&Rc<Subquery>> {
+        if let Op::Subquery(subquery) = self.op() { Some(subquery) } else { None }
+    }
+
+    pub fn as_equality(&self) -> Option<(&Expr, &Expr)> {
+        (*self.op() == Op::Compare(Comparison::Equal)).then(|| (&self.args()[0], &self.args()[1]))
+    }
+
+    /// The operands of `op`, or else the expression alone.
+    pub fn terms(&self, op: &Op) -> &[Expr] {
+        if self.op() == op { self.args() } else { std::slice::from_ref(self) }
+    }
+
+    /// The columns it reads, including those that its subqueries read from outside.
+    pub fn columns(&self) -> &ColumnSet {
+        self.0.columns.get_or_init(|| {
+            let mut found = Vec::new();
+            self.visit(&mut |part| match part.op() {
+                Op::Column(column) => found.push(column.clone()),
+                Op::Subquery(subquery) => found.extend_from_slice(subquery.plan.outer_columns()),
+                _ => {}
+            });
+            found.into_iter().collect()
+        })
+    }
+
+    /// The expression as shown to the reader.
+    pub fn text(&self) -> &str {
+        self.0.text.get_or_init(|| super::print::display(self))
+    }
+
+    /// A new column to hold this expression's value, named after it.
+    pub fn new_column(&self) -> Column {
+        match self.op() {
+            Op::Unowned(name) => Column::named(name, self.ty()),
+            _ => Column::new(Name::new(&super::shorten(self.text(), 60)), None, self.ty(), ColumnKind::Computed),
+        }
+    }
+
+    /// Calls `visitor` on every part, outermost first. It does not enter the plans of subqueries.
+    pub fn visit<'a>(&'a self, visitor: &mut impl FnMut(&'a Expr)) {
+        visitor(self);
+        self.args().iter().for_each(|arg| arg.visit(visitor));
+    }
+
+    /// The first part, outermost first, that passes `test`.
+    pub fn find(&self, test: &impl Fn(&Expr) -> bool) -> Option<&Expr> {
+        if test(self) { Some(self) } else { self.args().iter().find_map(|arg| arg.find(test)) }
+    }
+
+    /// Replaces the outermost parts for which `replacement` has an answer.
+    pub fn replace(&self, replacement: &mut impl FnMut(&Expr) -> Option<Expr>) -> Expr {
+        replacement(self).unwrap_or_else(|| self.map_args(|arg| arg.replace(replacement)))
+    }
+
+    pub fn map_args(&self, change: impl FnMut(&Expr) -> Expr) -> Expr {
+        let args: Vec<Expr> = self.args().iter().map(change).collect();
+        let unchanged = args.iter().zip(self.args()).all(|(new, old)| Rc::ptr_eq(&new.0, &old.0));
+        match self.op() {
+            _ if unchanged => self.clone(),
+            Op::And | Op::Or => Expr::connect(self.op().clone(), args),
+            op => Expr::new(op.clone(), args),
+        }
+    }
+
+    /// The call that makes this expression volatile.
+    pub fn volatile_part(&self) -> Option<&Expr> {
+        self.find(&|part| part.is_volatile() && !part.args().iter().any(Expr::is_volatile))
+    }
+
+    /// A part that could raise an error on some values of the columns it reads.
+    pub fn fallible_part(&self) -> Option<&Expr> {
+        self.find(&|part| {
+            let fallible = match part.op() {
+                Op::Arithmetic(Arithmetic::Divide | Arithmetic::Remainder) => {
+                    !matches!(part.args()[1].as_literal(), Some(Literal::Number(n)) if n.parse::<f64>().is_ok_and(|n| n != 0.0))
+                }
+                Op::Cast { lenient, .. } => {
+                    let (from, to) = (part.args()[0].ty(), part.ty());
+                    !lenient && (to == Type::Unknown || from.common(to) != to) && to.family() != Some(Family::Text)
+                }
+                op => op.class() == Some(Class::Partial),
+            };
+            fallible && !part.columns().is_empty()
+        })
+    }
+}
+
+impl Op {
+    pub fn class(&self) -> Option<Class> {
+        match self {
+            Op::Call(call) => Some(call.class),
+            Op::Syntax(syntax) => Some(syntax.class),
+            _ => None,
+        }
+    }
+
+    pub fn function_name(&self) -> Option<&str> {
+        match self {
+            Op::Call(call) => Some(&call.name),
+            Op::Syntax(syntax) => Some(&syntax.name),
+            _ => None,
+        }
+    }
+}
+
+fn result_type(op: &Op, args: &[Expr]) -> Type {
+    let is_null = |arg: &&Expr| arg.as_literal() == Some(&Literal::Null);
+    match op {
+        Op::Column(column) => column.ty,
+        Op::Unowned(_) | Op::Parameter(_) | Op::Literal(Literal::Null) | Op::Row => Type::Unknown,
+        Op::Literal(Literal::Number(digits)) if digits.contains(['e', 'E']) => Type::Float,
+        Op::Literal(Literal::Number(digits)) => match digits.split_once('.') {
+            Some((_, fraction)) => Type::Decimal { precision: 38, scale: fraction.len().min(38) as u8 },
+            None if digits.parse::<i32>().is_ok() => Type::INT,
+            None => Type::BIGINT,
+        },
+        Op::Literal(Literal::Text(_)) | Op::Concat => Type::Text,
+        Op::Literal(Literal::Typed(name, _)) | Op::Cast { to: name, .. } => Type::parse(name),
+        Op::Interval(_) => Type::Interval,
+        Op::Negate => args[0].ty(),
+        Op::Arithmetic(operator) => match (args[0].ty(), args[1].ty()) {
+            (Type::Date, Type::Integer { .. }) => Type::Date,
+            (Type::Date | Type::Timestamp, Type::Interval) => Type::Timestamp,
+            (left, right) if left.family() != Some(Family::Number) || right.family() != Some(Family::Number) => {
+                Type::Unknown
+            }
+            _ if *operator == Arithmetic::Divide => Type::Float,
+            (left, right) => left.common(right),
+        },
+        Op::Case => {
+            let results = args.chunks(2).filter_map(<[Expr]>::last).filter(|result| !is_null(result));
+            results.map(Expr::ty).reduce(Type::common).unwrap_or(Type::Unknown)
+        }
+        Op::Call(_) | Op::Syntax(_) => {
+            let types: Vec<Type> = args.iter().map(Expr::ty).collect();
+            functions::result_type(op.function_name().unwrap_or_default(), &types)
+        }
+        Op::Subquery(subquery) => match subquery.kind {
+            SubqueryKind::Scalar => subquery.columns[0].ty,
+            SubqueryKind::Collection => Type::Other,
+            SubqueryKind::Exists | SubqueryKind::Quantified(..) => Type::Boolean,
+        },
+        Op::Literal(Literal::Boolean(_)) | Op::And | Op::Or | Op::Not | Op::Compare(_) | Op::Same { .. } => {
+            Type::Boolean
+        }
+        Op::Is { .. } | Op::In { .. } | Op::Between { .. } | Op::Like { .. } => Type::Boolean,
+    }
+}
+
+impl From<&Column> for Expr {
+    fn from(column: &Column) -> Expr {
+        Expr::new(Op::Column(column.clone()), Vec::new())
+    }
+}
+
+impl PartialEq for Expr {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+            || self.0.hash == other.0.hash && self.op() == other.op() && self.args() == other.args()
+    }
+}
+
+impl Eq for Expr {}
+
+impl Hash for Expr {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.0.hash);
+    }
+}
+
+/// In a sentence, a long expression is cut short.
+impl std::fmt::Display for Expr {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&super::shorten(self.text(), 72))
+    }
+}
+
+impl std::fmt::Debug for Expr {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.text())
+    }
+}

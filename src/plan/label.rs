@@ -1,0 +1,351 @@
+//! How operators are named, in a tree and in a sentence.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+
+use super::operator::*;
+use super::{Column, ColumnKind, Conjunct, Op, Plan};
+
+/// Cuts `text` to at most `limit` characters, at a space where there is one near.
+pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
+    if text.len() <= limit || text.chars().nth(limit).is_none() {
+        return text.into();
+    }
+    let end = text.char_indices().nth(limit.saturating_sub(4)).map_or(0, |(at, _)| at);
+    let end = text[..end].rfind(' ').filter(|space| end - space < 16).unwrap_or(end);
+    format!("{} ...", &text[..end]).into()
+}
+
+/// "a", "a and b", "a, b and c", and past four items "a, b, c and 5 more".
+pub fn and_list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+    let mut items = items.into_iter();
+    let mut shown: Vec<String> = items.by_ref().take(4).map(|item| item.to_string()).collect();
+    let more = items.count();
+    let last = shown.pop().map(|last| if more > 0 { format!("{} more", more + 1) } else { last }).unwrap_or_default();
+    if shown.is_empty() { last } else { format!("{} and {last}", shown.join(", ")) }
+}
+
+fn commas<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+    use std::fmt::Write;
+    let mut text = String::new();
+    for item in items {
+        write!(text, "{}{item}", if text.is_empty() { "" } else { ", " }).unwrap_or_default();
+    }
+    text
+}
+
+fn conjunction(conjuncts: &[Conjunct]) -> String {
+    let mut text = String::new();
+    for conjunct in conjuncts {
+        let (open, close) = if conjuncts.len() > 1 && *conjunct.expr.op() == Op::Or { ("(", ")") } else { ("", "") };
+        text.extend([if text.is_empty() { "" } else { " AND " }, open, conjunct.expr.text(), close]);
+    }
+    text
+}
+
+/// The items without those that a following `t.*` covers.
+fn without_starred(items: &[Item]) -> Vec<&Item> {
+    let mut shown: Vec<&Item> = Vec::new();
+    for item in items {
+        let covered = |last: &&Item| {
+            let qualifier = |item: &Item| item.expr.as_column().map(|column| column.qualifier.clone());
+            matches!(last.column.kind, ColumnKind::Mentioned) && qualifier(last) == qualifier(item)
+        };
+        while item.column.is_rest() && shown.last().is_some_and(covered) {
+            shown.pop();
+        }
+        shown.push(item);
+    }
+    shown
+}
+
+impl Display for Item {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let unnamed = matches!(self.column.kind, ColumnKind::Computed);
+        let keeps_name = match self.expr.op() {
+            Op::Column(source) => source.name == self.column.name,
+            Op::Unowned(name) => self.column.name.is(name),
+            _ => false,
+        };
+        f.write_str(self.expr.text())?;
+        if unnamed || keeps_name { Ok(()) } else { write!(f, " AS {}", self.column.name) }
+    }
+}
+
+impl SortKey {
+    /// What follows the expression in ORDER BY.
+    pub fn direction(&self) -> String {
+        let nulls = self.nulls_first.map_or("", |first| if first { " NULLS FIRST" } else { " NULLS LAST" });
+        format!("{}{nulls}", if self.descending { " DESC" } else { "" })
+    }
+}
+
+impl Display for SortKey {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}{}", self.expr.text(), self.direction())
+    }
+}
+
+impl Display for WindowCall {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let partition = (!self.partition.is_empty()).then(|| format!("PARTITION BY {}", commas(&self.partition)));
+        let order = (!self.order.is_empty()).then(|| format!("ORDER BY {}", commas(&self.order)));
+        let parts: Vec<String> =
+            [partition, order, self.frame.as_deref().map(str::to_owned)].into_iter().flatten().collect();
+        write!(f, "{} OVER ({})", self.function.text(), parts.join(" "))?;
+        if matches!(self.column.kind, ColumnKind::Computed) { Ok(()) } else { write!(f, " AS {}", self.column) }
+    }
+}
+
+impl Display for Boundary {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match &self.definition {
+            Some((kind, name)) if *name == self.alias => write!(f, "{kind} {name}"),
+            Some((kind, name)) => write!(f, "{kind} {name} {}", self.alias),
+            None => write!(f, "{}", self.alias),
+        }
+    }
+}
+
+impl Sharing {
+    /// Completes "it is computed once because ...".
+    pub fn reason(self) -> &'static str {
+        match self {
+            Sharing::Recursive => "it is recursive",
+            Sharing::Materialized => "it is MATERIALIZED",
+            Sharing::Volatile => "it is volatile",
+            Sharing::Large => "inlining it would make hundreds of scans",
+            Sharing::Unrepeatable => "two runs could give different rows",
+        }
+    }
+}
+
+impl Scan {
+    /// The table's name and, if it differs, the alias.
+    pub fn title(&self) -> String {
+        let name = self.table.name();
+        if *name == self.alias { name.to_string() } else { format!("{name} {}", self.alias) }
+    }
+
+    /// The table's own names for the columns that a condition tests, outside any subquery.
+    pub fn columns_tested(&self, conjunct: &Conjunct) -> Vec<&str> {
+        let mut names = Vec::new();
+        conjunct.expr.visit(&mut |part| {
+            let position = part.as_column().filter(|column| !column.is_rest()).and_then(|column| self.position(column));
+            names.extend(position.map(|at| self.table.columns[at].name.as_str()).filter(|name| !names.contains(name)));
+        });
+        names
+    }
+}
+
+impl Plan {
+    pub fn boundary(&self) -> Option<&Boundary> {
+        match self.operator() {
+            Operator::Project(Project { boundary, .. }) | Operator::SetOperation(SetOperation { boundary, .. }) => {
+                boundary.as_deref()
+            }
+            _ => None,
+        }
+    }
+
+    /// The operator's name in a tree, such as `LeftJoin`.
+    pub fn title(&self) -> String {
+        match self.operator() {
+            Operator::Scan(_) => "Scan",
+            Operator::Filter(_) => "Filter",
+            Operator::Project(_) => "Project",
+            Operator::Join(join) => {
+                let (kind, null_aware) = (join.kind_name(), join.kind == JoinKind::Anti && !join.null_aware.is_empty());
+                let prefix = [(self.is_dependent(), "Dependent"), (null_aware, "NullAware")]
+                    .map(|(on, word)| if on { word } else { "" });
+                return format!("{}{}{}Join", prefix.concat(), kind[..1].to_uppercase(), &kind[1..]);
+            }
+            Operator::Aggregate(aggregate) if aggregate.distinct => "Distinct",
+            Operator::Aggregate(_) => "Aggregate",
+            Operator::Window(_) => "Window",
+            Operator::RowId(_) => "NumberRows",
+            Operator::DistinctOn(_) => "DistinctOn",
+            Operator::Sort(_) => "Sort",
+            Operator::Limit(_) => "Limit",
+            Operator::SetOperation(set) => return format!("{:?}{}", set.kind, if set.all { "All" } else { "" }),
+            Operator::Values(values) if values.rows.is_empty() => "Empty",
+            Operator::Values(values) if values.columns.is_empty() => "OneRow",
+            Operator::Values(_) => "Values",
+            Operator::With(_) => "With",
+            Operator::CteRef(_) => "Read",
+            Operator::Opaque(_) => "Opaque",
+        }
+        .to_owned()
+    }
+
+    /// What follows the title.
+    pub fn detail(&self) -> String {
+        let boundary = self.boundary().map(|boundary| format!("[{boundary}] ")).unwrap_or_default();
+        let detail = match self.operator() {
+            Operator::Scan(scan) => scan_detail(scan),
+            Operator::Filter(conjuncts) => conjunction(conjuncts),
+            Operator::Project(project) if self.only_adds_columns(project) => {
+                format!("*, {}", commas(project.items.iter().filter(|item| !item.passes())))
+            }
+            Operator::Project(project) => commas(without_starred(&project.items)),
+            Operator::Join(join) => join_detail(join),
+            Operator::Aggregate(aggregate) => aggregate_detail(aggregate),
+            Operator::Window(calls) => commas(calls),
+            Operator::RowId(column) => format!("AS {column}"),
+            Operator::DistinctOn(distinct) if distinct.order.is_empty() => commas(&distinct.keys),
+            Operator::DistinctOn(distinct) => {
+                format!("{} first by {}", commas(&distinct.keys), commas(&distinct.order))
+            }
+            Operator::Sort(keys) => commas(keys),
+            Operator::Limit(limit) => {
+                let count = limit.count.as_ref().map_or("ALL", |count| count.text());
+                format!(
+                    "{count}{}",
+                    limit.offset.as_ref().map(|offset| format!(" OFFSET {offset}")).unwrap_or_default()
+                )
+            }
+            Operator::SetOperation(_) => String::new(),
+            Operator::Values(values) if values.columns.is_empty() => String::new(),
+            Operator::Values(values) => commas(values.rows.iter().map(|row| format!("({})", commas(row)))),
+            Operator::With(with) => format!("{}, computed once because {}", with.cte.name, with.cte.sharing.reason()),
+            Operator::CteRef(reference) if reference.alias == reference.cte.name => reference.alias.to_string(),
+            Operator::CteRef(reference) => format!("{} {}", reference.cte.name, reference.alias),
+            Operator::Opaque(Opaque { form: OpaqueForm::Function(call, _), alias, .. }) => {
+                format!("{} {alias}", call.text())
+            }
+            Operator::Opaque(opaque) => opaque.what.to_string(),
+        };
+        if boundary.is_empty() { detail } else { (boundary + &detail).trim_end().to_owned() }
+    }
+
+    /// Whether a rule made this projection just to add columns to many others.
+    fn only_adds_columns(&self, project: &Project) -> bool {
+        let passed = project.items.iter().filter(|item| item.passes()).count();
+        self.span().is_none()
+            && project.boundary.is_none()
+            && passed > 1
+            && passed < project.items.len()
+            && passed == self.input().outputs().len()
+    }
+
+    /// The operator's line in a tree.
+    pub fn label(&self) -> String {
+        let (mut label, detail) = (self.title(), self.detail());
+        label.extend([if detail.is_empty() { "" } else { " " }, &detail]);
+        label
+    }
+
+    /// The operator in a sentence: "the left join on line 3".
+    pub fn mention(&self) -> String {
+        let noun = match self.operator() {
+            Operator::Scan(scan) => return format!("the scan of {}", scan.table.name()),
+            Operator::Join(Join { source: JoinSource::Subquery { number, .. }, kind, .. }) => {
+                return format!("the {} join for subquery {number}", kind.name());
+            }
+            Operator::Filter(_) => "filter".into(),
+            Operator::Project(Project { boundary: Some(boundary), .. }) => format!("select list of {}", boundary.alias),
+            Operator::Project(_) => "select list".into(),
+            Operator::Join(join) if join.kind == JoinKind::Inner => "join".into(),
+            Operator::Join(join) => format!("{} join", join.kind.name()),
+            Operator::Aggregate(aggregate) if aggregate.distinct => "DISTINCT".into(),
+            Operator::Aggregate(aggregate) if aggregate.is_global() => "aggregate".into(),
+            Operator::Aggregate(_) => "GROUP BY".into(),
+            Operator::Window(_) => "window".into(),
+            Operator::RowId(_) => "row numbering".into(),
+            Operator::DistinctOn(_) => "DISTINCT ON".into(),
+            Operator::Sort(_) => "ORDER BY".into(),
+            Operator::Limit(Limit { count: None, .. }) => "OFFSET".into(),
+            Operator::Limit(_) => "LIMIT".into(),
+            Operator::SetOperation(set) => set.keyword(),
+            Operator::Values(_) => "VALUES".into(),
+            Operator::With(With { cte, .. }) | Operator::CteRef(CteRef { cte, .. }) => format!("CTE {}", cte.name),
+            Operator::Opaque(opaque) => opaque.what.to_string(),
+        };
+        self.span().map_or_else(|| format!("the {noun}"), |span| format!("the {noun} on {span}"))
+    }
+
+    /// The tables, derived tables and CTEs whose rows this plan returns: "orders and customers".
+    pub fn tables(&self) -> String {
+        self.tables_holding(None)
+    }
+
+    /// As `tables`, but only those that supply one of these columns, if any does.
+    pub fn tables_holding(&self, columns: Option<&[Column]>) -> String {
+        let mut names: Vec<String> = Vec::new();
+        let mut pending = vec![self];
+        while let Some(node) = pending.pop().filter(|_| names.len() < 50) {
+            if columns.is_some_and(|columns| !columns.iter().any(|column| node.outputs().contains(column))) {
+                continue;
+            }
+            match node.operator() {
+                _ if node.boundary().is_some() => {
+                    names.extend(node.boundary().map(|boundary| boundary.alias.to_string()))
+                }
+                Operator::Scan(scan) if scan.alias.as_str().starts_with(scan.table.name().as_str()) => {
+                    names.push(scan.alias.to_string())
+                }
+                Operator::Scan(scan) => names.push(scan.title()),
+                Operator::CteRef(CteRef { alias, .. }) | Operator::Opaque(Opaque { alias, .. }) => {
+                    names.push(alias.to_string())
+                }
+                Operator::Join(join) if !join.kind.outputs(Side::Right) => pending.push(node.input()),
+                Operator::With(_) => pending.push(&node.inputs()[1]),
+                _ => pending.extend(node.inputs().iter().rev()),
+            }
+        }
+        names.dedup();
+        match columns {
+            Some(_) if names.is_empty() => self.tables(),
+            None if names.is_empty() => "the literal rows".into(),
+            _ => and_list(names),
+        }
+    }
+}
+
+fn scan_detail(scan: &Scan) -> String {
+    let mut detail = scan.title();
+    if scan.pruned {
+        let names = scan
+            .columns
+            .iter()
+            .map(|(_, column)| if column.is_rest() { "...".into() } else { column.name.to_string() });
+        detail += &format!(" [{}]", commas(names));
+    }
+    if !scan.filters.is_empty() {
+        detail += &format!("  where {}", conjunction(&scan.filters));
+    }
+    if !scan.dynamic_filters.is_empty() {
+        detail += &format!(
+            "  dynamic {}",
+            commas(scan.dynamic_filters.iter().map(|(column, key)| format!("{column} from {key}")))
+        );
+    }
+    detail
+}
+
+fn join_detail(join: &Join) -> String {
+    let (tests, on) = (conjunction(&join.null_aware), conjunction(&join.on));
+    let condition = match (tests.is_empty(), on.is_empty()) {
+        (true, true) if join.kind != JoinKind::Inner => "TRUE".to_owned(),
+        (true, _) => on,
+        (false, true) => tests,
+        (false, false) => format!("{tests}  among rows where {on}"),
+    };
+    join.mark.as_ref().map_or_else(|| condition.clone(), |mark| format!("{mark}: {condition}"))
+}
+
+fn aggregate_detail(aggregate: &Aggregate) -> String {
+    let keys = match &aggregate.sets {
+        Some(sets) => format!(
+            "sets {}",
+            commas(sets.iter().map(|set| format!("({})", commas(set.iter().map(|&at| &aggregate.keys[at])))))
+        ),
+        None => commas(without_starred(&aggregate.keys)),
+    };
+    match (aggregate.distinct, keys.is_empty(), aggregate.calls.is_empty()) {
+        (true, ..) => keys,
+        (false, true, _) => commas(&aggregate.calls),
+        (false, false, true) => format!("by {keys}"),
+        (false, false, false) => format!("by {keys}: {}", commas(&aggregate.calls)),
+    }
+}

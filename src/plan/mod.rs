@@ -1,0 +1,23 @@
+//! Logical plans: operators, typed expressions, and the facts that follow from them.
+
+mod column;
+mod conjunct;
+mod evaluate;
+mod expr;
+mod facts;
+pub mod functions;
+mod label;
+mod node;
+mod operator;
+pub mod print;
+mod rewrite;
+
+pub use column::{Column, ColumnKind, ColumnSet};
+pub use conjunct::{Clause, ConditionId, Conjunct, Origin, Written, add_conjuncts};
+pub use evaluate::{Padding, compare_literals};
+pub use expr::{Arithmetic, Call, Comparison, Expr, Literal, Op, Quantifier, Subquery, SubqueryKind, Syntax, Test};
+pub use facts::Fact;
+pub use label::{and_list, shorten};
+pub use node::{Path, Plan, Query};
+pub use operator::*;
+pub use rewrite::Substitution;

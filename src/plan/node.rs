@@ -1,0 +1,350 @@
+//! Plan trees: immutable and shared, with the facts that every rule asks for cached on each node.
+
+use std::cell::{Cell, OnceCell};
+use std::rc::Rc;
+
+use super::operator::*;
+use super::{Column, ColumnSet, Conjunct, Expr, Op, Subquery, Written, add_conjuncts};
+use crate::source::Span;
+
+/// A bound query.
+#[derive(Clone, Debug)]
+pub struct Query {
+    pub plan: Plan,
+    /// The result's columns, in order.
+    pub columns: Vec<Column>,
+    /// Indexed by `ConditionId`.
+    pub conditions: Vec<Written>,
+}
+
+/// The way from a root to a node, as indexes into `Plan::children`.
+pub type Path = Vec<u32>;
+
+struct Node {
+    operator: Operator,
+    inputs: Vec<Plan>,
+    span: Option<Span>,
+    size: usize,
+    height: usize,
+    volatile: bool,
+    has_outer_join: bool,
+    subqueries: Vec<Rc<Subquery>>,
+    outputs: OnceCell<Rc<ColumnSet>>,
+    outer_columns: OnceCell<ColumnSet>,
+    /// The last pass of the optimizer that found nothing to do in this subtree.
+    settled_in: Cell<u32>,
+}
+
+#[derive(Clone)]
+pub struct Plan(Rc<Node>);
+
+impl Plan {
+    pub fn new(operator: Operator, inputs: Vec<Plan>, span: Option<Span>) -> Plan {
+        let mut subqueries: Vec<Rc<Subquery>> = Vec::new();
+        let mut volatile = matches!(&operator, Operator::Opaque(opaque) if opaque.volatile);
+        operator.for_each_expr(|expr| {
+            volatile |= expr.is_volatile();
+            if expr.has_subquery() {
+                expr.visit(&mut |part| {
+                    subqueries.extend(part.as_subquery().filter(|new| !subqueries.contains(new)).cloned())
+                });
+            }
+        });
+        let children = || inputs.iter().chain(subqueries.iter().map(|subquery| &subquery.plan));
+        Plan(Rc::new(Node {
+            size: children().fold(1, |size: usize, child| size.saturating_add(child.size())),
+            height: 1 + children().map(Plan::height).max().unwrap_or(0),
+            volatile: volatile || inputs.iter().any(Plan::is_volatile),
+            has_outer_join: matches!(&operator, Operator::Join(join) if Side::BOTH.iter().any(|&side| join.kind.pads(side)))
+                || inputs.iter().any(Plan::has_outer_join),
+            operator,
+            inputs,
+            span,
+            subqueries,
+            outputs: OnceCell::new(),
+            outer_columns: OnceCell::new(),
+            settled_in: Cell::new(0),
+        }))
+    }
+
+    /// No rows, with these columns.
+    pub fn empty(columns: &[Column]) -> Plan {
+        Plan::new(Operator::Values(Values { columns: columns.to_vec(), rows: Vec::new() }), Vec::new(), None)
+    }
+
+    pub fn join(join: Join, left: Plan, right: Plan, span: Option<Span>) -> Plan {
+        Plan::new(Operator::Join(join), vec![left, right], span)
+    }
+
+    /// A new operator with this plan as its input.
+    pub fn under(&self, operator: Operator) -> Plan {
+        Plan::new(operator, vec![self.clone()], None)
+    }
+
+    /// This plan with more conditions applied. They join a Filter that is already on top.
+    pub fn filtered(&self, conjuncts: Vec<Conjunct>) -> Plan {
+        if conjuncts.is_empty() {
+            return self.clone();
+        }
+        let (mut all, input) = match self.operator() {
+            Operator::Filter(existing) => (existing.clone(), self.input()),
+            _ => (Vec::new(), self),
+        };
+        add_conjuncts(&mut all, conjuncts);
+        input.under(Operator::Filter(all))
+    }
+
+    pub fn projected(&self, items: Vec<Item>) -> Plan {
+        self.under(Operator::Project(Project { items, boundary: None }))
+    }
+
+    /// This plan with computed columns added, or put in place of columns with the same id.
+    pub fn extended(&self, items: Vec<Item>) -> Plan {
+        if items.is_empty() {
+            return self.clone();
+        }
+        let kept = self.outputs().iter().filter(|column| items.iter().all(|item| item.column != **column));
+        self.projected(kept.map(Item::pass).chain(items.iter().cloned()).collect())
+    }
+
+    pub fn distinct(&self, keys: Vec<Item>) -> Plan {
+        self.under(Operator::Aggregate(Aggregate { distinct: true, ..Aggregate::new(keys, Vec::new()) }))
+    }
+
+    pub fn with_operator(&self, operator: Operator) -> Plan {
+        Plan::new(operator, self.0.inputs.clone(), self.0.span.clone())
+    }
+
+    pub fn with_inputs(&self, inputs: Vec<Plan>) -> Plan {
+        let keeps_columns = |(new, old): (&Plan, &Plan)| {
+            new.is(old) || new.0.outputs.get().zip(old.0.outputs.get()).is_some_and(|(new, old)| Rc::ptr_eq(new, old))
+        };
+        let same_columns = inputs.len() == self.inputs().len() && inputs.iter().zip(self.inputs()).all(keeps_columns);
+        let plan = Plan::new(self.operator().clone(), inputs, self.0.span.clone());
+        if let Some(outputs) = self.0.outputs.get().filter(|_| same_columns) {
+            plan.0.outputs.get_or_init(|| Rc::clone(outputs));
+        }
+        plan
+    }
+
+    pub fn with_input(&self, input: Plan) -> Plan {
+        self.with_inputs(vec![input])
+    }
+
+    pub fn with_side(&self, side: Side, input: Plan) -> Plan {
+        let mut inputs = self.0.inputs.clone();
+        inputs[side as usize] = input;
+        self.with_inputs(inputs)
+    }
+
+    /// This Filter with other conjuncts over another input, or just that input if there are none.
+    pub fn with_remainder(&self, conjuncts: Vec<Conjunct>, input: Plan) -> Plan {
+        if conjuncts.is_empty() {
+            input
+        } else {
+            Plan::new(Operator::Filter(conjuncts), vec![input], self.0.span.clone())
+        }
+    }
+
+    pub fn operator(&self) -> &Operator {
+        &self.0.operator
+    }
+
+    pub fn inputs(&self) -> &[Plan] {
+        &self.0.inputs
+    }
+
+    pub fn input(&self) -> &Plan {
+        &self.0.inputs[0]
+    }
+
+    pub fn side(&self, side: Side) -> &Plan {
+        &self.0.inputs[side as usize]
+    }
+
+    pub fn span(&self) -> Option<&Span> {
+        self.0.span.as_ref()
+    }
+
+    /// The subqueries that this operator's own expressions hold.
+    pub fn subqueries(&self) -> &[Rc<Subquery>] {
+        &self.0.subqueries
+    }
+
+    /// The inputs, then the plans of the subqueries.
+    pub fn children(&self) -> impl Iterator<Item = &Plan> {
+        self.inputs().iter().chain(self.subqueries().iter().map(|subquery| &subquery.plan))
+    }
+
+    pub fn child(&self, index: usize) -> &Plan {
+        self.inputs().get(index).unwrap_or_else(|| &self.subqueries()[index - self.inputs().len()].plan)
+    }
+
+    pub fn with_children(&self, mut children: Vec<Plan>) -> Plan {
+        let plans = children.split_off(self.inputs().len());
+        if plans.iter().zip(self.subqueries()).all(|(new, old)| new.is(&old.plan)) {
+            return self.with_inputs(children);
+        }
+        fn swap(expr: &Expr, old: &[Rc<Subquery>], plans: &[Plan]) -> Expr {
+            expr.replace(&mut |part| match part.as_subquery() {
+                Some(subquery) => {
+                    let plan = plans[old.iter().position(|candidate| candidate == subquery)?].clone();
+                    let args = part.args().iter().map(|arg| swap(arg, old, plans)).collect();
+                    Some(Expr::new(Op::Subquery(Rc::new(Subquery { plan, ..Subquery::clone(subquery) })), args))
+                }
+                None => (!part.has_subquery()).then(|| part.clone()),
+            })
+        }
+        let operator = self.operator().map_exprs(|expr| swap(expr, self.subqueries(), &plans));
+        Plan::new(operator, children, self.0.span.clone())
+    }
+
+    /// This plan with the node at `path` replaced.
+    pub fn replaced(&self, path: &[u32], replacement: &Plan) -> Plan {
+        let Some((&first, rest)) = path.split_first() else { return replacement.clone() };
+        let mut children: Vec<Plan> = self.children().cloned().collect();
+        children[first as usize] = children[first as usize].replaced(rest, replacement);
+        self.with_children(children)
+    }
+
+    /// Every node, parents first, including those of subqueries.
+    pub fn nodes(&self) -> impl Iterator<Item = &Plan> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            let node = pending.pop()?;
+            pending.extend(node.subqueries().iter().rev().map(|subquery| &subquery.plan));
+            pending.extend(node.inputs().iter().rev());
+            Some(node)
+        })
+    }
+
+    pub fn scans(&self) -> impl Iterator<Item = &Scan> {
+        self.nodes().filter_map(Plan::as_scan)
+    }
+
+    /// Whether this is the very same node.
+    pub fn is(&self, other: &Plan) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// A key for maps of nodes, valid while the node lives.
+    pub fn address(&self) -> usize {
+        Rc::as_ptr(&self.0) as usize
+    }
+
+    /// The number of operators in the tree.
+    pub fn size(&self) -> usize {
+        self.0.size
+    }
+
+    pub fn height(&self) -> usize {
+        self.0.height
+    }
+
+    pub fn is_volatile(&self) -> bool {
+        self.0.volatile
+    }
+
+    pub fn has_outer_join(&self) -> bool {
+        self.0.has_outer_join
+    }
+
+    pub fn settled_in(&self) -> &Cell<u32> {
+        &self.0.settled_in
+    }
+
+    pub fn as_scan(&self) -> Option<&Scan> {
+        if let Operator::Scan(scan) = self.operator() { Some(scan) } else { None }
+    }
+
+    pub fn as_join(&self) -> Option<&Join> {
+        if let Operator::Join(join) = self.operator() { Some(join) } else { None }
+    }
+
+    pub fn as_filter(&self) -> Option<&[Conjunct]> {
+        if let Operator::Filter(conjuncts) = self.operator() { Some(conjuncts) } else { None }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        matches!(self.operator(), Operator::Values(values) if values.rows.is_empty())
+    }
+
+    /// The conjuncts of a Filter, Scan or Join.
+    pub fn conjuncts(&self) -> impl Iterator<Item = &Conjunct> {
+        let (first, second): (&[Conjunct], &[Conjunct]) = match self.operator() {
+            Operator::Filter(conjuncts) => (conjuncts, &[]),
+            Operator::Scan(scan) => (&scan.filters, &[]),
+            Operator::Join(join) => (&join.null_aware, &join.on),
+            _ => (&[], &[]),
+        };
+        first.iter().chain(second)
+    }
+
+    pub fn outputs(&self) -> &ColumnSet {
+        self.shared_outputs()
+    }
+
+    fn shared_outputs(&self) -> &Rc<ColumnSet> {
+        self.0.outputs.get_or_init(|| {
+            let passed = match self.operator() {
+                Operator::Join(join) => &self.inputs()[..1 + usize::from(join.kind.outputs(Side::Right))],
+                Operator::Filter(_) | Operator::Window(_) | Operator::RowId(_) => self.inputs(),
+                Operator::DistinctOn(_) | Operator::Sort(_) | Operator::Limit(_) => self.inputs(),
+                Operator::With(_) => &self.inputs()[1..],
+                _ => &[],
+            };
+            let own = self.operator().own_columns();
+            match passed {
+                [only] if own.is_empty() => Rc::clone(only.shared_outputs()),
+                _ => Rc::new(passed.iter().flat_map(|input| input.outputs().iter()).chain(own).cloned().collect()),
+            }
+        })
+    }
+
+    /// Whether an expression of this operator can take the column from the operator's inputs.
+    pub fn supplies(&self, column: &Column) -> bool {
+        self.inputs().iter().any(|input| input.outputs().contains(column))
+            || self.as_scan().is_some() && self.outputs().contains(column)
+    }
+
+    /// The columns that this subtree reads from an enclosing query.
+    pub fn outer_columns(&self) -> &ColumnSet {
+        self.0.outer_columns.get_or_init(|| {
+            let mut found: Vec<Column> =
+                self.inputs().iter().flat_map(|input| input.outer_columns().iter().cloned()).collect();
+            self.operator().for_each_expr(|expr| found.extend_from_slice(expr.columns()));
+            found.into_iter().filter(|column| !self.supplies(column)).collect()
+        })
+    }
+
+    /// Whether this operator itself reads a column of an enclosing query.
+    pub fn is_correlated(&self) -> bool {
+        let mut correlated = false;
+        self.operator().for_each_expr(|expr| correlated |= expr.columns().iter().any(|column| !self.supplies(column)));
+        correlated
+    }
+
+    /// Whether this is a join whose right input reads columns of its left.
+    pub fn is_dependent(&self) -> bool {
+        self.as_join().is_some() && self.side(Side::Right).outer_columns().overlaps(self.side(Side::Left).outputs())
+    }
+
+    /// Calls `visitor` on each column that this operator takes from its inputs or from outside.
+    pub fn for_each_column_read(&self, mut visitor: impl FnMut(&Column)) {
+        self.operator().for_each_expr(|expr| expr.columns().iter().for_each(&mut visitor));
+        match self.operator() {
+            Operator::SetOperation(set) => set.branches.iter().flatten().for_each(&mut visitor),
+            Operator::With(with) => with.columns.iter().for_each(&mut visitor),
+            Operator::Opaque(opaque) => opaque.reads.iter().flatten().for_each(&mut visitor),
+            Operator::Join(_) => self.side(Side::Right).outer_columns().iter().for_each(&mut visitor),
+            _ => {}
+        }
+    }
+}
+
+impl std::fmt::Debug for Plan {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.label())?;
+        if self.size() > 1 { f.debug_list().entries(self.children()).finish() } else { Ok(()) }
+    }
+}

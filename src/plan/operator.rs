@@ -1,0 +1,388 @@
+//! The operators of a plan. Each names the columns it uses, so an input may carry more than are needed.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::column::fresh_id;
+use super::{Column, Conjunct, Expr};
+use crate::catalog::{Name, Table};
+
+#[derive(Clone, Debug)]
+pub enum Operator {
+    Scan(Scan),
+    Filter(Vec<Conjunct>),
+    Project(Project),
+    Join(Join),
+    Aggregate(Aggregate),
+    /// Adds one column for each call.
+    Window(Vec<WindowCall>),
+    /// Adds a column that is different for each row, and means nothing else.
+    RowId(Column),
+    DistinctOn(DistinctOn),
+    Sort(Vec<SortKey>),
+    Limit(Limit),
+    SetOperation(SetOperation),
+    /// Literal rows. With none, it is the empty relation.
+    Values(Values),
+    /// Computes its first input once, for the `CteRef`s in its second.
+    With(With),
+    CteRef(CteRef),
+    Opaque(Opaque),
+}
+
+/// A column and the expression that gives its value.
+#[derive(Clone, Debug)]
+pub struct Item {
+    pub column: Column,
+    pub expr: Expr,
+}
+
+impl Item {
+    pub fn new(column: Column, expr: Expr) -> Self {
+        Self { column, expr }
+    }
+
+    /// A column passed on as it is.
+    pub fn pass(column: &Column) -> Self {
+        Self::new(column.clone(), column.into())
+    }
+
+    /// A column as it is, or any other expression under a new column.
+    pub fn of(expr: &Expr) -> Self {
+        Self::new(expr.as_column().cloned().unwrap_or_else(|| expr.new_column()), expr.clone())
+    }
+
+    pub fn passes(&self) -> bool {
+        self.expr.as_column() == Some(&self.column)
+    }
+}
+
+/// Identifies one mention of a table or CTE through all rewrites.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct MentionId(u64);
+
+impl MentionId {
+    pub fn fresh() -> Self {
+        Self(fresh_id())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Scan {
+    pub id: MentionId,
+    pub table: Arc<Table>,
+    /// The table's name as this mention writes it.
+    pub path: Rc<[Name]>,
+    pub alias: Name,
+    /// The columns read, each with its position in the table.
+    pub columns: Rc<[(usize, Column)]>,
+    pub pruned: bool,
+    pub filters: Vec<Conjunct>,
+    /// Columns that a join's other side filters at run time, each with the key that supplies the values.
+    pub dynamic_filters: Vec<(Column, Expr)>,
+}
+
+impl Scan {
+    pub fn position(&self, column: &Column) -> Option<usize> {
+        self.columns.iter().find(|(_, own)| own == column).map(|&(position, _)| position)
+    }
+}
+
+/// The derived table, CTE or view whose columns an operator defines.
+#[derive(Clone, Debug)]
+pub struct Boundary {
+    pub alias: Name,
+    /// "CTE" or "view" and its name. A derived table has only its alias.
+    pub definition: Option<(&'static str, Name)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Project {
+    pub items: Vec<Item>,
+    pub boundary: Option<Rc<Boundary>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum JoinKind {
+    Inner,
+    Left,
+    Right,
+    Full,
+    Semi,
+    Anti,
+    /// Every left row once, with a column that says whether it has a match.
+    Mark,
+    /// A left join in which a second match is an error.
+    Single,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Side {
+    Left,
+    Right,
+}
+
+impl Side {
+    pub const BOTH: [Side; 2] = [Side::Left, Side::Right];
+
+    pub fn other(self) -> Side {
+        if self == Side::Left { Side::Right } else { Side::Left }
+    }
+
+    pub fn name(self) -> &'static str {
+        if self == Side::Left { "left" } else { "right" }
+    }
+}
+
+impl JoinKind {
+    /// Whether rows of this side can come out without having a match.
+    pub fn preserves(self, side: Side) -> bool {
+        match self {
+            Self::Inner | Self::Semi => false,
+            Self::Left | Self::Anti | Self::Mark | Self::Single => side == Side::Left,
+            Self::Right => side == Side::Right,
+            Self::Full => true,
+        }
+    }
+
+    /// Whether the join can fill this side's columns with NULLs.
+    pub fn pads(self, side: Side) -> bool {
+        self.outputs(side) && self.preserves(side.other())
+    }
+
+    /// Whether this side's columns come out of the join.
+    pub fn outputs(self, side: Side) -> bool {
+        side == Side::Left || !matches!(self, Self::Semi | Self::Anti | Self::Mark)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Inner => "inner",
+            Self::Left => "left",
+            Self::Right => "right",
+            Self::Full => "full",
+            Self::Semi => "semi",
+            Self::Anti => "anti",
+            Self::Mark => "mark",
+            Self::Single => "single",
+        }
+    }
+}
+
+/// Who asked for a join.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum JoinSource {
+    /// A comma in FROM.
+    Comma,
+    /// The JOIN keyword.
+    Written,
+    /// A rule, in place of this subquery.
+    Subquery { number: usize, kind: super::SubqueryKind },
+    /// A rule, for its own construction.
+    Made,
+}
+
+#[derive(Clone, Debug)]
+pub struct Join {
+    pub kind: JoinKind,
+    pub on: Vec<Conjunct>,
+    /// Comparisons of a null-aware anti or mark join, for which unknown is not the same as false.
+    pub null_aware: Vec<Conjunct>,
+    pub mark: Option<Column>,
+    pub source: JoinSource,
+    /// Conditions already inferred for an input. They are not inferred again, however they are reworded below.
+    pub inferred: Rc<Vec<Expr>>,
+}
+
+impl Join {
+    pub fn new(kind: JoinKind, on: Vec<Conjunct>, source: JoinSource) -> Self {
+        Self { kind, on, null_aware: Vec::new(), mark: None, source, inferred: Rc::default() }
+    }
+
+    pub fn is_cross(&self) -> bool {
+        self.kind == JoinKind::Inner && self.on.is_empty()
+    }
+
+    /// "cross" for an inner join with no condition, else the kind.
+    pub fn kind_name(&self) -> &'static str {
+        if self.is_cross() { "cross" } else { self.kind.name() }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Aggregate {
+    pub keys: Vec<Item>,
+    /// ROLLUP, CUBE and GROUPING SETS, as positions in `keys`.
+    pub sets: Option<Vec<Vec<usize>>>,
+    pub calls: Vec<Item>,
+    /// It stands for DISTINCT.
+    pub distinct: bool,
+}
+
+impl Aggregate {
+    pub fn new(keys: Vec<Item>, calls: Vec<Item>) -> Self {
+        Self { keys, sets: None, calls, distinct: false }
+    }
+
+    /// Whether it returns a row even when its input has none.
+    pub fn has_empty_set(&self) -> bool {
+        self.sets.as_ref().map_or(self.keys.is_empty(), |sets| sets.iter().any(Vec::is_empty))
+    }
+
+    /// Whether it always returns exactly one row.
+    pub fn is_global(&self) -> bool {
+        self.keys.is_empty() && self.sets.is_none()
+    }
+
+    /// The keys that are in every grouping set, and so never replaced by NULL.
+    pub fn steady_keys(&self) -> impl Iterator<Item = &Item> {
+        let in_all = |position: &usize| self.sets.iter().flatten().all(|set| set.contains(position));
+        (0..self.keys.len()).filter(in_all).map(|position| &self.keys[position])
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SortKey {
+    pub expr: Expr,
+    pub descending: bool,
+    /// Absent when the query does not say.
+    pub nulls_first: Option<bool>,
+}
+
+#[derive(Clone, Debug)]
+pub struct WindowCall {
+    pub column: Column,
+    pub function: Expr,
+    pub partition: Vec<Expr>,
+    pub order: Vec<SortKey>,
+    /// As written, such as `ROWS 3 PRECEDING`.
+    pub frame: Option<Rc<str>>,
+    pub span: Option<crate::source::Span>,
+}
+
+impl WindowCall {
+    pub fn new(column: Column, function: Expr, partition: Vec<Expr>, order: Vec<SortKey>) -> Self {
+        Self { column, function, partition, order, frame: None, span: None }
+    }
+
+    /// Whether its value can depend on the order of rows that tie.
+    pub fn depends_on_ties(&self) -> bool {
+        let counts_rows = self
+            .frame
+            .as_ref()
+            .is_some_and(|frame| frame.starts_with("ROWS") && frame.matches("UNBOUNDED").count() < 2);
+        counts_rows || self.function.op().function_name().is_some_and(super::functions::depends_on_row_order)
+    }
+}
+
+/// Keeps the first row, in `order`, of each set of rows with the same keys.
+#[derive(Clone, Debug)]
+pub struct DistinctOn {
+    pub keys: Vec<Expr>,
+    pub order: Vec<SortKey>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Limit {
+    pub count: Option<Expr>,
+    pub offset: Option<Expr>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SetKind {
+    Union,
+    Intersect,
+    Except,
+}
+
+#[derive(Clone, Debug)]
+pub struct SetOperation {
+    pub kind: SetKind,
+    pub all: bool,
+    pub columns: Vec<Column>,
+    /// For each input, its columns in the order of `columns`.
+    pub branches: Rc<Vec<Vec<Column>>>,
+    pub boundary: Option<Rc<Boundary>>,
+}
+
+impl SetOperation {
+    /// False when a branch selects `*` from an undeclared table, so that no one knows which columns pair up.
+    pub fn is_paired(&self) -> bool {
+        !self.branches.iter().flatten().any(Column::is_rest)
+    }
+
+    pub fn keyword(&self) -> String {
+        let kind = match self.kind {
+            SetKind::Union => "UNION",
+            SetKind::Intersect => "INTERSECT",
+            SetKind::Except => "EXCEPT",
+        };
+        format!("{kind}{}", if self.all { " ALL" } else { "" })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Values {
+    pub columns: Vec<Column>,
+    pub rows: Vec<Vec<Expr>>,
+}
+
+/// Why a CTE is computed once and not inlined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sharing {
+    Recursive,
+    Materialized,
+    Volatile,
+    /// Inlining it would make hundreds of scans.
+    Large,
+    /// Decorrelation reads it twice, and two runs could give different rows.
+    Unrepeatable,
+}
+
+#[derive(Clone, Debug)]
+pub struct Cte {
+    pub id: MentionId,
+    pub name: Name,
+    pub sharing: Sharing,
+}
+
+#[derive(Clone, Debug)]
+pub struct With {
+    pub cte: Cte,
+    /// The columns of the first input that each `CteRef` reads, in order.
+    pub columns: Vec<Column>,
+}
+
+#[derive(Clone, Debug)]
+pub struct CteRef {
+    pub cte: Cte,
+    pub alias: Name,
+    pub columns: Vec<Column>,
+}
+
+/// Something that we do not model. No condition passes it.
+#[derive(Clone, Debug)]
+pub struct Opaque {
+    /// Such as "PIVOT" or "UNNEST".
+    pub what: Rc<str>,
+    pub form: OpaqueForm,
+    pub alias: Name,
+    pub columns: Vec<Column>,
+    /// For each input, the columns it hands over.
+    pub reads: Vec<Vec<Column>>,
+    /// Whether two runs can give different rows.
+    pub volatile: bool,
+}
+
+/// How an opaque operator is written as SQL.
+#[derive(Clone, Debug)]
+pub enum OpaqueForm {
+    /// A table function, and the column names given with its alias.
+    Function(Expr, Vec<Name>),
+    /// Text that follows its one input, such as `TABLESAMPLE (10 PERCENT)`.
+    Suffix(Rc<str>),
+    /// A join of two inputs with this keyword, such as `NATURAL JOIN`.
+    Infix(Rc<str>),
+    /// It cannot be written apart from the query that it came in.
+    Unwritable,
+}

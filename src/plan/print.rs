@@ -1,0 +1,284 @@
+//! Expressions as SQL text, for the reader and for generated queries alike.
+
+use std::fmt::Write;
+
+use super::{Arithmetic, Comparison, Expr, Literal, Op, Quantifier, SubqueryKind, Test};
+
+/// How tightly a piece of SQL binds. Where dialects rank operators differently, parentheses settle it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Precedence {
+    Or,
+    And,
+    Not,
+    Comparison,
+    Concat,
+    Sum,
+    Product,
+    Sign,
+    Atom,
+}
+
+/// SQL text that knows when it needs parentheses.
+#[derive(Clone, Debug)]
+pub struct Printed {
+    pub text: String,
+    pub precedence: Precedence,
+}
+
+impl Printed {
+    pub fn atom(text: impl Into<String>) -> Self {
+        Self { text: text.into(), precedence: Precedence::Atom }
+    }
+
+    /// The text as an operand that must bind at least this tightly.
+    pub fn at(&self, needed: Precedence) -> String {
+        if self.precedence < needed { format!("({})", self.text) } else { self.text.clone() }
+    }
+}
+
+/// Spells some parts of an expression in its own way, and returns `None` for the rest.
+pub type Spelling<'a> = dyn FnMut(&Expr) -> Option<Printed> + 'a;
+
+pub fn print(expr: &Expr, spelling: &mut Spelling) -> Printed {
+    let mut printer = Printer { text: String::new(), spelling };
+    let precedence = printer.operand(expr, Precedence::Or);
+    Printed { text: printer.text, precedence }
+}
+
+pub(super) fn display(expr: &Expr) -> String {
+    print(expr, &mut |_| None).text
+}
+
+pub fn quote_string(text: &str) -> String {
+    format!("'{}'", text.replace('\'', "''"))
+}
+
+impl Comparison {
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Equal => "=",
+            Self::NotEqual => "<>",
+            Self::Less => "<",
+            Self::LessOrEqual => "<=",
+            Self::Greater => ">",
+            Self::GreaterOrEqual => ">=",
+        }
+    }
+}
+
+struct Printer<'a, 'b> {
+    text: String,
+    spelling: &'a mut Spelling<'b>,
+}
+
+impl Printer<'_, '_> {
+    fn push(&mut self, text: &str) {
+        self.text.push_str(text);
+    }
+
+    fn operand(&mut self, expr: &Expr, needed: Precedence) -> Precedence {
+        let start = self.text.len();
+        let precedence = match (self.spelling)(expr) {
+            Some(printed) => {
+                self.push(&printed.text);
+                printed.precedence
+            }
+            None => self.standard(expr),
+        };
+        if precedence < needed {
+            self.text.insert(start, '(');
+            self.text.push(')');
+        }
+        precedence
+    }
+
+    fn separated(&mut self, operands: &[Expr], separator: &str, needed: Precedence) {
+        for (position, operand) in operands.iter().enumerate() {
+            self.push(if position > 0 { separator } else { "" });
+            self.operand(operand, needed);
+        }
+    }
+
+    fn list(&mut self, operands: &[Expr]) {
+        self.push("(");
+        self.separated(operands, ", ", Precedence::Or);
+        self.push(")");
+    }
+
+    fn standard(&mut self, expr: &Expr) -> Precedence {
+        use Precedence as P;
+        let args = expr.args();
+        match expr.op() {
+            Op::Column(column) => write!(self.text, "{column}").unwrap_or_default(),
+            Op::Unowned(name) | Op::Parameter(name) => self.push(name),
+            Op::Literal(literal) => return self.literal(literal),
+            Op::And => return self.infix(args, " AND ", P::Not, P::And),
+            Op::Or => return self.infix(args, " OR ", P::Not, P::Or),
+            Op::Not => return self.negation(&args[0]),
+            Op::Compare(comparison) => {
+                return self.infix(args, &format!(" {} ", comparison.symbol()), P::Concat, P::Comparison);
+            }
+            Op::Same { negated: false } => return self.infix(args, " IS NOT DISTINCT FROM ", P::Concat, P::Comparison),
+            Op::Same { negated: true } => return self.infix(args, " IS DISTINCT FROM ", P::Concat, P::Comparison),
+            Op::Is { .. } | Op::In { .. } | Op::Between { .. } | Op::Like { .. } => {
+                return self.predicate(expr.op(), args);
+            }
+            Op::Arithmetic(operator) => return self.arithmetic(*operator, args),
+            Op::Concat => return self.infix(args, " || ", P::Sign, P::Concat),
+            Op::Negate => {
+                self.push("-");
+                self.operand(&args[0], P::Atom);
+                return P::Sign;
+            }
+            Op::Case => {
+                self.push("CASE");
+                for branch in args.chunks(2) {
+                    self.push(if branch.len() == 2 { " WHEN " } else { " ELSE " });
+                    self.separated(branch, " THEN ", P::Or);
+                }
+                self.push(" END");
+            }
+            Op::Cast { to, lenient } => {
+                self.push(if *lenient { "TRY_CAST(" } else { "CAST(" });
+                self.operand(&args[0], P::Or);
+                self.push(&format!(" AS {to})"));
+            }
+            Op::Interval(unit) => {
+                self.push("INTERVAL ");
+                self.operand(&args[0], P::Atom);
+                self.push(format!(" {unit}").trim_end());
+            }
+            Op::Row => self.list(args),
+            Op::Call(call) => {
+                let (arguments, filter) = args.split_at(args.len() - usize::from(call.filtered));
+                self.push(&call.name);
+                self.push(if call.distinct { "(DISTINCT " } else { "(" });
+                self.separated(arguments, ", ", P::Or);
+                self.push(if call.name == "count" && arguments.is_empty() { "*)" } else { ")" });
+                if let [condition] = filter {
+                    self.push(" FILTER (WHERE ");
+                    self.operand(condition, P::Or);
+                    self.push(")");
+                }
+            }
+            Op::Syntax(syntax) => {
+                self.push(&syntax.pieces[0]);
+                for (operand, (before, after)) in args.iter().zip(syntax.pieces.iter().zip(&syntax.pieces[1..])) {
+                    self.operand(operand, if syntax.enclosed && !before.is_empty() { P::Concat } else { P::Atom });
+                    self.push(after);
+                }
+                return if syntax.enclosed || args.is_empty() { P::Atom } else { P::Comparison };
+            }
+            Op::Subquery(subquery) => {
+                return self.subquery(subquery.kind, args, false, &format!("subquery {}", subquery.number));
+            }
+        }
+        P::Atom
+    }
+
+    fn infix(&mut self, args: &[Expr], operator: &str, operands: Precedence, result: Precedence) -> Precedence {
+        self.separated(args, operator, operands);
+        result
+    }
+
+    fn literal(&mut self, literal: &Literal) -> Precedence {
+        match literal {
+            Literal::Null => self.push("NULL"),
+            Literal::Boolean(value) => self.push(if *value { "TRUE" } else { "FALSE" }),
+            Literal::Number(digits) => self.push(digits),
+            Literal::Text(text) => self.push(&quote_string(text)),
+            Literal::Typed(name, text) => self.push(&format!("{name} {}", quote_string(text))),
+        }
+        if matches!(literal, Literal::Number(digits) if digits.starts_with('-')) {
+            Precedence::Sign
+        } else {
+            Precedence::Atom
+        }
+    }
+
+    fn negation(&mut self, operand: &Expr) -> Precedence {
+        match operand.as_subquery() {
+            Some(subquery) if subquery.kind == SubqueryKind::IN => {
+                self.subquery(subquery.kind, operand.args(), true, &format!("subquery {}", subquery.number))
+            }
+            _ => {
+                self.push("NOT ");
+                self.operand(operand, Precedence::Atom);
+                Precedence::Not
+            }
+        }
+    }
+
+    fn predicate(&mut self, op: &Op, args: &[Expr]) -> Precedence {
+        let not = |negated: &bool| if *negated { " NOT" } else { "" };
+        self.operand(&args[0], Precedence::Concat);
+        match op {
+            Op::Is { test, negated } => {
+                let value = match test {
+                    Test::Null => "NULL",
+                    Test::True => "TRUE",
+                    Test::False => "FALSE",
+                };
+                self.push(&format!(" IS{} {value}", not(negated)));
+            }
+            Op::In { negated } => {
+                self.push(&format!("{} IN ", not(negated)));
+                self.list(&args[1..]);
+            }
+            Op::Between { negated } => {
+                self.push(&format!("{} BETWEEN ", not(negated)));
+                self.separated(&args[1..], " AND ", Precedence::Concat);
+            }
+            Op::Like { negated, ignore_case } => {
+                self.push(&format!("{} {} ", not(negated), if *ignore_case { "ILIKE" } else { "LIKE" }));
+                self.separated(&args[1..], " ESCAPE ", Precedence::Concat);
+            }
+            _ => {}
+        }
+        Precedence::Comparison
+    }
+
+    fn arithmetic(&mut self, operator: Arithmetic, args: &[Expr]) -> Precedence {
+        use Precedence as P;
+        let (symbol, own, right) = match operator {
+            Arithmetic::Add => (" + ", P::Sum, P::Product),
+            Arithmetic::Subtract => (" - ", P::Sum, P::Product),
+            Arithmetic::Multiply => (" * ", P::Product, P::Sign),
+            Arithmetic::Divide => (" / ", P::Product, P::Sign),
+            Arithmetic::Remainder => (" % ", P::Product, P::Sign),
+        };
+        self.operand(&args[0], own);
+        self.push(symbol);
+        self.operand(&args[1], right);
+        own
+    }
+
+    fn subquery(&mut self, kind: SubqueryKind, args: &[Expr], negated: bool, body: &str) -> Precedence {
+        match args {
+            [] => {}
+            [value] => drop(self.operand(value, Precedence::Concat)),
+            values => self.list(values),
+        }
+        match kind {
+            SubqueryKind::Scalar | SubqueryKind::Collection => {}
+            SubqueryKind::Exists => self.push("EXISTS "),
+            SubqueryKind::IN => self.push(if negated { " NOT IN " } else { " IN " }),
+            SubqueryKind::Quantified(comparison, quantifier) => {
+                self.push(&format!(
+                    " {} {} ",
+                    comparison.symbol(),
+                    if quantifier == Quantifier::Any { "ANY" } else { "ALL" }
+                ));
+            }
+        }
+        self.push(&format!("({body})"));
+        if args.is_empty() { Precedence::Atom } else { Precedence::Comparison }
+    }
+}
+
+/// A subquery expression around the given SQL. `negated` spells NOT IN.
+pub fn print_subquery(expr: &Expr, kind: SubqueryKind, negated: bool, body: &str, spelling: &mut Spelling) -> Printed {
+    let mut printer = Printer { text: String::new(), spelling };
+    let precedence = printer.subquery(kind, expr.args(), negated, body);
+    Printed { text: printer.text, precedence }
+}

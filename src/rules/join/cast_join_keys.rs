@@ -1,0 +1,30 @@
+use crate::catalog::Family;
+use crate::rules::prelude::*;
+
+rule! {
+    /// Casts both sides of a join's equality to their common type, so that equal values hash alike.
+    ///
+    /// # Sound when
+    /// Both are numbers, or a date and a timestamp. The comparison would convert them in just this way.
+    ///
+    /// # Otherwise
+    /// The integer 5 and the decimal 5.0 are equal but stored differently. Hashed as they are, they would not meet.
+    "cast-join-keys", Prepare, off_by_default
+}
+
+fn apply(site: &Site) -> Option<Firing> {
+    let (node, join) = (site.node, site.node.as_join()?);
+    let (at, [left, right], common) = node.conjuncts().enumerate().find_map(|(at, conjunct)| {
+        let [left, right] = node.key_pair(&conjunct.expr)?;
+        let common = left.ty().common(right.ty());
+        let converts = left.ty() != right.ty() && matches!(common.family(), Some(Family::Number | Family::Time));
+        // Only a column's type is exact enough to cast to without losing digits.
+        (converts && left.as_column().and(right.as_column()).is_some()).then_some((at, [left, right], common))
+    })?;
+    let mut join = join.clone();
+    let conjunct = join.null_aware.iter_mut().chain(&mut join.on).nth(at)?;
+    let before = conjunct.clone();
+    conjunct.expr = before.expr.map_args(|key| if key.ty() == common { key.clone() } else { key.clone().cast(common) });
+    let why = format!("{left} is {} and {right} is {}. Equal values hash alike only if they have one type, so both become {common}.", left.ty(), right.ty());
+    Some(Firing::new(node.with_operator(Operator::Join(join)), vec![before], format!("compared as {common}"), why))
+}

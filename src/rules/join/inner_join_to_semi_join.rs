@@ -1,0 +1,54 @@
+use crate::rules::Above;
+use crate::rules::prelude::*;
+
+rule! {
+    /// Turns an inner join into a semi join when one input serves only to filter the other.
+    ///
+    /// # Sound when
+    /// Nothing else reads that input's columns, and the join's equalities cover a whole unique or grouping key of
+    /// it. Each row of the other input then has at most one match.
+    ///
+    /// # Otherwise
+    /// An inner join returns a customer once for each order. A semi join returns the customer once, so a count or a
+    /// sum above it would change.
+    "inner-join-to-semi-join", Reshape
+}
+
+fn apply(site: &Site) -> Option<Firing> {
+    let (node, join) = (site.node, site.node.as_join()?);
+    if join.kind != JoinKind::Inner || node.is_dependent() || join.on.iter().any(|conjunct| conjunct.expr.is_volatile()) {
+        return None;
+    }
+    [Side::Right, Side::Left].into_iter().find_map(|side| {
+        let (kept, filter, keys) = (node.side(side.other()), node.side(side), super::key_columns(node, side));
+        if keys.is_empty() || site.options.semi_join_needs_grouping && !is_grouped_under_projection(site, join, side) || site.is_read_above(filter.outputs()) {
+            return None;
+        }
+        let semi = || Plan::join(Join { kind: JoinKind::Semi, ..join.clone() }, kept.clone(), filter.clone(), node.span().cloned());
+        if !node.has_at_most_one_match_in(side) {
+            return site.decline(|| {
+                let why = format!("Only the join reads {}, but several of its rows could share one {}, and each would repeat the row that it matches.", filter.tables(), and_list(&keys));
+                let obstacle = Obstacle::new(ObstacleKind::Unknown, "no-key", why).about(node.label(), node.span()).verdict("Not a semi join");
+                obstacle.help("A PRIMARY KEY or UNIQUE on the joined columns would allow it.").wrong(semi()).aside()
+            });
+        }
+        let why = format!(
+            "Only the join reads {}, which has at most one row for each {}. So the join just keeps the rows of {} that have a match, as a semi join does.",
+            filter.tables(),
+            and_list(&keys),
+            kept.tables(),
+        );
+        Some(Firing::new(semi(), join.on.clone(), format!("makes {} a semi join", node.mention()), why))
+    })
+}
+
+fn is_grouped_under_projection(site: &Site, join: &Join, side: Side) -> bool {
+    let mut input = site.node.side(side);
+    while let Operator::Project(_) | Operator::Filter(_) = input.operator() {
+        input = input.input();
+    }
+    side == Side::Right
+        && matches!(input.operator(), Operator::Aggregate(_))
+        && !matches!(join.source, JoinSource::Subquery { kind: SubqueryKind::Exists | SubqueryKind::Scalar, .. })
+        && !matches!(site.above, Above::Operator { node, .. } if node.as_join().is_some() || node.as_filter().is_some())
+}

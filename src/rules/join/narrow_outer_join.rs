@@ -1,0 +1,135 @@
+use super::with_kind;
+use crate::plan::functions::Class;
+use crate::rules::prelude::*;
+
+rule! {
+    /// Narrows an outer join whose NULL padding a later condition would reject: left or right to inner, and full to
+    /// left, right or inner. The condition may be in WHERE, or in the ON of a join above.
+    ///
+    /// # Sound when
+    /// The condition is never true when all the columns of the padded side are NULL. The padded rows are then thrown
+    /// away, so the join need not make them.
+    ///
+    /// # Otherwise
+    /// `WHERE COALESCE(r.amount, 0) < 10` is true for an order with no refund. An inner join would lose that order.
+    "narrow-outer-join", Push
+}
+
+/// An outer join that a condition narrows, and the tree with that done.
+struct Narrowing {
+    plan: Plan,
+    join: Plan,
+    padded: Side,
+    kind: JoinKind,
+}
+
+fn apply(site: &Site) -> Option<Firing> {
+    let node = site.node;
+    node.has_outer_join().then_some(())?;
+    let (conjuncts, sides) = match node.operator() {
+        Operator::Filter(conjuncts) => (conjuncts, vec![Side::Left]),
+        Operator::Join(join) => (&join.on, Side::BOTH.into_iter().filter(|&side| !join.kind.preserves(side)).collect()),
+        _ => return None,
+    };
+    let is_key = |conjunct: &Conjunct| node.as_join().is_some() && node.key_pair(&conjunct.expr).is_some();
+    let usable = conjuncts.iter().filter(|conjunct| !conjunct.expr.is_volatile() && (site.options.narrow_by_join_keys || !is_key(conjunct)));
+    for conjunct in usable {
+        for &side in &sides {
+            if let Some(found) = narrow(site, node.side(side), &conjunct.expr) {
+                return Some(firing(site, conjunct, side, found));
+            }
+        }
+        if node.as_filter().is_some() && site.declines.is_some() {
+            explain_survival(site, conjunct);
+        }
+    }
+    None
+}
+
+/// Looks in `plan` for an outer join whose padded rows would all go on to fail `condition`.
+fn narrow(site: &Site, plan: &Plan, condition: &Expr) -> Option<Narrowing> {
+    if !plan.has_outer_join() || !condition.columns().overlaps(plan.outputs()) {
+        return None;
+    }
+    let below = |side: Side, condition: &Expr| {
+        let found = narrow(site, plan.side(side), condition)?;
+        Some(Narrowing { plan: plan.with_side(side, found.plan.clone()), ..found })
+    };
+    match plan.operator() {
+        Operator::Filter(_) | Operator::Sort(_) => below(Side::Left, condition),
+        Operator::Project(project) if site.node.as_join().is_some() => {
+            let reworded = Substitution::of_items(project.items.iter().filter(|item| condition.columns().contains(&item.column))).expr(condition);
+            below(Side::Left, Some(&reworded).filter(|reworded| !reworded.is_volatile() && reworded.size() < 400)?)
+        }
+        Operator::Join(join) => Side::BOTH.into_iter().filter(|&side| join.kind.outputs(side)).find_map(|side| {
+            if !join.kind.pads(side) {
+                return below(side, condition);
+            }
+            let nulls = plan.side(side).outputs();
+            let applies = condition.columns().overlaps(nulls) && (site.options.narrow_by_two_sided_conditions || condition.columns().is_subset(nulls));
+            let kind = narrowed(join.kind, side).filter(|_| applies)?;
+            let rejects = condition.rejects(Padding { nulls, fold_constants: site.options.narrow_by_folding });
+            rejects.then(|| Narrowing { plan: with_kind(plan, join, kind), join: plan.clone(), padded: side, kind })
+        }),
+        _ => None,
+    }
+}
+
+/// The kind of join that no longer pads `side`.
+fn narrowed(kind: JoinKind, side: Side) -> Option<JoinKind> {
+    match (kind, side) {
+        (JoinKind::Left, Side::Right) | (JoinKind::Right, Side::Left) => Some(JoinKind::Inner),
+        (JoinKind::Full, Side::Left) => Some(JoinKind::Left),
+        (JoinKind::Full, Side::Right) => Some(JoinKind::Right),
+        _ => None,
+    }
+}
+
+fn firing(site: &Site, conjunct: &Conjunct, side: Side, found: Narrowing) -> Firing {
+    let Narrowing { plan, join, padded, kind } = found;
+    let (nulls, kept) = (join.side(padded).tables(), join.side(padded.other()).tables());
+    let new = if kind == JoinKind::Inner { "an inner".into() } else { format!("a {}", kind.name()) };
+    let why = format!(
+        "Where a row of {kept} has no match, {} fills the columns of {nulls} with NULLs. {conjunct} is never true on \
+         such a row, so those rows are thrown away anyway, and {new} join gives the same result.",
+        join.mention(),
+    );
+    let by_the_author = conjunct.origin == Origin::Written && join.as_join().is_some_and(|join| join.source == JoinSource::Written);
+    let warning = (by_the_author && kind == JoinKind::Inner).then(|| {
+        let advice = match site.node.as_filter() {
+            Some(_) => "move the condition into that join's ON",
+            None => "make the later join an outer join too",
+        };
+        let text = format!("{conjunct} turns {} into an inner join: rows of {kept} with no match are dropped. To keep them, {advice}.", join.mention());
+        Warning { text, span: join.span().cloned() }
+    });
+    let action = format!("makes {} {}", join.mention(), if kind == JoinKind::Inner { "inner".into() } else { format!("{new} join") });
+    Firing { warning, ..Firing::new(site.node.with_side(side, plan), vec![conjunct.clone()], action, why) }
+}
+
+/// Says why a filter that reads the padded side of the join just below it leaves that join as it is.
+fn explain_survival(site: &Site, conjunct: &Conjunct) {
+    let node = site.node.input();
+    let Some(join) = node.as_join() else { return };
+    for side in Side::BOTH {
+        let nulls = node.side(side).outputs();
+        let Some(kind) = narrowed(join.kind, side) else { continue };
+        if !conjunct.columns().overlaps(nulls) || conjunct.expr.rejects_nulls(nulls) {
+            continue;
+        }
+        let padding = format!("the NULLs that {} puts in place of {}", node.mention(), node.side(side).tables());
+        let unknown = conjunct.expr.find(&|part| part.op().class() == Some(Class::Unknown) && part.columns().overlaps(nulls));
+        let unowned = conjunct.expr.find(&|part| matches!(part.op(), Op::Unowned(_)));
+        let obstacle = match (unknown, unowned) {
+            (_, Some(column)) => Obstacle::new(ObstacleKind::Unknown, "unowned-column", format!("We do not know which table {column} belongs to, so it may not read {padding}."))
+                .help("Qualify the column, or give --schema."),
+            (Some(call), _) => Obstacle::unsupported("unknown-function", format!("We do not know what {call} gives for {padding}.")),
+            _ => {
+                let verb = if conjunct.expr.accepts_nulls(nulls) { "is" } else { "can be" };
+                Obstacle::unsound("accepts-null", format!("It {verb} true for {padding}, so those rows are still needed."))
+                    .wrong(site.node.with_input(with_kind(node, join, kind)))
+            }
+        };
+        site.decline::<()>(|| obstacle.stops(conjunct, node).verdict("Join not narrowed"));
+    }
+}

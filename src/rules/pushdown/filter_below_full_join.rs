@@ -1,0 +1,41 @@
+use super::outer_join::padded_side;
+use crate::rules::prelude::*;
+
+rule! {
+    /// Applies a condition on a full join's merged key to both inputs. The merged key is what USING returns:
+    /// `COALESCE(left key, right key)`.
+    ///
+    /// # Sound when
+    /// The condition reads only the merged key and compares it with constants. Rows that match have equal keys, so
+    /// they are removed together, and no row loses its match while staying itself.
+    ///
+    /// # Otherwise
+    /// Both sides of a full join are padded. Filtering one side alone turns its partners into unmatched rows, which
+    /// then come out with NULLs.
+    "filter-below-full-join", Push
+}
+
+fn apply(site: &Site) -> Option<Firing> {
+    let (conjuncts, node) = (site.node.as_filter()?, site.node.input());
+    let join = node.as_join().filter(|join| join.kind == JoinKind::Full)?;
+    let keys: Vec<[&Expr; 2]> = join.on.iter().filter_map(|conjunct| node.key_pair(&conjunct.expr)).collect();
+    let sifted = site.sift(conjuncts, |conjunct| match node.side_read_by(&conjunct.expr) {
+        Some(side) => site.decline(|| padded_side(site, conjunct, side)),
+        None => keys.iter().find_map(|key| for_each_side(conjunct, key)),
+    })?;
+    let inputs = Side::BOTH.map(|side| node.side(side).filtered(sifted.results.iter().map(|pair| pair[side as usize].clone()).collect()));
+    let why = format!(
+        "{} only the merged key, which is each row's own key whether or not it has a match. Rows that match have \
+         equal keys, so filtering both inputs removes them together.",
+        Subject(&sifted.moved).reads(),
+    );
+    let plan = site.node.with_remainder(sifted.kept, node.with_inputs(inputs.to_vec()));
+    Some(Firing::new(plan, sifted.moved, format!("to both sides of {}", node.mention()), why))
+}
+
+fn for_each_side(conjunct: &Conjunct, [left, right]: &[&Expr; 2]) -> Option<[Conjunct; 2]> {
+    left.as_column().and(right.as_column()).filter(|_| left.ty().compares_directly_with(right.ty()))?;
+    let spellings = [[left, right], [right, left]].map(|pair| Expr::call("coalesce", pair.map(|key| (*key).clone()).to_vec()));
+    let merged = spellings.iter().find(|merged| conjunct.expr.only_compares(merged))?;
+    Some([conjunct.reworded(conjunct.expr.restated(merged, left)?), conjunct.reworded(conjunct.expr.restated(merged, right)?)])
+}

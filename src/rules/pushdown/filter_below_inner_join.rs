@@ -1,0 +1,31 @@
+use super::{distributed, reads_each_side};
+use crate::rules::prelude::*;
+
+rule! {
+    /// Applies a filter that reads one input of an inner or cross join to that input, before the join.
+    ///
+    /// # Sound when
+    /// The condition reads nothing from the other input and gives the same answer each time. A row that fails it
+    /// would fail in every pair that it joins.
+    ///
+    /// # Otherwise
+    /// `random() < 0.5` after the join keeps about half of the pairs. Before it, all the pairs of one row stay or go
+    /// together.
+    "filter-below-inner-join", Push
+}
+
+fn apply(site: &Site) -> Option<Firing> {
+    let (conjuncts, join) = (site.node.as_filter()?, site.node.input());
+    join.as_join().filter(|join| join.kind == JoinKind::Inner)?;
+    let sifted = site.sift(conjuncts, |conjunct| {
+        join.side_read_by(&conjunct.expr).or((!conjunct.columns().overlaps(join.outputs())).then_some(Side::Left))
+    })?;
+    let subject = Subject(&sifted.moved);
+    let why = format!(
+        "{}. A row that fails would fail in every pair it joins, so {} can run before the join.",
+        reads_each_side(join, &sifted.moved, &sifted.results),
+        subject.pick("the condition", "the conditions"),
+    );
+    let plan = site.node.with_remainder(sifted.kept, distributed(join, &sifted.moved, &sifted.results));
+    Some(Firing::new(plan, sifted.moved, format!("below {}", join.mention()), why))
+}

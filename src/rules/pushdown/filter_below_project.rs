@@ -1,0 +1,53 @@
+use super::{LARGEST_REWORDING, passed};
+use crate::rules::prelude::*;
+
+rule! {
+    /// Moves a filter below a select list, and so into a derived table, CTE or view. Each column that the list
+    /// renames or computes is replaced by its definition.
+    ///
+    /// # Sound when
+    /// Those definitions give the same answer each time.
+    ///
+    /// # Otherwise
+    /// With `random() AS r` and `WHERE r < 0.5`, the filter would draw one number and the select list another, so
+    /// that rows with `r` above 0.5 come out.
+    "filter-below-project", Push
+}
+
+fn apply(site: &Site) -> Option<Firing> {
+    let (conjuncts, node) = (site.node.as_filter()?, site.node.input());
+    let Operator::Project(project) = node.operator() else { return None };
+    let read: ColumnSet = conjuncts.iter().flat_map(|conjunct| conjunct.columns().iter().cloned()).collect();
+    let changed: Vec<&Item> = project.items.iter().filter(|item| read.contains(&item.column) && !item.passes()).collect();
+    let definitions = Substitution::of_items(changed.iter().copied());
+    let sifted = site.sift(conjuncts, |conjunct| {
+        for (column, expr) in conjunct.columns().iter().filter_map(|column| Some((column, definitions.get(column)?))) {
+            if let Some(call) = expr.volatile_part() {
+                let why = format!("It reads {column}, which {} computes with {call}. A copy of that call would not give the same values.", node.mention());
+                return site.decline(|| Obstacle::unsound("volatile-column", why).stops(conjunct, node));
+            }
+            if expr.has_subquery() {
+                let why = format!("It reads {column}, which {} computes with a subquery, and we do not copy subqueries.", node.mention());
+                return site.decline(|| Obstacle::unsupported("subquery-column", why).stops(conjunct, node));
+            }
+            if expr.as_column().is_none() && !site.options.push_through_computed_columns {
+                return None;
+            }
+        }
+        let below = definitions.conjunct(conjunct);
+        if below.expr.size() > LARGEST_REWORDING.max(4 * conjunct.expr.size()) {
+            let why = format!("With the definitions from {} written out, it would grow too large to follow.", node.mention());
+            return site.decline(|| Obstacle::unsupported("too-large", why).stops(conjunct, node));
+        }
+        Some(below)
+    })?;
+    let subject = Subject(&sifted.moved);
+    let used = changed.iter().filter(|item| sifted.moved.iter().any(|conjunct| conjunct.columns().contains(&item.column)));
+    let meanings = and_list(used.map(|item| format!("{} is {}", item.column, item.expr)));
+    let why = match meanings.is_empty() {
+        true => format!("{} passes on the columns unchanged and removes no row, so {subject} can run before it.", capital(&node.mention())),
+        false => format!("In {}, {meanings}. So {subject} can run before it, as {}.", node.mention(), Subject(&sifted.results)),
+    };
+    let action = node.boundary().map_or_else(|| format!("below {}", node.mention()), |boundary| format!("into {boundary}"));
+    Some(Firing::new(passed(site, sifted.kept, sifted.results), sifted.moved, action, why))
+}

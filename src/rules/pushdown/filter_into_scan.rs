@@ -1,0 +1,39 @@
+use crate::rules::prelude::*;
+
+rule! {
+    /// Hands a filter to the scan below it. Storage can then skip partitions, files or row groups, or use an index.
+    ///
+    /// # Sound when
+    /// The condition gives the same answer each time, and needs nothing but the row.
+    ///
+    /// # Otherwise
+    /// Storage may test a condition on statistics first and on the rows afterwards. `random() < 0.5`, tested twice,
+    /// would keep a quarter of the rows.
+    "filter-into-scan", IntoScan
+}
+
+fn apply(site: &Site) -> Option<Firing> {
+    let (conjuncts, node) = (site.node.as_filter()?, site.node.input());
+    for conjunct in conjuncts.iter().filter(|conjunct| conjunct.expr.is_volatile()) {
+        site.decline::<()>(|| volatile(conjunct, node));
+    }
+    let sifted = site.sift(conjuncts, |conjunct| match node.operator() {
+        Operator::Scan(_) => (!conjunct.expr.has_subquery()).then_some(()),
+        Operator::Opaque(_) => site.decline(|| {
+            let why = format!("We do not model {}, so no condition passes it.", node.mention());
+            Obstacle::unsupported("opaque", why).stops(conjunct, node)
+        }),
+        _ => None,
+    })?;
+    let mut scan = node.as_scan()?.clone();
+    add_conjuncts(&mut scan.filters, sifted.moved.iter().cloned());
+    let why = format!("Nothing is left between {} and {}, so the scan can drop rows as it reads them.", Subject(&sifted.moved), scan.table.name());
+    let action = format!("into the scan of {}", scan.title());
+    Some(Firing::new(site.node.with_remainder(sifted.kept, node.with_operator(Operator::Scan(scan))), sifted.moved, action, why))
+}
+
+pub fn volatile(conjunct: &Conjunct, node: &Plan) -> Obstacle {
+    let call = conjunct.expr.volatile_part().unwrap_or(&conjunct.expr);
+    let why = format!("{call} can give another answer each time it runs. Moving or copying the condition could change how often it runs, and so which rows pass.");
+    Obstacle::unsound("volatile", why).stops(conjunct, node)
+}

@@ -1,0 +1,68 @@
+//! Rules that move a condition towards the tables.
+
+mod grouping;
+mod outer_join;
+
+family![
+    filter_below_inner_join,
+    filter_below_left_join,
+    filter_below_right_join,
+    filter_below_full_join,
+    filter_below_semi_join,
+    on_below_join,
+    filter_below_project,
+    filter_below_aggregate,
+    filter_below_distinct,
+    filter_below_window,
+    filter_below_sort,
+    filter_below_set_operation,
+    filter_below_with,
+    filter_into_scan,
+];
+
+use super::prelude::*;
+
+/// Substitution may not make a condition larger than this, or chained select lists could make it explode.
+const LARGEST_REWORDING: usize = 400;
+
+/// The Filter at `site` with `kept` left in it, over its input with `below` applied to that operator's own input.
+fn passed(site: &Site, kept: Vec<Conjunct>, below: Vec<Conjunct>) -> Plan {
+    let operator = site.node.input();
+    site.node.with_remainder(kept, operator.with_input(operator.input().filtered(below)))
+}
+
+/// The Filter at `site` with one conjunct moved below its input, whether or not that is sound.
+fn forced(site: &Site, conjunct: &Conjunct, below: Conjunct) -> Plan {
+    passed(site, without(site.node.as_filter().unwrap_or_default(), conjunct), vec![below])
+}
+
+/// `join` with each conjunct applied to its side.
+fn distributed(join: &Plan, conjuncts: &[Conjunct], sides: &[Side]) -> Plan {
+    join.with_inputs(Side::BOTH.map(|side| join.side(side).filtered(on_side(conjuncts, sides, side))).to_vec())
+}
+
+fn on_side(conjuncts: &[Conjunct], sides: &[Side], side: Side) -> Vec<Conjunct> {
+    conjuncts.iter().zip(sides).filter(|(_, own)| **own == side).map(|(conjunct, _)| conjunct.clone()).collect()
+}
+
+/// "x > 1 reads only orders o", naming the tables of `input` that the conjuncts read.
+fn reads_only(conjuncts: &[Conjunct], input: &Plan) -> String {
+    let columns: Vec<Column> =
+        conjuncts.iter().flat_map(|conjunct| conjunct.columns().iter().cloned()).take(50).collect();
+    if columns.iter().any(|column| input.outputs().contains(column)) {
+        format!("{} only {}", Subject(conjuncts).reads(), input.tables_holding(Some(&columns)))
+    } else {
+        format!("{} no column of the join", Subject(conjuncts).reads())
+    }
+}
+
+/// `reads_only` for each side that has conjuncts.
+fn reads_each_side(join: &Plan, conjuncts: &[Conjunct], sides: &[Side]) -> String {
+    let groups = Side::BOTH.map(|side| (on_side(conjuncts, sides, side), side));
+    let parts: Vec<String> = groups
+        .iter()
+        .filter(|(group, _)| !group.is_empty())
+        .map(|(group, side)| reads_only(group, join.side(*side)))
+        .collect();
+    parts.join("; ")
+}

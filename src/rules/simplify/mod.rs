@@ -1,0 +1,51 @@
+//! Rules that remove what cannot matter.
+
+family![
+    merge_filters,
+    simplify_condition,
+    factor_or,
+    find_contradiction,
+    false_condition,
+    propagate_empty,
+    prune_columns
+];
+
+use super::prelude::*;
+
+/// The conjuncts of a Filter, or of a join's ordinary condition.
+fn conjuncts_of(node: &Plan) -> Option<&[Conjunct]> {
+    match node.operator() {
+        Operator::Filter(conjuncts) | Operator::Join(Join { on: conjuncts, .. }) => Some(conjuncts),
+        _ => None,
+    }
+}
+
+/// Rewords the conjuncts of a Filter or join, splitting at AND and dropping TRUE.
+/// Returns the new node, and each changed conjunct with its new wording.
+fn reword(node: &Plan, change: impl Fn(&Expr) -> Expr) -> Option<(Plan, Vec<(Conjunct, Expr)>)> {
+    let conjuncts = conjuncts_of(node)?;
+    let reworded: Vec<Expr> = conjuncts.iter().map(|conjunct| change(&conjunct.expr)).collect();
+    let is_true = |expr: &Expr| expr.as_literal() == Some(&Literal::Boolean(true));
+    let is_changed = |(old, new): &(&Conjunct, &Expr)| old.expr != **new || is_true(new) || *new.op() == Op::And;
+    let changes: Vec<_> =
+        conjuncts.iter().zip(&reworded).filter(is_changed).map(|(old, new)| (old.clone(), new.clone())).collect();
+    changes.first()?;
+    let terms = conjuncts.iter().zip(&reworded).flat_map(|(old, new)| {
+        new.terms(&Op::And).iter().filter(|term| !is_true(term)).map(|term| old.reworded(term.clone()))
+    });
+    let mut all = Vec::new();
+    add_conjuncts(&mut all, terms);
+    Some((with_conjuncts(node, all), changes))
+}
+
+fn with_conjuncts(node: &Plan, conjuncts: Vec<Conjunct>) -> Plan {
+    match node.as_join() {
+        Some(join) => node.with_operator(Operator::Join(Join { on: conjuncts, ..join.clone() })),
+        None => node.with_remainder(conjuncts, node.input().clone()),
+    }
+}
+
+/// The conditions anywhere in a subtree that is about to be removed.
+fn conditions_in(plan: &Plan) -> Vec<Conjunct> {
+    plan.nodes().flat_map(Plan::conjuncts).cloned().collect()
+}

@@ -1,0 +1,256 @@
+//! Cuts a script at its statement separators, before any parser sees it, so that one bad
+//! statement cannot take the others with it.
+
+use std::ops::Range;
+
+use super::Dialect;
+
+/// The text between two separators.
+pub struct Chunk {
+    pub range: Range<usize>,
+    pub flaw: Option<Flaw>,
+}
+
+/// Something that no parser will get past, at an offset.
+#[derive(Clone, Copy)]
+pub enum Flaw {
+    /// A typographic character where SQL needs its ASCII look-alike.
+    LookAlike {
+        at: usize,
+        found: char,
+        meant: char,
+    },
+    Unclosed {
+        at: usize,
+        what: &'static str,
+    },
+}
+
+/// A script with comments, client commands and odd spaces blanked. Offsets are those of the original.
+pub struct Split {
+    pub code: String,
+    pub chunks: Vec<Chunk>,
+}
+
+pub fn split(text: &str, dialect: Dialect) -> Split {
+    let split = Scanner::new(text, dialect, false).run();
+    // A stray quote pairs with the next one, and so on to the end. Find it by keeping strings inside statements.
+    let unclosed = split.chunks.iter().any(|chunk| matches!(chunk.flaw, Some(Flaw::Unclosed { .. })));
+    if unclosed { Scanner::new(text, dialect, true).run() } else { split }
+}
+
+/// The script in lower case with single spaces, and without comments or strings: what dialect detection reads.
+pub fn code_outline(text: &str) -> String {
+    let mut outline = String::with_capacity(text.len() + 2);
+    outline.push('\n');
+    let mut rest = text;
+    while let Some(next) = rest.chars().next() {
+        let skip_to = |close: &str, from: usize| rest[from..].find(close).map_or(rest.len(), |at| from + at);
+        let (length, kept) = match next {
+            '\'' => (skip_to("'", 1) + 1, ' '),
+            '-' if rest.starts_with("--") => (skip_to("\n", 2), ' '),
+            '/' if rest.starts_with("/*") => (skip_to("*/", 2) + 2, ' '),
+            '\t' | '\u{a0}' => (next.len_utf8(), ' '),
+            _ => (next.len_utf8(), next.to_ascii_lowercase()),
+        };
+        if kept == '\n' && outline.ends_with(' ') {
+            outline.pop();
+        }
+        if kept != ' ' || !outline.ends_with([' ', '\n']) {
+            outline.push(kept);
+        }
+        rest = &rest[length.min(rest.len())..];
+    }
+    outline.push('\n');
+    outline
+}
+
+struct Scanner<'a> {
+    text: &'a str,
+    dialect: Dialect,
+    strings_end_at_statements: bool,
+    code: Vec<u8>,
+    at: usize,
+    chunk_start: usize,
+    flaw: Option<Flaw>,
+    chunks: Vec<Chunk>,
+    /// Set by the mysql client's DELIMITER command.
+    delimiter: &'a str,
+}
+
+impl<'a> Scanner<'a> {
+    fn new(text: &'a str, dialect: Dialect, strings_end_at_statements: bool) -> Self {
+        let code = text.as_bytes().to_vec();
+        let chunks = Vec::new();
+        Self {
+            text,
+            dialect,
+            strings_end_at_statements,
+            code,
+            at: 0,
+            chunk_start: 0,
+            flaw: None,
+            chunks,
+            delimiter: ";",
+        }
+    }
+
+    fn run(mut self) -> Split {
+        while let Some(next) = self.rest().chars().next() {
+            let starts_line = self.at == 0 || self.text.as_bytes()[self.at - 1] == b'\n';
+            if !(starts_line && self.client_command()) {
+                self.token(next);
+            }
+        }
+        self.end_chunk(0);
+        // Only whole characters were blanked, so nothing is lost here.
+        Split { code: String::from_utf8_lossy(&self.code).into_owned(), chunks: self.chunks }
+    }
+
+    fn rest(&self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    fn line(&self) -> &'a str {
+        self.rest().split('\n').next().unwrap_or_default()
+    }
+
+    /// Skips a line meant for the client program: GO, DELIMITER, `\timing`, `.mode`, `!ls`.
+    fn client_command(&mut self) -> bool {
+        let line = self.line();
+        let mut words = line.split_whitespace();
+        let (first, second) = (words.next().unwrap_or_default(), words.next());
+        let between_statements = || self.code[self.chunk_start..self.at].iter().all(u8::is_ascii_whitespace);
+        let is_go = first.trim_end_matches(';').eq_ignore_ascii_case("go")
+            && second.is_none_or(|word| word.starts_with("--") || word.parse::<u32>().is_ok());
+        if let Some(delimiter) = second.filter(|_| first.eq_ignore_ascii_case("delimiter") && between_statements()) {
+            self.delimiter = delimiter;
+        } else if !(is_go || first == "/" && second.is_none() && between_statements())
+            && !(first.starts_with(['.', '!', ':', '%']) && between_statements())
+        {
+            return false;
+        }
+        self.end_chunk(line.len());
+        true
+    }
+
+    fn token(&mut self, next: char) {
+        let rest = self.rest();
+        match next {
+            ';' => self.end_statement(),
+            _ if self.delimiter != ";" && rest.starts_with(self.delimiter) => self.end_chunk(self.delimiter.len()),
+            '\\' => self.end_chunk(self.line().len()),
+            '-' if rest.starts_with("--") => self.blank(self.line().len()),
+            '#' if self.starts_hash_comment() => self.blank(self.line().len()),
+            '/' if rest.starts_with("//") && self.dialect == Dialect::Snowflake => self.blank(self.line().len()),
+            '/' if rest.starts_with("/*") => self.block_comment(),
+            '\'' | '"' if self.dialect == Dialect::BigQuery && rest.as_bytes().starts_with(&[next as u8; 3]) => {
+                self.quoted(3, &rest[..3], "string");
+            }
+            '\'' => self.quoted(1, "'", "string"),
+            '"' | '`' => self.quoted(1, &rest[..1], "quote"),
+            '[' if self.dialect.quotes_with_brackets() => self.quoted(1, "]", "bracket"),
+            '$' => self.dollar(),
+            _ if next.is_ascii() => self.at += 1,
+            '\u{200b}' | '\u{2060}' | '\u{feff}' => self.blank(next.len_utf8()),
+            _ if next.is_whitespace() => self.blank(next.len_utf8()),
+            _ => {
+                if let Some(meant) = look_alike(next) {
+                    self.flaw.get_or_insert(Flaw::LookAlike { at: self.at, found: next, meant });
+                }
+                if next == '；' { self.end_chunk(next.len_utf8()) } else { self.at += next.len_utf8() }
+            }
+        }
+    }
+
+    /// `#` also starts T-SQL's temporary tables and some PostgreSQL operators.
+    fn starts_hash_comment(&self) -> bool {
+        let after = self.rest()[1..].chars().next().unwrap_or(' ');
+        let first_on_line =
+            || self.text[..self.at].trim_end_matches([' ', '\t']).chars().last().is_none_or(|c| c == '\n');
+        match self.dialect {
+            Dialect::TSql => after.is_whitespace() && first_on_line(),
+            Dialect::Postgres | Dialect::Redshift => after != '>' && first_on_line(),
+            _ => after != '>',
+        }
+    }
+
+    fn block_comment(&mut self) {
+        let rest = self.rest().as_bytes();
+        let (mut depth, mut at) = (1, 2);
+        while depth > 0 && at < rest.len() {
+            let opens = rest[at..].starts_with(b"/*") && !self.dialect.has_c_strings();
+            let closes = rest[at..].starts_with(b"*/");
+            depth += i32::from(opens) - i32::from(closes);
+            at += if opens || closes { 2 } else { 1 };
+        }
+        // A comment that does not close when nested was written for a dialect that does not nest.
+        match if depth == 0 { Some(at) } else { self.rest()[2..].find("*/").map(|end| end + 4) } {
+            Some(length) => self.blank(length),
+            None => {
+                self.flaw.get_or_insert(Flaw::Unclosed { at: self.at, what: "comment" });
+                self.at = self.text.len();
+            }
+        }
+    }
+
+    fn dollar(&mut self) {
+        let rest = self.rest();
+        let tag_length = rest[1..].find(|c: char| !c.is_ascii_alphabetic() && c != '_').map_or(0, |at| at + 1);
+        let tag = rest.get(..=tag_length).filter(|tag| tag.len() > 1 && tag.ends_with('$'));
+        let body = tag.and_then(|tag| Some(rest[tag.len()..].find(tag)? + 2 * tag.len()));
+        self.at += body.unwrap_or(1);
+    }
+
+    fn quoted(&mut self, opening: usize, close: &str, what: &'static str) {
+        let bytes = self.text.as_bytes();
+        let prefix = self.at.checked_sub(1).map(|before| bytes[before].to_ascii_lowercase());
+        let escapes = self.dialect.has_backslash_escapes() && !matches!(close, "`" | "]")
+            || prefix == Some(b'e') && self.at.checked_sub(2).is_some_and(|at| !bytes[at].is_ascii_alphanumeric());
+        let mut at = self.at + opening;
+        while at < bytes.len() && !(self.strings_end_at_statements && bytes[at..].starts_with(b";\n")) {
+            if bytes[at..].starts_with(close.as_bytes()) {
+                self.at = at + close.len();
+                return;
+            }
+            at += if escapes && bytes[at] == b'\\' { 2 } else { 1 };
+        }
+        self.flaw.get_or_insert(Flaw::Unclosed { at: self.at, what });
+        self.at = at.min(bytes.len());
+    }
+
+    fn end_statement(&mut self) {
+        let statement = self.code[self.chunk_start..self.at].trim_ascii();
+        let rows_follow = statement.get(..5).is_some_and(|start| start.eq_ignore_ascii_case(b"copy "))
+            && statement.to_ascii_lowercase().windows(10).any(|words| words == b"from stdin");
+        let rows = rows_follow.then(|| self.rest().find("\n\\.").map_or(self.rest().len(), |end| end + 3));
+        self.end_chunk(rows.unwrap_or(1));
+    }
+
+    fn blank(&mut self, length: usize) {
+        self.code[self.at..self.at + length].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+        self.at += length;
+    }
+
+    fn end_chunk(&mut self, separator: usize) {
+        let flaw = self.flaw.take();
+        if flaw.is_some() || !self.code[self.chunk_start..self.at].trim_ascii().is_empty() {
+            self.chunks.push(Chunk { range: self.chunk_start..self.at, flaw });
+        }
+        self.blank(separator);
+        self.chunk_start = self.at;
+    }
+}
+
+/// The ASCII character that a word processor or an input method replaced.
+fn look_alike(found: char) -> Option<char> {
+    match found {
+        '‘' | '’' | '‚' | '′' | '´' => Some('\''),
+        '“' | '”' | '„' | '«' | '»' => Some('"'),
+        '–' | '—' | '−' => Some('-'),
+        '。' => Some('.'),
+        '、' => Some(','),
+        '\u{ff01}'..='\u{ff5e}' => char::from_u32(found as u32 - 0xfee0).filter(char::is_ascii_punctuation),
+        _ => None,
+    }
+}
