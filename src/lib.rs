@@ -4,3 +4,14 @@ mod catalog;
 mod plan;
 mod rules;
 mod source;
+mod engine;
+mod optimize;
+mod sql;
+mod run;
+mod storage;
+mod report;
+mod render;
+mod cli;
+mod learn;
+#[doc(hidden)]
+pub use cli::main as command_line;

@@ -3,9 +3,11 @@
 mod ddl;
 mod name;
 mod types;
+mod value;
 
 pub use name::Name;
 pub use types::{Family, Type};
+pub use value::Value;
 
 use std::sync::Arc;
 

@@ -173,6 +173,19 @@ pub enum ObstacleKind {
     Inherent,
 }
 
+impl ObstacleKind {
+    /// As JSON and the library name it. `None` where there is no move to list.
+    pub fn name(self) -> Option<&'static str> {
+        match self {
+            Self::Unsound => Some("unsound"),
+            Self::Unknown => Some("unknown"),
+            Self::Engine => Some("engine"),
+            Self::Unsupported => Some("unsupported"),
+            Self::Inherent => None,
+        }
+    }
+}
+
 /// Why a move was not made.
 #[derive(Clone, Debug)]
 pub struct Obstacle {

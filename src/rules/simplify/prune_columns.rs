@@ -46,7 +46,7 @@ impl Pruner {
             Some(operator) => plan.with_operator(operator),
             None => plan.clone(),
         };
-        node.for_each_column_read(|column| drop(self.needed.insert(column.clone())));
+        node.for_each_column_read(|column| self.needed.extend([column.clone()]));
         self.needed.extend(node.subqueries().iter().flat_map(|subquery| subquery.columns.iter().cloned()));
         let mut children: Vec<Plan> = node.children().cloned().collect();
         children.iter_mut().rev().for_each(|child| *child = self.prune(child));

@@ -157,16 +157,7 @@ impl<'a> Host<'a> {
     pub fn comparisons(&self) -> Vec<Conjunct> {
         let SubqueryKind::Quantified(comparison, _) = self.subquery.kind else { return Vec::new() };
         let comparison = if self.is_all() { comparison.negated() } else { comparison };
-        let (ours, theirs): (_, Vec<Expr>) =
-            (self.expr.args().to_vec(), self.subquery.columns.iter().map(Expr::from).collect());
-        let pairs = || ours.iter().zip(&theirs).map(|(ours, theirs)| ours.clone().compare(comparison, theirs.clone()));
-        let tests = match comparison {
-            _ if ours.len() == 1 => pairs().collect(),
-            Comparison::Equal => pairs().collect(),
-            Comparison::NotEqual => vec![Expr::or(pairs())],
-            _ => vec![Expr::new(Op::Row, ours.clone()).compare(comparison, Expr::new(Op::Row, theirs.clone()))],
-        };
-        tests
+        comparison.between_rows(self.expr.args(), &self.subquery.columns)
             .into_iter()
             .map(|test| {
                 self.conjunct().map_or_else(|| Conjunct::made(test.clone()), |written| written.reworded(test.clone()))

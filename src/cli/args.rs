@@ -1,0 +1,211 @@
+//! The command line. Its names are a promise.
+
+use std::path::PathBuf;
+
+use clap::{Args, ColorChoice, Parser, Subcommand};
+
+use crate::engine::Engine;
+use crate::render::{Detail, Format};
+use crate::source::Dialect;
+use crate::sql::OutputDialect;
+
+const EXAMPLES: &str = "\
+Examples:
+  explain query.sql                         the plan, each rewrite, and why
+  explain query.sql --why 12 --table users  does line 12's filter reach users?
+  explain query.sql --counterexamples       rows that a forbidden move breaks
+  explain query.sql --compare               what each engine would do
+  explain query.sql --data lake/            the Parquet row groups it skips
+  explain check models/                     fail CI when a plan changes
+  explain learn                             a course on pushdown";
+
+const STATUSES: &str = "\
+Exit status: 0 if every query was explained, 1 if check or --verify found a difference, 2 for bad input or usage.";
+
+/// Explains why each SQL filter does or does not reach its table, one rewrite at a time.
+#[derive(Parser)]
+#[command(name = "explain", version, before_help = EXAMPLES, after_help = STATUSES)]
+#[command(args_conflicts_with_subcommands = true, disable_help_subcommand = true, max_term_width = 100)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub explain: ExplainArgs,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Store each query's final plan, for check to compare with
+    Snapshot {
+        #[command(flatten)]
+        gate: GateArgs,
+        /// Delete the snapshots whose query file is gone
+        #[arg(long)]
+        prune: bool,
+    },
+    /// Compare each query's final plan with its snapshot
+    Check {
+        #[command(flatten)]
+        gate: GateArgs,
+        /// Fail only when a pushdown or a subquery rewrite is lost
+        #[arg(long)]
+        regressions_only: bool,
+    },
+    /// List the rules, or describe one
+    Rules {
+        rule: Option<String>,
+        #[command(flatten)]
+        output: OutputArgs,
+    },
+    /// List the lessons, or give one
+    Learn {
+        /// Its name or number
+        lesson: Option<String>,
+        /// Print the lesson as a SQL file to edit and run
+        #[arg(long, requires = "lesson", conflicts_with = "format")]
+        source: bool,
+        #[command(flatten)]
+        output: OutputArgs,
+    },
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct ExplainArgs {
+    /// SQL files, folders (every .sql below), or - for standard input
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// A query on the command line
+    #[arg(short = 'c', long = "command", value_name = "SQL", allow_hyphen_values = true)]
+    pub sql: Vec<String>,
+    #[command(flatten)]
+    pub reading: ReadingArgs,
+
+    /// Show the outcome under every engine, side by side; naming several engines implies it
+    #[arg(long, help_heading = "What to show")]
+    pub compare: bool,
+    /// No steps
+    #[arg(long, group = "detail", help_heading = "What to show")]
+    summary: bool,
+    /// Every step as a diff
+    #[arg(long, group = "detail", help_heading = "What to show")]
+    steps: bool,
+    /// The whole tree at every step, and every move not made
+    #[arg(long, group = "detail", help_heading = "What to show")]
+    full: bool,
+    /// Stop after this step
+    #[arg(long, value_name = "N", help_heading = "What to show")]
+    pub step: Option<usize>,
+    /// Only the conditions on this line, or with this text
+    #[arg(long, value_name = "LINE|TEXT", help_heading = "What to show")]
+    pub why: Option<String>,
+    /// Only this table's scans
+    #[arg(long, value_name = "NAME", help_heading = "What to show")]
+    pub table: Option<String>,
+    /// Also give each step as SQL
+    #[arg(long, value_name = "NAME", ignore_case = true, help_heading = "What to show")]
+    pub output_dialect: Option<OutputDialect>,
+
+    /// Run every step on small databases, and compare its rows with the query's
+    #[arg(long, help_heading = "Evidence")]
+    pub verify: bool,
+    /// Show rows on which each forbidden move goes wrong
+    #[arg(long, help_heading = "Evidence")]
+    pub counterexamples: bool,
+    /// Parquet or CSV files, a folder of them, or a SQLite file; may repeat
+    #[arg(long, value_name = "PATH", help_heading = "Evidence")]
+    pub data: Vec<PathBuf>,
+    /// Count the rows leaving each operator, and show the result's first rows
+    #[arg(long, help_heading = "Evidence")]
+    pub rows: bool,
+
+    #[command(flatten)]
+    pub output: OutputArgs,
+}
+
+impl ExplainArgs {
+    pub fn detail(&self) -> Detail {
+        let chosen = [(self.summary, Detail::Summary), (self.steps, Detail::Steps), (self.full, Detail::Full)];
+        chosen.into_iter().find_map(|(is_set, detail)| is_set.then_some(detail)).unwrap_or_default()
+    }
+}
+
+#[derive(Args)]
+pub struct GateArgs {
+    /// SQL files or folders [default: the paths in explain.toml, or the current folder]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Where the snapshots are kept [default: explain-snapshots]
+    #[arg(long, value_name = "DIR")]
+    pub snapshot_dir: Option<PathBuf>,
+    #[command(flatten)]
+    pub reading: ReadingArgs,
+    #[command(flatten)]
+    pub terminal: TerminalArgs,
+}
+
+/// The flags that explain.toml can also set.
+#[derive(Args)]
+#[command(next_help_heading = "Reading and planning")]
+pub struct ReadingArgs {
+    /// CREATE TABLE and CREATE VIEW statements, or a dump; may repeat
+    #[arg(long, value_name = "FILE")]
+    pub schema: Vec<PathBuf>,
+    /// dbt models to read in place of their ref()
+    #[arg(long, value_name = "DIR")]
+    pub views: Option<PathBuf>,
+    /// The input's dialect [default: detected]
+    #[arg(long, value_name = "NAME", ignore_case = true)]
+    pub dialect: Option<Dialect>,
+    /// A template variable; may repeat
+    #[arg(long = "var", value_name = "NAME=VALUE", value_parser = variable)]
+    pub variables: Vec<(String, String)>,
+    /// Whose planner to follow
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',', ignore_case = true)]
+    pub engine: Vec<Engine>,
+    /// Add rules to the profile
+    #[arg(long, value_name = "RULE,...", value_delimiter = ',')]
+    pub enable: Vec<String>,
+    /// Leave rules out
+    #[arg(long, value_name = "RULE,...", value_delimiter = ',')]
+    pub disable: Vec<String>,
+    /// Read this in place of the nearest explain.toml
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Read no explain.toml
+    #[arg(long, conflicts_with = "config")]
+    pub isolated: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct OutputArgs {
+    /// The form of the output
+    #[arg(long, value_name = "FORMAT", default_value = "text", ignore_case = true)]
+    pub format: Format,
+    /// Write to this file, replacing it only once the output is complete
+    #[arg(short, long = "output", value_name = "FILE")]
+    pub file: Option<PathBuf>,
+    #[command(flatten)]
+    pub terminal: TerminalArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct TerminalArgs {
+    /// When to use colour; auto honours NO_COLOR
+    #[arg(long, value_name = "WHEN", default_value = "auto")]
+    pub color: ColorChoice,
+    /// Draw trees and tables in ASCII
+    #[arg(long)]
+    pub ascii: bool,
+    /// Columns to fit [default: the terminal's, or 100]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(20..))]
+    pub width: Option<u16>,
+}
+
+fn variable(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').filter(|(name, _)| !name.is_empty()).ok_or("write it as NAME=VALUE")?;
+    Ok((name.into(), value.into()))
+}

@@ -1,0 +1,173 @@
+//! The main job: explains every query of every input, on all cores and in a stable order.
+
+use std::path::Path;
+
+use anyhow::anyhow;
+use rayon::prelude::*;
+
+use super::args::ExplainArgs;
+use super::console::{Console, Problem, Status};
+use super::inputs::{self, Input};
+use super::settings::Settings;
+use crate::engine::{Engine, RuleSet};
+use crate::render::{Detail, Format, TextStyle, View};
+use crate::report::{self, Focus, Job, Report, Request, Workspace};
+use crate::source::Diagnostic;
+use crate::storage::Data;
+
+/// Files are read, and queries explained, this many at a time. It bounds the output that waits in memory.
+const BATCH: usize = 32;
+
+/// What came of one query.
+#[derive(Default)]
+struct Explained {
+    /// Absent if the query failed, or `--why` and `--table` match nothing in it.
+    part: Option<String>,
+    problems: Vec<Problem>,
+    differs: bool,
+}
+
+struct Task {
+    requests: Vec<Request>,
+    view: View,
+    data: Data,
+}
+
+pub fn run(args: &ExplainArgs, console: &mut Console) -> Result<(), Problem> {
+    let settings = Settings::load(&args.reading)?;
+    let inputs = gather(args, &settings, console)?;
+    let task = Task { requests: requests(args, &settings), view: view(args, &console.style), data: Data::open(&args.data)? };
+    let workspace = settings.workspace(&task.data, console)?;
+    let is_slow = args.verify || args.counterexamples || args.rows;
+    let progress = is_slow.then(|| console.show_progress("Running on SQLite"));
+    let [head, separator, foot] = task.view.frame(&inputs.first().map(Input::name).unwrap_or_default());
+    let (mut queries, mut parts) = (0, 0_usize);
+    for batch in inputs.chunks(BATCH) {
+        let jobs: Vec<Result<Job, Problem>> = batch.par_iter().flat_map_iter(|input| jobs_of(input, &workspace)).collect();
+        let count = jobs.iter().flatten().count();
+        let titled = inputs.len() > 1 || count > 1;
+        queries += count;
+        progress.iter().for_each(|bar| bar.inc_length(count as u64));
+        let mut jobs = jobs.into_iter().peekable();
+        while jobs.peek().is_some() && !console.is_closed() {
+            let explain = |job: Result<Job, Problem>| match job {
+                Ok(job) => {
+                    let explained = task.explain(&job, titled);
+                    progress.iter().for_each(|bar| bar.inc(1));
+                    explained
+                }
+                Err(problem) => Explained { problems: vec![problem], ..Explained::default() },
+            };
+            let some: Vec<_> = jobs.by_ref().take(BATCH).collect();
+            for explained in some.into_par_iter().with_max_len(1).map(explain).collect::<Vec<_>>() {
+                if let Some(part) = explained.part {
+                    console.print(if parts == 0 { &head } else { &separator });
+                    console.print(&part);
+                    parts += 1;
+                }
+                console.note(if explained.differs { Status::Difference } else { Status::Success });
+                explained.problems.into_iter().for_each(|problem| console.report(problem));
+            }
+        }
+        if console.is_closed() {
+            return Ok(());
+        }
+    }
+    // A script that reads our JSON gets some even when no query could be explained.
+    if parts == 0 && args.output.format == Format::Json && args.output.file.is_none() {
+        console.print(&head);
+        console.print(&foot);
+    }
+    match parts {
+        1.. => console.print(&foot),
+        0 if console.status() == Status::BadInput => {}
+        0 if queries == 0 => return Err(no_query(&inputs)),
+        0 => return Err(no_match(&task.view.focus)),
+    }
+    Ok(())
+}
+
+fn no_query(inputs: &[Input]) -> Problem {
+    match inputs {
+        [only] => anyhow!("{} holds no query", only.name()).into(),
+        _ => anyhow!("none of the {} files holds a query", inputs.len()).into(),
+    }
+}
+
+fn no_match(focus: &Focus) -> Problem {
+    let condition = focus.condition.as_ref().map(|wanted| match wanted.parse::<u32>() {
+        Ok(line) => format!("a condition on line {line}"),
+        Err(_) => format!("a condition that holds `{wanted}`"),
+    });
+    let wanted: Vec<String> = condition.into_iter().chain(focus.table.iter().map(|name| format!("a table named `{name}`"))).collect();
+    anyhow!("no query has {}", wanted.join(" and ")).into()
+}
+
+fn gather(args: &ExplainArgs, settings: &Settings, console: &mut Console) -> Result<Vec<Input>, Problem> {
+    let paths = if args.paths.is_empty() && args.sql.is_empty() { &settings.paths } else { &args.paths };
+    if paths.is_empty() && args.sql.is_empty() {
+        return Err(anyhow!("give a SQL file, a folder, - for standard input, or -c 'SELECT ...'; --help has examples").into());
+    }
+    let mut found: Vec<Input> = args.sql.iter().cloned().map(Input::Command).collect();
+    for path in paths {
+        match inputs::expand(path, settings) {
+            _ if path == Path::new("-") => found.push(Input::Standard),
+            Ok(files) if files.is_empty() => console.report(anyhow!("{} holds no .sql file", inputs::shown(path)).into()),
+            Ok(files) => found.extend(files.into_iter().map(Input::File)),
+            Err(error) => console.report(error.into()),
+        }
+    }
+    let output = args.output.file.as_ref().and_then(|path| path.canonicalize().ok());
+    let files = found.iter().filter_map(|input| if let Input::File(path) = input { Some(path) } else { None });
+    match files.chain(&settings.schema).chain(&args.data).find(|path| output.is_some() && path.canonicalize().ok() == output) {
+        Some(path) => Err(anyhow!("{} is an input, so it cannot also be the output", inputs::shown(path)).into()),
+        None => Ok(found),
+    }
+}
+
+pub fn jobs_of(input: &Input, workspace: &Workspace) -> Vec<Result<Job, Problem>> {
+    let name = input.name();
+    let read = |text: String| report::contained(|| workspace.jobs(&name, &text)).map_err(|bug| anyhow!("cannot read {name}: {bug}"));
+    match input.text().and_then(read) {
+        Ok(jobs) => jobs.into_iter().map(|job| job.map_err(Problem::At)).collect(),
+        Err(error) => vec![Err(error.into())],
+    }
+}
+
+fn requests(args: &ExplainArgs, settings: &Settings) -> Vec<Request> {
+    let mut rule_sets = settings.rule_sets.clone();
+    if args.compare && rule_sets.len() == 1 {
+        // The engine that was named comes first, since the others are described by how they differ from it.
+        let first = rule_sets[0].clone();
+        let others = Engine::all().iter().filter(|&&engine| engine != first.engine);
+        rule_sets.extend(others.map(|&engine| RuleSet { engine, ..first.clone() }));
+    }
+    let ExplainArgs { step: last_step, verify, counterexamples, rows, .. } = *args;
+    rule_sets.into_iter().map(|rule_set| Request { rule_set, last_step, verify, counterexamples, rows }).collect()
+}
+
+fn view(args: &ExplainArgs, style: &TextStyle) -> View {
+    View {
+        format: args.output.format,
+        detail: args.detail(),
+        focus: Focus { condition: args.why.clone(), table: args.table.clone() },
+        dialect: args.output_dialect,
+        style: TextStyle { whole_labels: args.detail() == Detail::Full, ..style.clone() },
+    }
+}
+
+impl Task {
+    fn explain(&self, job: &Job, titled: bool) -> Explained {
+        let explain = || -> Result<Explained, Diagnostic> {
+            let reports = self.requests.iter().map(|request| Report::new(job, request, &self.data));
+            let mut reports = reports.collect::<Result<Vec<Report>, _>>()?;
+            Ok(Explained {
+                part: self.view.part(&reports, titled).map_err(|cause| job.error(cause))?,
+                differs: reports.iter().flat_map(|report| &report.verification).any(|checks| checks.differs()),
+                problems: reports[0].problems.drain(..).map(Problem::At).collect(),
+            })
+        };
+        let explained = report::contained(explain).unwrap_or_else(|bug| Err(job.error(bug)));
+        explained.unwrap_or_else(|problem| Explained { problems: vec![problem.into()], ..Explained::default() })
+    }
+}

@@ -1,0 +1,61 @@
+//! Arguments, settings, commands and the exit status.
+
+mod args;
+mod console;
+mod explain;
+mod gate;
+mod inputs;
+mod settings;
+mod teach;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use args::{Cli, Command};
+use console::{Console, Problem, Status};
+
+/// Runs the `explain` command on this process's arguments.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    // A bug is reported as an error on the query that met it. A developer can still ask for the trace.
+    if std::env::var_os("RUST_BACKTRACE").is_none() {
+        std::panic::set_hook(Box::new(|_| {}));
+    }
+    let threads = std::thread::available_parallelism().map_or(1, usize::from);
+    let outcome = crate::report::with_deep_stack(threads, || crate::report::contained(|| run(&cli)));
+    let status = outcome.map_err(anyhow::Error::msg).flatten().unwrap_or_else(|error| {
+        drop(std::io::stderr().write_all(console::error_line(&error).as_bytes()));
+        Status::BadInput
+    });
+    ExitCode::from(status as u8)
+}
+
+fn run(cli: &Cli) -> anyhow::Result<Status> {
+    let mut console = match &cli.command {
+        Some(Command::Snapshot { gate, .. } | Command::Check { gate, .. }) => Console::new(&gate.terminal, None),
+        Some(Command::Rules { output, .. } | Command::Learn { output, .. }) => Console::new(&output.terminal, output.file.as_deref()),
+        Some(Command::Completions { .. }) | None => Console::new(&cli.explain.output.terminal, cli.explain.output.file.as_deref()),
+    };
+    if let Err(problem) = dispatch(cli, &mut console) {
+        console.report(problem);
+    }
+    console.finish()
+}
+
+fn dispatch(cli: &Cli, console: &mut Console) -> Result<(), Problem> {
+    match &cli.command {
+        None => explain::run(&cli.explain, console),
+        Some(Command::Snapshot { gate, prune }) => gate::snapshot(gate, *prune, console),
+        Some(Command::Check { gate, regressions_only }) => gate::check(gate, *regressions_only, console),
+        Some(Command::Rules { rule, output }) => teach::rules(rule.as_deref(), output.format, console),
+        Some(Command::Learn { lesson, source, output }) => teach::learn(lesson.as_deref(), *source, output.format, console),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Cli::command(), "explain", &mut script);
+            console.print(&String::from_utf8_lossy(&script));
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! The moves that were not made, collected in one pass over the final plan.
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashSet;
+
+use super::{Ending, Trace};
+use crate::engine::{Engine, RuleSet};
+use crate::plan::{ConditionId, Path, Plan};
+use crate::rules::{self, Above, Firing, Obstacle, ObstacleKind, Options, Rule, Site, Stage, capital};
+use crate::source::Span;
+
+pub struct Blocked {
+    pub rule: &'static Rule,
+    pub obstacle: Obstacle,
+    pub path: Path,
+    /// The index of the step that this is a wrong alternative to. Otherwise it is about the final plan.
+    pub instead_of: Option<usize>,
+}
+
+impl Blocked {
+    /// The written conditions that it is about.
+    pub fn sources(&self) -> &[ConditionId] {
+        self.obstacle.condition.as_ref().map_or(&[], |condition| &condition.sources)
+    }
+
+    /// The condition, join or subquery that it is about.
+    pub fn subject(&self) -> &str {
+        let condition = self.obstacle.condition.as_ref().map(|condition| condition.expr.text());
+        condition.or(self.obstacle.subject.as_ref().map(|(text, _)| text.as_str())).unwrap_or_default()
+    }
+
+    /// Where the subject is written.
+    pub fn span<'a>(&'a self, trace: &'a Trace) -> Option<&'a Span> {
+        let written = self.sources().first().map(|id| &trace.query.conditions[id.0].span);
+        written.or(self.obstacle.subject.as_ref().and_then(|(_, span)| span.as_ref())).or(self.obstacle.blocker.as_ref())
+    }
+
+    /// Whether there is a move to speak of.
+    pub fn is_move(&self) -> bool {
+        self.obstacle.kind != ObstacleKind::Inherent
+    }
+}
+
+pub fn collect(trace: &Trace, rule_set: &RuleSet) -> Vec<Blocked> {
+    let mut found = Vec::new();
+    if trace.ending == Ending::Settled {
+        Inspector::new(rule_set).walk(&trace.after, Above::Result(&trace.query.columns), &mut Vec::new(), &mut found);
+    }
+    for (index, step) in trace.steps.iter().enumerate() {
+        found.extend(step.firing.alternatives.iter().map(|obstacle| Blocked {
+            rule: step.rule,
+            obstacle: obstacle.clone(),
+            path: step.path.clone(),
+            instead_of: Some(index),
+        }));
+    }
+    // Copies of a CTE, and rules that share a test, give the same reason again.
+    let mut seen = FxHashSet::default();
+    found.retain(|one| seen.insert((one.subject().to_owned(), one.sources().to_vec(), one.obstacle.why.clone())));
+    found.sort_by_key(|one| one.span(trace).map(|span| (span.line(), span.range().start)));
+    found
+}
+
+/// Asks every rule why it does not fire at a node.
+pub(super) struct Inspector<'a> {
+    rule_set: &'a RuleSet,
+    /// Each with whether the rule set runs it.
+    rules: Vec<(&'static Rule, bool)>,
+}
+
+impl<'a> Inspector<'a> {
+    pub fn new(rule_set: &'a RuleSet) -> Self {
+        let rules = rules::all().map(|rule| (rule, rule_set.runs(rule)));
+        Self { rule_set, rules: rules.filter(|(rule, runs)| (*runs || rule.by_default) && rule.stage != Stage::Prune).collect() }
+    }
+
+    fn walk(&self, node: &Plan, above: Above, path: &mut Path, found: &mut Vec<Blocked>) {
+        let obstacles = self.obstacles(node, above).into_iter();
+        found.extend(obstacles.map(|(rule, obstacle)| Blocked { rule, obstacle, path: path.clone(), instead_of: None }));
+        for (index, child) in node.children().enumerate() {
+            path.push(index as u32);
+            self.walk(child, above.child(node, index), path, found);
+            path.pop();
+        }
+    }
+
+    pub fn obstacles(&self, node: &Plan, above: Above) -> Vec<(&'static Rule, Obstacle)> {
+        let (mut found, declines) = (Vec::new(), RefCell::new(Vec::new()));
+        // The default options go furthest, so what they decline no profile does.
+        let options = Options { hive_terms: self.rule_set.profile().options.hive_terms, ..Options::DEFAULT };
+        let site = Site { node, above, options: &options, declines: Some(&declines) };
+        let mut subquery_was_named = false;
+        for &(rule, runs) in &self.rules {
+            let firing = (rule.apply)(&site).filter(|_| rule.by_default && (!runs || self.rule_set.engine != Engine::Default));
+            found.extend(declines.borrow_mut().drain(..).map(|obstacle| (rule, obstacle)));
+            // Several rules could take one subquery. The first is the one that the default profile uses.
+            if let Some(firing) = firing.filter(|_| !(rule.stage == Stage::Unnest && subquery_was_named)) {
+                subquery_was_named |= rule.stage == Stage::Unnest;
+                found.extend(self.left_out(rule, node, &firing).into_iter().map(|obstacle| (rule, obstacle)));
+            }
+        }
+        found
+    }
+
+    /// A sound move that the profile does not make.
+    fn left_out(&self, rule: &'static Rule, node: &Plan, firing: &Firing) -> Vec<Obstacle> {
+        let title = capital(self.rule_set.profile().title);
+        let cause = if self.rule_set.disabled.contains(&rule) {
+            format!("The rule {} is disabled.", rule.name)
+        } else if self.rule_set.runs(rule) {
+            format!("{title} does not apply {} here.", rule.name)
+        } else {
+            format!("{title} has nothing like {}.", rule.name)
+        };
+        let mut obstacle = Obstacle::new(ObstacleKind::Engine, "left-out", format!("{cause} It would be sound: {}", firing.why));
+        obstacle.verdict = match rule.family() {
+            "pushdown" => "Not pushed",
+            "infer" => "Not copied",
+            _ if rule.name == "narrow-outer-join" => "Join not narrowed",
+            _ => "Not rewritten",
+        };
+        let blocker = if node.as_filter().is_some() { node.input() } else { node };
+        match firing.subjects.as_slice() {
+            [] => vec![obstacle.about(blocker.mention(), blocker.span())],
+            subjects => subjects.iter().map(|subject| obstacle.clone().stops(subject, blocker)).collect(),
+        }
+    }
+}

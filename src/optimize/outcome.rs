@@ -1,0 +1,127 @@
+//! Where each written condition ends up, found by its lineage.
+
+use rustc_hash::FxHashSet;
+
+use super::Trace;
+use crate::plan::{ConditionId, Conjunct, JoinSource, Operator, Origin, Plan, and_list};
+
+pub struct Outcome {
+    pub id: ConditionId,
+    pub ends_up: String,
+    /// The tables whose scans test it or a copy of it.
+    pub reaches: Vec<String>,
+    /// Indexes into the trace's blocked moves.
+    pub blocked: Vec<usize>,
+}
+
+/// Where a condition and its copies stand in the final plan.
+#[derive(Clone, Default)]
+struct Places {
+    is_in_query: bool,
+    scans: Vec<String>,
+    copies: Vec<String>,
+    joins: Vec<String>,
+    filters: Vec<String>,
+    /// What a rule made of it, and the joins that it narrowed.
+    fate: Option<String>,
+    effects: Vec<String>,
+    blocked: Vec<usize>,
+}
+
+fn add(list: &mut Vec<String>, item: String) {
+    // Past a handful, a list is shown only as a count.
+    if list.len() > 64 || !list.contains(&item) {
+        list.push(item);
+    }
+}
+
+pub fn collect(trace: &Trace) -> Vec<Outcome> {
+    let mut places = vec![Places::default(); trace.query.conditions.len()];
+    for id in trace.query.plan.nodes().flat_map(Plan::conjuncts).flat_map(|conjunct| &conjunct.sources) {
+        places[id.0].is_in_query = true;
+    }
+    for step in &trace.steps {
+        for subject in step.firing.subjects.iter().filter(|subject| subject.origin == Origin::Written) {
+            for id in &subject.sources {
+                let own = &mut places[id.0];
+                own.fate = step.firing.fate.clone().or(own.fate.take());
+                if step.rule.name == "narrow-outer-join" {
+                    add(&mut own.effects, step.firing.action.clone());
+                }
+            }
+        }
+    }
+    for node in trace.after.nodes() {
+        node.conjuncts().for_each(|conjunct| locate(node, conjunct, &mut places));
+    }
+    for (index, blocked) in trace.blocked.iter().enumerate() {
+        blocked.sources().iter().for_each(|id| places[id.0].blocked.push(index));
+    }
+    let mut outcomes: Vec<Outcome> = (0..places.len())
+        .map(ConditionId)
+        .zip(places)
+        .filter(|(_, places)| places.is_in_query)
+        .map(|(id, places)| Outcome {
+            id,
+            ends_up: describe(trace, id, &places),
+            reaches: [places.scans, places.copies].concat(),
+            blocked: places.blocked,
+        })
+        .collect();
+    outcomes.sort_by_key(|outcome| {
+        let span = &trace.query.conditions[outcome.id.0].span;
+        (span.file.name != trace.query.plan.span().map_or("", |own| &own.file.name), span.range().start)
+    });
+    outcomes
+}
+
+fn locate(node: &Plan, conjunct: &Conjunct, places: &mut [Places]) {
+    let is_written = conjunct.origin == Origin::Written;
+    for id in &conjunct.sources {
+        let own = &mut places[id.0];
+        match node.operator() {
+            Operator::Scan(scan) if is_written => add(&mut own.scans, scan.table.name().to_string()),
+            Operator::Scan(scan) => add(&mut own.copies, scan.table.name().to_string()),
+            _ if !is_written => {}
+            Operator::Join(join) => {
+                let place = match (node.key_pair(&conjunct.expr), node.side_read_by(&conjunct.expr)) {
+                    (Some(_), _) if matches!(join.source, JoinSource::Subquery { .. }) => format!("key of {}", node.mention()),
+                    (Some(_), _) => "join key".into(),
+                    (None, Some(_)) if join.source == JoinSource::Written => "stays in ON".into(),
+                    (None, _) => format!("condition of {}", node.mention()),
+                };
+                add(&mut own.joins, place);
+            }
+            _ => add(&mut own.filters, node.input().mention()),
+        }
+    }
+}
+
+fn describe(trace: &Trace, id: ConditionId, places: &Places) -> String {
+    let mut parts: Vec<String> = places.fate.iter().cloned().collect();
+    if !places.scans.is_empty() {
+        parts.push(format!("scan of {}", and_list(&places.scans)));
+    }
+    if places.fate.is_none() {
+        parts.extend(places.joins.iter().take(3).cloned());
+    }
+    if !places.filters.is_empty() {
+        parts.push(format!("stays above {}", and_list(&places.filters)));
+    }
+    let own: FxHashSet<&String> = places.scans.iter().collect();
+    let copies: Vec<&String> = places.copies.iter().filter(|table| !own.contains(table)).collect();
+    if parts.is_empty() {
+        // The last fragment that still held it is the one in which it went.
+        let holds = |plan: &Plan| plan.nodes().flat_map(Plan::conjuncts).any(|one| one.origin == Origin::Written && one.sources.contains(&id));
+        let gone = trace.steps.iter().rposition(|step| holds(&step.before));
+        parts.push(gone.map_or("no longer needed".into(), |at| format!("no longer needed after step {}", at + 1)));
+    }
+    let mut text = parts.join("; ");
+    if !copies.is_empty() {
+        text += &format!(", and copied to {}", and_list(copies));
+    }
+    if let Some(effect) = places.effects.first() {
+        text += &format!("; {effect}");
+    }
+    text
+}

@@ -1,0 +1,143 @@
+//! What was found by running plans and reading data files.
+
+use indicatif::HumanBytes;
+
+use super::document::{Block, Table};
+use super::{counted, grouped};
+use crate::plan::{Origin, Plan, and_list};
+use crate::report::{Report, ScanReading};
+use crate::run::{Check, Count, Difference, Rows, Search};
+use crate::storage::{Pruning, Reading, Share};
+
+/// Longer lists of rows and of skipped row groups are folded.
+const MOST_ROWS: usize = 12;
+const MOST_EVIDENCE: usize = 5;
+
+pub fn rows_table(caption: &str, rows: &Rows) -> Table {
+    let has_marks = rows.unmatched.contains(&true);
+    let mark = |at: usize| has_marks.then(|| if rows.unmatched[at] { "*" } else { "" }.to_owned());
+    let mut shown: Vec<usize> = (0..rows.rows.len()).collect();
+    if shown.len() > MOST_ROWS && has_marks {
+        shown.sort_by_key(|&at| !rows.unmatched[at]);
+    }
+    let cells = |&at: &usize| mark(at).into_iter().chain(rows.rows[at].iter().zip(&rows.columns).map(|(value, (_, ty))| value.shown(*ty))).collect();
+    let size = match rows.rows.len() {
+        0 => ": no rows".into(),
+        size if size > MOST_ROWS => format!(": {MOST_ROWS} of {size} rows"),
+        size if rows.columns.is_empty() => format!(": {}", counted(size as u64, "row")),
+        _ => String::new(),
+    };
+    Table {
+        caption: format!("{caption}{size}"),
+        header: has_marks.then(String::new).into_iter().chain(rows.columns.iter().map(|(name, _)| name.clone())).collect(),
+        rows: shown.iter().take(MOST_ROWS).map(cells).collect(),
+    }
+}
+
+fn difference(difference: &Difference, other: &str) -> Vec<Block> {
+    let tables = difference.tables.iter().map(|table| rows_table(&table.title, table)).collect();
+    let is_marked = [&difference.expected, &difference.actual].iter().any(|rows| rows.unmatched.contains(&true));
+    vec![
+        Block::Tables(tables),
+        Block::Tables(vec![rows_table("As written", &difference.expected), rows_table(other, &difference.actual)]),
+        Block::Paragraph(if is_marked { "* marks a row that the other result lacks." } else { "The rows are the same, but their order is not." }.into()),
+    ]
+}
+
+pub fn counterexample(search: &Search) -> Vec<Block> {
+    match search {
+        Search::Found(found) => [Block::Paragraph("Run both ways on these rows, the results differ:".into())].into_iter().chain(difference(&found.difference, "Done anyway")).collect(),
+        Search::NotFound { databases } => vec![Block::Paragraph(format!("No counterexample was found in {}.", counted(*databases as u64, "small database")))],
+        Search::NotRun(reason) => vec![Block::Paragraph(format!("No counterexample was sought: {reason}."))],
+    }
+}
+
+pub fn short_check(check: &Check) -> String {
+    match check {
+        Check::Same { databases, .. } => format!("same on {}", counted(*databases as u64, "database")),
+        other => other.name().into(),
+    }
+}
+
+pub fn verification(report: &Report) -> Option<Block> {
+    let verification = report.verification.as_ref()?;
+    let first = (verification.against_text || verification.steps.is_empty()).then_some((0, &verification.first_plan));
+    let checks: Vec<(usize, &Check)> = first.into_iter().chain((1..).zip(&verification.steps)).collect();
+    let words = |check: &Check| match check {
+        Check::Same { databases, with_rows } => format!("same on {}, of which {with_rows} gave the query rows", counted(*databases as u64, "database")),
+        Check::Differs(_) => "differs".into(),
+        Check::Unchecked(reason) => format!("unchecked: {reason}"),
+    };
+    let name = |at: usize| if at == 0 { "first plan".into() } else { format!("step {at}") };
+    let verdicts = checks.chunk_by(|a, b| words(a.1) == words(b.1)).map(|run| {
+        let (first, last) = (run[0].0, run[run.len() - 1].0);
+        (if first == last { name(first) } else { format!("{} to {}", name(first), name(last)) }, words(run[0].1))
+    });
+    let mut method = format!(
+        "Each plan ran on SQLite, on small generated databases{}, and was compared with {}. Agreement is evidence, not proof.",
+        if verification.used_inserts == Ok(true) { " and the file's own rows" } else { "" },
+        if verification.against_text { "the query's own text" } else { "the first plan" },
+    );
+    if !verification.stand_ins.is_empty() {
+        method += &format!(" Stand-ins took the place of {}.", and_list(&verification.stand_ins));
+    }
+    if let Err(problem) = &verification.used_inserts {
+        method += &format!(" The file's own rows were not used: {problem}.");
+    }
+    let ran = checks.iter().any(|(_, check)| !matches!(check, Check::Unchecked(_)));
+    let mut body = Vec::from_iter(ran.then_some(Block::Paragraph(method)));
+    body.push(Block::List(verdicts.collect()));
+    if let Some((at, Check::Differs(found))) = checks.iter().find(|(_, check)| matches!(check, Check::Differs(_))) {
+        body.push(Block::section(format!("The first to differ: {}", name(*at)), difference(found, "By that plan")));
+    }
+    Some(Block::section("Checked by running", body))
+}
+
+pub fn row_count(report: &Report, node: &Plan) -> Option<String> {
+    Some(match report.counts.as_ref()?.of(node)? {
+        Count::Rows(count) => counted(count, "row"),
+        Count::Correlated => "runs for each outer row".into(),
+        Count::TooSlow => "not counted within the time limit".into(),
+    })
+}
+
+pub fn result(report: &Report) -> Option<Block> {
+    let counts = report.counts.as_ref()?;
+    let caption = match counts.of(&report.trace.after) {
+        Some(Count::Rows(total)) if total > counts.first_rows.rows.len() as u128 => format!("Result: the first {} of {}", counts.first_rows.rows.len(), counted(total, "row")),
+        _ => "Result".into(),
+    };
+    Some(Block::Table(rows_table(&caption, &counts.first_rows)))
+}
+
+pub fn storage(report: &Report) -> Vec<Block> {
+    let section = |ScanReading { node, path, reading }: &ScanReading| {
+        let body = match reading {
+            Reading::RowStore(account) => vec![Block::Paragraph(account.clone())],
+            Reading::Parquet(pruning) => parquet(node, pruning),
+        };
+        Block::Section { heading: format!("Reading {}", node.as_scan().map(|scan| scan.title()).unwrap_or_default()), aside: path.display().to_string(), body }
+    };
+    report.readings.iter().map(section).collect()
+}
+
+fn parquet(node: &Plan, pruning: &Pruning) -> Vec<Block> {
+    let row = |name: &str, share: Share| vec![name.into(), grouped(share.total), grouped(share.read)];
+    let mut rows = Vec::from_iter((pruning.partitions.total > 0).then(|| row("Partitions", pruning.partitions)));
+    rows.extend([row("Files", pruning.files), row("Row groups", pruning.row_groups)]);
+    rows.push(vec!["Bytes".into(), HumanBytes(pruning.bytes.total).to_string(), HumanBytes(pruning.bytes.read).to_string()]);
+    let mut body = vec![Block::Table(Table::new(&["To read", "Before", "After"], rows))];
+    if let Some(groups) = pruning.without_inference {
+        let inferred = node.conjuncts().filter(|filter| filter.origin != Origin::Written);
+        body.push(Block::Paragraph(format!("This is owed to inference: without {}, {} would be read.", and_list(inferred), counted(groups, "row group"))));
+    }
+    if !pruning.evidence.is_empty() {
+        let shown = if pruning.evidence.len() > MOST_EVIDENCE { MOST_EVIDENCE - 2 } else { MOST_EVIDENCE };
+        let more = (pruning.evidence.len() > shown).then(|| format!("and {} more", grouped((pruning.evidence.len() - shown) as u64)));
+        body.extend([Block::Paragraph("Skipped:".into()), Block::bullets(pruning.evidence.iter().take(shown).cloned().chain(more))]);
+    }
+    if !pruning.why_none.is_empty() {
+        body.push(Block::Paragraph(format!("No row group is skipped: {}.", pruning.why_none.join("; "))));
+    }
+    body
+}

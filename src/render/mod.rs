@@ -1,0 +1,109 @@
+//! A report as text, JSON, SQL, Markdown, HTML or DOT. Text, Markdown and HTML lay out one shared document.
+
+mod comparison;
+mod diagnostic;
+mod document;
+mod dot;
+mod evidence;
+mod focus;
+mod html;
+mod json;
+mod markdown;
+mod rule_page;
+mod script;
+mod stepper;
+mod text;
+mod trace;
+mod tree;
+
+pub use diagnostic::diagnostic;
+pub use document::{Block, Table};
+pub use evidence::rows_table;
+pub use rule_page::{rule_list, rule_manual, rule_page};
+pub use text::{TextStyle, harmless, plain_tree};
+pub use trace::Detail;
+
+use crate::report::{Focus, Report};
+use crate::sql::OutputDialect;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+    /// The query at each step, generated from the plan
+    Sql,
+    Markdown,
+    /// One page that steps through the plan
+    Html,
+    /// For Graphviz
+    Dot,
+}
+
+/// How to show reports.
+#[derive(Clone, Default)]
+pub struct View {
+    pub format: Format,
+    pub detail: Detail,
+    pub focus: Focus,
+    pub dialect: Option<OutputDialect>,
+    pub style: TextStyle,
+}
+
+impl View {
+    /// One query's part of the output. There are several reports when engines are compared.
+    /// `None` if the focus matches nothing in it, and an error if it cannot be written in the format.
+    pub fn part(&self, reports: &[Report], titled: bool) -> Result<Option<String>, String> {
+        if self.focus.is_set() && self.focus.answers(&reports[0]).is_none() {
+            return Ok(None);
+        }
+        let each = |render: &dyn Fn(&Report) -> Result<String, String>| reports.iter().map(render).collect::<Result<Vec<_>, _>>();
+        Ok(Some(match self.format {
+            Format::Json => each(&|report| Ok(json::query(report, self)))?.join(",\n"),
+            Format::Sql => each(&|report| script::steps(report, self))?.join("\n"),
+            Format::Dot => each(&|report| Ok(dot::graph(report, self)))?.concat(),
+            Format::Text | Format::Markdown | Format::Html => {
+                let span = reports[0].span();
+                let title = (titled || self.format == Format::Html).then(|| Block::Title(format!("{}:{}", span.file.name, span.line())));
+                self.lay_out(&title.into_iter().chain(self.blocks(reports)).collect::<Vec<_>>())
+            }
+        }))
+    }
+
+    pub fn blocks(&self, reports: &[Report]) -> Vec<Block> {
+        match reports {
+            [report] if self.focus.is_set() => focus::blocks(report, &self.focus),
+            [report] => trace::blocks(report, self),
+            _ => comparison::blocks(reports, self),
+        }
+    }
+
+    pub fn lay_out(&self, blocks: &[Block]) -> String {
+        match self.format {
+            Format::Markdown => markdown::write(blocks),
+            Format::Html => html::write(blocks),
+            _ => text::write(blocks, &self.style),
+        }
+    }
+
+    /// What comes before the first part, between two, and after the last.
+    pub fn frame(&self, title: &str) -> [String; 3] {
+        match self.format {
+            Format::Json => ["{\"version\": 1, \"queries\": [\n".into(), ",\n".into(), "\n]}\n".into()],
+            Format::Html => [html::head(title), "<hr>\n".into(), html::foot()],
+            _ => [String::new(), "\n".into(), String::new()],
+        }
+    }
+}
+
+/// "1 row", "40,000 rows".
+fn counted(count: impl Into<u128>, noun: &str) -> String {
+    let count = count.into();
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+fn grouped(count: impl Into<u128>) -> String {
+    let digits = count.into().to_string();
+    let groups: Vec<&str> = digits.as_bytes().rchunks(3).rev().filter_map(|group| std::str::from_utf8(group).ok()).collect();
+    groups.join(",")
+}

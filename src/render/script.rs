@@ -1,0 +1,24 @@
+//! `--format sql`: the whole query at each step, as a script.
+
+use super::{Detail, View, harmless};
+use crate::plan::Plan;
+use crate::report::Report;
+use crate::sql::{self, OutputDialect, Target};
+
+pub fn steps(report: &Report, view: &View) -> Result<String, String> {
+    let (trace, span) = (&report.trace, report.span());
+    let statement = |comment: String, plan: &Plan| {
+        let target = Target::User(view.dialect.unwrap_or(OutputDialect::Postgres));
+        let sql = sql::generate(plan, &trace.query.columns, target).map_err(|problem| format!("this query cannot be written as SQL: {}", problem.0))?.sql;
+        if sql.contains(|c: char| c.is_control() && c != '\n') {
+            return Err("this query cannot be written as SQL: a name in it holds a control character".into());
+        }
+        Ok(format!("-- {}\n{sql};\n", harmless(&comment)))
+    };
+    let place = format!("{}:{}", span.file.name, span.line());
+    if view.detail == Detail::Summary {
+        return statement(format!("{place}, after every step"), &trace.after);
+    }
+    let steps = trace.steps.iter().zip(trace.plans()).zip(1..).map(|((step, plan), number)| statement(format!("Step {number}, {}: {}", step.rule.name, step.firing.action), &plan));
+    Ok(std::iter::once(statement(format!("{place}, before any step"), &trace.query.plan)).chain(steps).collect::<Result<Vec<_>, String>>()?.join("\n"))
+}

@@ -1,0 +1,210 @@
+//! A document for the terminal. Colour adds emphasis, and never carries meaning alone.
+
+mod lines;
+mod tree;
+
+pub use lines::{harmless, wrap};
+
+use comfy_table::{ColumnConstraint, ContentArrangement, Width, presets};
+use owo_colors::Style;
+
+use super::document::{Block, Table};
+use super::tree::Branch;
+use crate::plan::Plan;
+use lines::{Line, width_of};
+
+/// Prose is hard to follow in lines longer than this.
+const WIDEST_PROSE: usize = 100;
+
+#[derive(Clone)]
+pub struct TextStyle {
+    pub width: usize,
+    pub color: bool,
+    pub ascii: bool,
+    /// Long labels wrap in full, and are never cut short.
+    pub whole_labels: bool,
+}
+
+impl Default for TextStyle {
+    fn default() -> Self {
+        Self { width: 100, color: false, ascii: false, whole_labels: false }
+    }
+}
+
+pub fn write(blocks: &[Block], style: &TextStyle) -> String {
+    let mut page = Page { style, text: String::new(), indent: 0 };
+    page.blocks(blocks);
+    page.text
+}
+
+/// A plan's tree, with no line wrapped.
+pub fn plain_tree(plan: &Plan) -> String {
+    write(&[Block::Tree(Branch::plain(plan))], &TextStyle { width: usize::MAX / 4, whole_labels: true, ..TextStyle::default() })
+}
+
+/// One side above the other, as a `diff` code block colours them.
+pub fn stacked_diff(sides: &[Branch; 2]) -> String {
+    let side = |at: usize, sign| tree::lines(&sides[at], 100, Some(sign), &TextStyle::default()).into_iter().map(|line| line.text + "\n").collect::<String>();
+    format!("{}@@ becomes @@\n{}", side(0, '-'), side(1, '+'))
+}
+
+struct Page<'a> {
+    style: &'a TextStyle,
+    text: String,
+    indent: usize,
+}
+
+impl Page<'_> {
+    fn width(&self) -> usize {
+        self.style.width.saturating_sub(self.indent).max(20)
+    }
+
+    fn line(&mut self, text: &str) {
+        if !text.is_empty() {
+            self.text.extend(std::iter::repeat_n(' ', self.indent));
+        }
+        self.text.extend([text.trim_end(), "\n"]);
+    }
+
+    fn painted(&self, text: &str, paint: Style) -> Line {
+        let mut line = Line::default();
+        line.push(text, self.style.color.then_some(paint));
+        line
+    }
+
+    fn blocks(&mut self, blocks: &[Block]) {
+        for (at, block) in blocks.iter().enumerate() {
+            let runs_on = self.indent > 0 && matches!(block, Block::Paragraph(_) | Block::List(_)) && at > 0 && matches!(blocks[at - 1], Block::Paragraph(_));
+            if at > 0 && !runs_on {
+                self.line("");
+            }
+            self.block(block);
+        }
+    }
+
+    fn block(&mut self, block: &Block) {
+        match block {
+            Block::Title(title) => {
+                let (title, rule) = (harmless(title), if self.style.ascii { "=" } else { "═" });
+                let tail = rule.repeat(self.width().min(WIDEST_PROSE).saturating_sub(width_of(&title) + 4));
+                self.line(&self.painted(&format!("{rule}{rule} {title} {tail}"), Style::new().bold()).text);
+            }
+            Block::Paragraph(text) => self.hanging(&Line::default(), 0, text, None),
+            Block::Code(code) => code.lines().for_each(|line| self.code_line(line)),
+            Block::Tree(root) => tree::lines(root, self.width(), None, self.style).iter().for_each(|line| self.line(&line.text)),
+            Block::Diff(sides) => self.diff(sides),
+            Block::List(entries) => {
+                let widest = entries.iter().map(|(label, _)| width_of(&harmless(label))).max().unwrap_or(0);
+                let gap = if widest > 1 { 2 } else { 1 };
+                for (label, text) in entries {
+                    self.hanging(&self.painted(&harmless(label), Style::new().bold()), widest + gap, text, None);
+                }
+            }
+            Block::Table(table) => self.table(table).iter().for_each(|line| self.line(&line.text)),
+            Block::Tables(tables) => self.tables(tables),
+            Block::Section { heading, aside, body } => {
+                self.heading(heading, aside);
+                self.indent += 2;
+                self.blocks(body);
+                self.indent -= 2;
+            }
+            Block::Stepper(_) => {}
+        }
+    }
+
+    fn heading(&mut self, heading: &str, aside: &str) {
+        let aside = if aside.is_empty() { String::new() } else { format!("({aside})") };
+        let mut line = self.painted(&harmless(heading), Style::new().bold());
+        if line.width + 2 + width_of(&aside) <= self.width() {
+            line.push("  ", None);
+            line.push(&aside, Some(Style::new().dimmed()).filter(|_| self.style.color && !aside.is_empty()));
+            return self.line(&line.text);
+        }
+        self.hanging(&Line::default(), 0, heading, Some(Style::new().bold()));
+        if !aside.is_empty() {
+            self.hanging(&Line::default(), 2, &aside, Some(Style::new().dimmed()));
+        }
+    }
+
+    /// `text` wrapped in a column that starts at `column`, with `label` before its first line.
+    fn hanging(&mut self, label: &Line, column: usize, text: &str, paint: Option<Style>) {
+        let widest = if column > 4 { self.width() } else { self.width().min(WIDEST_PROSE) };
+        for (at, piece) in wrap(&harmless(text), widest.saturating_sub(column).max(16)).enumerate() {
+            let mut line = if at == 0 { label.clone() } else { Line::default() };
+            line.pad_to(column);
+            line.push(piece, paint.filter(|_| self.style.color));
+            self.line(&line.text);
+        }
+    }
+
+    fn code_line(&mut self, line: &str) {
+        let line = line.replace('\t', "    ");
+        let margin = (line.len() - line.trim_start_matches(' ').len()).min(self.width() / 2);
+        let mut pieces = harmless(line.trim_start_matches(' ')).into_owned();
+        if width_of(&pieces) + margin > self.width() {
+            pieces = wrap(&pieces, self.width() - margin - 4).collect::<Vec<_>>().join("\n    ");
+        }
+        pieces.split('\n').for_each(|piece| self.line(format!("{:margin$}{piece}", "").trim_end()));
+    }
+
+    fn diff(&mut self, [before, after]: &[Branch; 2]) {
+        let draw = |width: [usize; 2]| [tree::lines(before, width[0], Some('-'), self.style), tree::lines(after, width[1], Some('+'), self.style)];
+        let (natural, room) = ([before, after].map(|side| tree::natural_width(side) + 2), self.width() - 3);
+        let widths = match natural {
+            [left, right] if left + right <= room => natural,
+            _ if room >= 130 => [room / 2; 2],
+            _ => {
+                let [before, after] = draw([self.width(); 2]);
+                let becomes = self.painted("becomes", Style::new().dimmed());
+                return before.iter().chain([&becomes]).chain(&after).for_each(|line| self.line(&line.text));
+            }
+        };
+        let divider = self.painted(if self.style.ascii { " | " } else { " │ " }, Style::new().dimmed());
+        self.beside(&draw(widths), &divider);
+    }
+
+    fn beside(&mut self, columns: &[Vec<Line>], divider: &Line) {
+        let widths: Vec<usize> = columns.iter().map(|column| column.iter().map(|line| line.width).max().unwrap_or(0)).collect();
+        for row in 0..columns.iter().map(Vec::len).max().unwrap_or(0) {
+            let mut line = Line::default();
+            for (at, column) in columns.iter().enumerate() {
+                line.append(if at > 0 { Some(divider) } else { None });
+                let end = line.width + widths[at];
+                line.append(column.get(row));
+                line.pad_to(if at + 1 < columns.len() { end } else { 0 });
+            }
+            self.line(&line.text);
+        }
+    }
+
+    fn table(&self, table: &Table) -> Vec<Line> {
+        let cells = |row: &[String]| row.iter().map(|cell| harmless(cell).into_owned()).collect::<Vec<_>>();
+        let mut drawn = comfy_table::Table::new();
+        drawn.load_style(if self.style.ascii { presets::ASCII_FULL_CONDENSED } else { presets::UTF8_FULL_CONDENSED.with_solid_inner_borders() });
+        drawn.set_content_arrangement(ContentArrangement::Dynamic).set_width(self.width().min(400) as u16);
+        drawn.set_header(cells(&table.header)).add_rows(table.rows.iter().map(|row| cells(row)));
+        // A short column is not worth wrapping.
+        let widths = drawn.column_max_content_widths();
+        drawn.column_iter_mut().zip(widths).filter(|(_, width)| *width <= 6).for_each(|(column, width)| {
+            column.set_constraint(ColumnConstraint::Absolute(Width::Fixed(width + 2)));
+        });
+        let caption = (!table.caption.is_empty()).then(|| self.painted(&harmless(&table.caption), Style::new().bold()));
+        caption.into_iter().chain(drawn.lines().map(|text| Line { width: width_of(&text), text })).collect()
+    }
+
+    fn tables(&mut self, tables: &[Table]) {
+        let gap = Line { text: "   ".into(), width: 3 };
+        let (mut shelf, mut used): (Vec<Vec<Line>>, usize) = (Vec::new(), 0);
+        for table in tables {
+            let lines = self.table(table);
+            let width = lines.iter().map(|line| line.width).max().unwrap_or(0);
+            if used + width > self.width() {
+                self.beside(&std::mem::take(&mut shelf), &gap);
+                used = 0;
+            }
+            used += width + gap.width;
+            shelf.push(lines);
+        }
+        self.beside(&shelf, &gap);
+    }
+}

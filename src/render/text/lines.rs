@@ -1,0 +1,68 @@
+//! Text measured in terminal columns.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use owo_colors::Style;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+/// The text with the characters that could steer a terminal, or reorder a line, spelled out.
+pub fn harmless(text: &str) -> Cow<'_, str> {
+    let steers = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) || !text.contains(steers) {
+        return text.into();
+    }
+    text.chars().map(|c| if steers(c) { c.escape_default().to_string() } else { c.to_string() }).collect::<String>().into()
+}
+
+pub fn width_of(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { text.width() }
+}
+
+/// Breaks at spaces, and inside a word only if it is too long for any line. A line starts at AND if one is near.
+pub fn wrap(text: &str, width: usize) -> impl Iterator<Item = &str> {
+    let (mut rest, is_ascii) = (Some(text), text.is_ascii());
+    std::iter::from_fn(move || {
+        let text = rest.take()?;
+        let mut used = 0;
+        let overflows = |&(at, c): &(usize, char)| {
+            used += c.width().unwrap_or(0);
+            used > width && at > 0
+        };
+        let end = if is_ascii { (text.len() > width).then_some(width) } else { text.char_indices().find(overflows).map(|(at, _)| at) };
+        let Some(end) = end else { return Some(text) };
+        let space = if text[end..].starts_with(' ') { Some(end) } else { text[..end].rfind(' ').filter(|&at| at > 0) };
+        let cut = text[..end].rfind(" AND ").filter(|&at| at * 2 > end).or(space).unwrap_or(end);
+        rest = Some(text[cut..].trim_start()).filter(|rest| !rest.is_empty());
+        Some(text[..cut].trim_end())
+    })
+}
+
+/// A line that knows its width, which colour codes do not add to.
+#[derive(Clone, Default)]
+pub struct Line {
+    pub text: String,
+    pub width: usize,
+}
+
+impl Line {
+    pub fn push(&mut self, text: &str, paint: Option<Style>) {
+        self.width += width_of(text);
+        match paint {
+            Some(paint) => write!(self.text, "{}", paint.style(text)).unwrap_or_default(),
+            None => self.text.push_str(text),
+        }
+    }
+
+    pub fn append(&mut self, other: Option<&Line>) {
+        if let Some(other) = other {
+            self.text.push_str(&other.text);
+            self.width += other.width;
+        }
+    }
+
+    pub fn pad_to(&mut self, width: usize) {
+        self.text.extend(std::iter::repeat_n(' ', width.saturating_sub(self.width)));
+        self.width = self.width.max(width);
+    }
+}

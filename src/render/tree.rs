@@ -1,0 +1,123 @@
+//! Plans as trees of labels, whole or cut down to what a step changed.
+
+use std::collections::BinaryHeap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::plan::{Operator, Plan};
+
+#[derive(Clone, Default)]
+pub struct Branch {
+    pub title: String,
+    pub detail: String,
+    /// Such as a row count.
+    pub note: String,
+    pub changed: bool,
+    /// Its inputs are left out.
+    pub folded: bool,
+    /// Its detail is a list of columns, which may be cut shorter than a condition.
+    pub is_list: bool,
+    pub children: Vec<Branch>,
+}
+
+impl Branch {
+    fn leaf(node: &Plan) -> Branch {
+        let is_list = matches!(node.operator(), Operator::Project(_) | Operator::Aggregate(_) | Operator::Sort(_) | Operator::Values(_));
+        Branch { title: node.title(), detail: node.detail(), is_list, ..Branch::default() }
+    }
+
+    fn with_children(self, node: &Plan, mut branch: impl FnMut(&Plan) -> Branch) -> Branch {
+        let mut children: Vec<Branch> = node.inputs().iter().map(&mut branch).collect();
+        for subquery in node.subqueries() {
+            let detail = subquery.number.to_string();
+            children.push(Branch { title: "Subquery".into(), detail, children: vec![branch(&subquery.plan)], ..Branch::default() });
+        }
+        Branch { children, ..self }
+    }
+
+    pub fn of(plan: &Plan, note: &impl Fn(&Plan) -> String) -> Branch {
+        Branch { note: note(plan), ..Branch::leaf(plan) }.with_children(plan, |child| Branch::of(child, note))
+    }
+
+    pub fn plain(plan: &Plan) -> Branch {
+        Branch::of(plan, &|_| String::new())
+    }
+
+    /// Both plans with their differences marked. With `fold`, what they share is shown by its top operator alone.
+    pub fn diff(before: &Plan, after: &Plan, fold: bool) -> [Branch; 2] {
+        let shared = shared_subtrees(before, after);
+        let mut sides = [before, after].map(|plan| unshared(plan, &shared, fold));
+        let mut lines = [FxHashMap::default(), FxHashMap::default()];
+        for (side, lines) in sides.iter_mut().zip(&mut lines) {
+            side.for_each_changed(&mut |branch| *lines.entry(branch.identity()).or_insert(0_isize) += 1);
+        }
+        for (side, others) in sides.iter_mut().zip(lines.iter_mut().rev()) {
+            side.for_each_changed(&mut |branch| {
+                let unclaimed = others.entry(branch.identity()).or_insert(0);
+                *unclaimed -= 1;
+                branch.changed = *unclaimed < 0;
+            });
+        }
+        sides
+    }
+
+    /// A Filter that moves keeps its text, so what it stands on counts too.
+    fn identity(&self) -> u64 {
+        use std::hash::BuildHasher;
+        let input = self.children.first().filter(|_| self.title == "Filter").map(|input| (&input.title, &input.detail));
+        rustc_hash::FxBuildHasher.hash_one((&self.title, &self.detail, input))
+    }
+
+    fn for_each_changed(&mut self, visit: &mut impl FnMut(&mut Branch)) {
+        if self.changed {
+            visit(self);
+        }
+        self.children.iter_mut().for_each(|child| child.for_each_changed(visit));
+    }
+
+    pub fn has_change(&self) -> bool {
+        self.changed || self.children.iter().any(Branch::has_change)
+    }
+
+    pub fn size(&self) -> usize {
+        1 + self.children.iter().map(Branch::size).sum::<usize>()
+    }
+
+    /// Folds every subtree that holds no change.
+    pub fn fold_unchanged(&mut self) {
+        if self.children.iter().any(Branch::has_change) {
+            self.children.iter_mut().for_each(Branch::fold_unchanged);
+        } else if !self.changed && !self.children.is_empty() {
+            (self.folded, self.children) = (true, Vec::new());
+        } else {
+            self.children.iter_mut().for_each(Branch::fold_unchanged);
+        }
+    }
+}
+
+fn unshared(node: &Plan, shared: &FxHashSet<usize>, fold: bool) -> Branch {
+    match shared.contains(&node.address()) {
+        true if fold && node.size() > 2 => Branch { folded: true, ..Branch::leaf(node) },
+        true => Branch::plain(node),
+        false => Branch { changed: true, ..Branch::leaf(node) }.with_children(node, |child| unshared(child, shared, fold)),
+    }
+}
+
+/// The largest subtrees that are in both plans. Taking nodes by falling size never enters one of them.
+fn shared_subtrees(before: &Plan, after: &Plan) -> FxHashSet<usize> {
+    let mut nodes = vec![(before, 0), (after, 1)];
+    let mut pending = BinaryHeap::from([0, 1].map(|at| (nodes[at].0.size(), nodes[at].0.address(), at)));
+    let mut shared = FxHashSet::default();
+    while let Some((_, address, at)) = pending.pop() {
+        let (node, side) = nodes[at];
+        if shared.contains(&address) || pending.peek().is_some_and(|&(_, next, at)| next == address && nodes[at].1 != side) {
+            shared.insert(address);
+            continue;
+        }
+        for child in node.children() {
+            pending.push((child.size(), child.address(), nodes.len()));
+            nodes.push((child, side));
+        }
+    }
+    shared
+}

@@ -1,0 +1,146 @@
+//! Runs the pipeline for one query, and gathers its trace and the evidence for it.
+
+mod compare;
+mod focus;
+mod guard;
+mod workspace;
+
+pub use compare::compare;
+pub use focus::{Answers, Focus};
+pub use guard::{contained, with_deep_stack};
+pub use workspace::{Job, Workspace};
+
+use std::sync::Arc;
+
+use crate::engine::RuleSet;
+use crate::optimize::{self, Ending, Trace};
+use crate::plan::{Expr, Op, Origin, Plan};
+use crate::rules::{ObstacleKind, Warning};
+use crate::run::{self, Inserts, RowCounts, Search, Verification};
+use crate::source::{Diagnostic, ParsedQuery, Span};
+use crate::storage::{Data, Reading};
+
+/// What to find out about each query.
+#[derive(Clone, Default)]
+pub struct Request {
+    pub rule_set: RuleSet,
+    pub last_step: Option<usize>,
+    pub verify: bool,
+    pub counterexamples: bool,
+    pub rows: bool,
+}
+
+pub struct Report {
+    pub source: Arc<ParsedQuery>,
+    pub assumptions: Vec<String>,
+    pub rule_set: RuleSet,
+    pub trace: Trace,
+    pub warnings: Vec<Warning>,
+    pub verification: Option<Verification>,
+    /// With `--counterexamples`, one for each blocked move.
+    pub searches: Option<Vec<Option<Search>>>,
+    pub counts: Option<RowCounts>,
+    /// For each scan of the final plan that has data.
+    pub readings: Vec<ScanReading>,
+    /// Problems that leave the rest of the report standing.
+    pub problems: Vec<Diagnostic>,
+}
+
+pub struct ScanReading {
+    pub node: Plan,
+    pub path: std::path::PathBuf,
+    pub reading: Reading,
+}
+
+impl Report {
+    pub fn new(job: &Job, request: &Request, data: &Data) -> Result<Report, Diagnostic> {
+        let binding = crate::bind::bind(&job.query, &job.catalog)?;
+        let trace = optimize::optimize(binding.query, &request.rule_set, request.last_step);
+        let mut report = Report {
+            source: Arc::clone(&job.query),
+            assumptions: job.choices.iter().cloned().chain(binding.assumptions).collect(),
+            rule_set: request.rule_set.clone(),
+            warnings: warnings(&trace),
+            trace,
+            verification: None,
+            searches: None,
+            counts: None,
+            readings: Vec::new(),
+            problems: Vec::new(),
+        };
+        if report.trace.ending == Ending::Runaway {
+            report.problems.push(job.error("the rules did not settle, which is a bug in explain".into()));
+        }
+        report.read_storage(job, data);
+        if request.verify || request.counterexamples || request.rows {
+            report.run(job, request, data);
+        }
+        Ok(report)
+    }
+
+    pub fn span(&self) -> &Span {
+        &self.source.tokens.span
+    }
+
+    pub fn search(&self, blocked: usize) -> Option<&Search> {
+        self.searches.as_ref()?[blocked].as_ref()
+    }
+
+    fn read_storage(&mut self, job: &Job, data: &Data) {
+        for node in self.trace.after.clone().nodes() {
+            let Some((scan, stored)) = node.as_scan().and_then(|scan| Some((scan, data.find(&scan.table)?))) else { continue };
+            match stored.reading(scan) {
+                Ok(reading) => self.readings.push(ScanReading { node: node.clone(), path: stored.path().to_owned(), reading }),
+                Err(problem) => self.problems.push(job.error(format!("{problem:#}"))),
+            }
+        }
+    }
+
+    fn run(&mut self, job: &Job, request: &Request, data: &Data) {
+        let (inserts, dialect) = (Inserts::read(&job.inserts, &mut self.problems), job.query.dialect);
+        let trace = &self.trace;
+        self.verification = request.verify.then(|| run::verify(trace, &job.query, &inserts));
+        let search = |blocked: &optimize::Blocked| match (blocked.obstacle.kind, trace.wrong_plan(blocked)) {
+            (ObstacleKind::Unsound | ObstacleKind::Unknown, Some(wrong)) => Some(run::find_counterexample(&trace.query, wrong, dialect, &inserts)),
+            (ObstacleKind::Unsound, None) => Some(Search::NotRun("a volatile result cannot be repeated".into())),
+            _ => None,
+        };
+        self.searches = request.counterexamples.then(|| trace.blocked.iter().map(search).collect());
+        match request.rows.then(|| run::count_rows(trace, dialect, data, &inserts)).transpose() {
+            Ok(counts) => self.counts = counts,
+            Err(problem) => self.problems.push(job.error(format!("cannot count this query's rows: {problem:#}"))),
+        }
+    }
+}
+
+fn warnings(trace: &Trace) -> Vec<Warning> {
+    let mut warnings: Vec<Warning> = trace.steps.iter().filter_map(|step| step.firing.warning.clone()).collect();
+    for scan in trace.after.scans() {
+        for filter in scan.filters.iter().filter(|filter| filter.origin == Origin::Written) {
+            let Some(wrapper) = column_wrapper(&filter.expr) else { continue };
+            let text = format!(
+                "{filter} reaches {}, but wrapped in {wrapper}, where it is unlikely to skip partitions or row groups or to use \
+                 an index. If you can, compare the column itself with a constant.",
+                scan.table.name(),
+            );
+            warnings.push(Warning { text, span: filter.sources.first().map(|id| trace.query.conditions[id.0].span.clone()) });
+        }
+    }
+    let mut seen = rustc_hash::FxHashSet::default();
+    warnings.retain(|warning| seen.insert(warning.text.clone()));
+    warnings
+}
+
+/// The cast, function or arithmetic that hides the column of a comparison with constants.
+pub fn column_wrapper(condition: &Expr) -> Option<&Expr> {
+    match condition.op() {
+        Op::And | Op::Or | Op::Not => condition.args().iter().find_map(column_wrapper),
+        Op::Compare(_) | Op::Between { .. } | Op::In { .. } | Op::Like { .. } | Op::Same { .. } | Op::Is { .. } => {
+            let mut variable = condition.args().iter().filter(|arg| !arg.columns().is_empty());
+            let only = variable.next().filter(|_| variable.next().is_none())?;
+            let is_bare = matches!(only.op(), Op::Column(_) | Op::Unowned(_)) || only.op().function_name() == Some("field");
+            (!is_bare && only.columns().len() == 1).then_some(only)
+        }
+        _ => None,
+    }
+}

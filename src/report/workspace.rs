@@ -1,0 +1,85 @@
+//! What is known before any query is read, and how a file becomes queries to explain.
+
+use std::sync::Arc;
+
+use crate::catalog::{Catalog, Name, Relation, View};
+use crate::source::{self, Diagnostic, Dialect, ParsedQuery, ReadOptions, Role, Span, Statement};
+
+#[derive(Clone, Default)]
+pub struct Workspace {
+    pub options: ReadOptions,
+    pub catalog: Arc<Catalog>,
+}
+
+/// One query, with what its file has said before it.
+pub struct Job {
+    pub query: Arc<ParsedQuery>,
+    pub catalog: Arc<Catalog>,
+    pub choices: Vec<String>,
+    pub inserts: Arc<Vec<(Span, Dialect)>>,
+}
+
+impl Job {
+    /// A problem with the query as a whole, shown at its first word.
+    pub fn error(&self, message: String) -> Diagnostic {
+        let (span, start) = (&self.query.tokens.span, self.query.tokens.span.range().start);
+        let word = span.text().find(|c: char| !c.is_alphanumeric()).unwrap_or(0).max(1);
+        Diagnostic::error(span.file.span(start..start + word), message)
+    }
+}
+
+impl Workspace {
+    /// Adds a schema file's tables and views.
+    pub fn add_schema(&mut self, name: &str, text: &str) -> Vec<Diagnostic> {
+        let (catalog, mut problems) = (Arc::make_mut(&mut self.catalog), Vec::new());
+        for statement in source::read(name, text, Role::Definitions, &self.options).statements {
+            match statement {
+                Statement::Definition(tokens) => problems.extend(catalog.apply(&tokens).err()),
+                Statement::Query { query, target: Some(target) } => catalog.define(&target, &query),
+                Statement::Invalid(problem) => problems.push(problem),
+                Statement::Query { .. } | Statement::Rows { .. } => {}
+            }
+        }
+        problems
+    }
+
+    /// Adds a dbt model as a view.
+    pub fn add_model(&mut self, model: &str, name: &str, text: &str) -> Vec<Diagnostic> {
+        let script = source::read(name, text, Role::Definitions, &self.options);
+        let choices: Vec<String> = script.choices.into_iter().map(|choice| choice.text).collect();
+        let mut problems = Vec::new();
+        for statement in script.statements {
+            match statement {
+                Statement::Query { query, .. } => {
+                    let view = View { path: vec![Name::new(model)], column_names: Vec::new(), query, choices: choices.clone() };
+                    Arc::make_mut(&mut self.catalog).insert(Relation::View(Arc::new(view)));
+                }
+                Statement::Invalid(problem) => problems.push(Diagnostic::warning(problem.span, format!("{model} is taken as a stored table: {}", problem.message))),
+                _ => {}
+            }
+        }
+        problems
+    }
+
+    /// A file's queries and problems, in its own order.
+    pub fn jobs(&self, name: &str, text: &str) -> Vec<Result<Job, Diagnostic>> {
+        let script = source::read(name, text, Role::Queries, &self.options);
+        let (mut catalog, mut inserts, mut jobs) = (Arc::clone(&self.catalog), Arc::new(Vec::new()), Vec::new());
+        for statement in script.statements {
+            match statement {
+                Statement::Definition(tokens) => jobs.extend(Arc::make_mut(&mut catalog).apply(&tokens).err().map(Err)),
+                Statement::Rows { span, dialect } => Arc::make_mut(&mut inserts).push((span, dialect)),
+                Statement::Invalid(problem) => jobs.push(Err(problem)),
+                Statement::Query { query, target } => {
+                    let applies = |choice: &&source::Choice| choice.at.is_none_or(|at| query.tokens.span.range().contains(&at));
+                    let choices = script.choices.iter().filter(applies).map(|choice| choice.text.clone()).collect();
+                    jobs.push(Ok(Job { query: Arc::clone(&query), catalog: Arc::clone(&catalog), choices, inserts: Arc::clone(&inserts) }));
+                    if let Some(target) = target {
+                        Arc::make_mut(&mut catalog).define(&target, &query);
+                    }
+                }
+            }
+        }
+        jobs
+    }
+}

@@ -1,0 +1,137 @@
+//! Counts the rows that leave each operator, on the user's own data.
+
+use std::time::Duration;
+
+use anyhow::{Result, anyhow, bail};
+use rustc_hash::FxHashMap;
+
+use super::database::{Database, Failure, insert_statement};
+use super::schema::{Schema, UsedTable};
+use super::{Inserts, Rows};
+use crate::catalog::Value;
+use crate::optimize::Trace;
+use crate::plan::{Join, Operator, Plan};
+use crate::source::Dialect;
+use crate::sql::sqlite::table_name;
+use crate::sql::{self, Target, identifier};
+use crate::storage::Data;
+
+/// The tables of one query may together hold this many rows.
+pub const MOST_LOADED_ROWS: u64 = 2_000_000;
+const TIME_LIMIT: Duration = Duration::from_secs(20);
+const SHOWN_ROWS: usize = 10;
+
+#[derive(Clone, Copy)]
+pub enum Count {
+    Rows(u128),
+    /// It runs once for each outer row, so it has no one count.
+    Correlated,
+    TooSlow,
+}
+
+pub struct RowCounts {
+    /// By the address of each node of the first and the last plan.
+    counts: FxHashMap<usize, Count>,
+    pub first_rows: Rows,
+}
+
+impl RowCounts {
+    pub fn of(&self, node: &Plan) -> Option<Count> {
+        self.counts.get(&node.address()).copied()
+    }
+}
+
+pub fn count_rows(trace: &Trace, dialect: Dialect, data: &Data, inserts: &Inserts) -> Result<RowCounts> {
+    let generated = sql::generate(&trace.after, &trace.query.columns, Target::Embedded(dialect)).map_err(|problem| anyhow!(problem.0))?;
+    if !generated.stand_ins.is_empty() {
+        bail!("we do not know what {} gives", crate::plan::and_list(&generated.stand_ins));
+    }
+    let schema = Schema::of(&trace.query);
+    let stored_rows = schema.tables.iter().filter_map(|table| data.find(&table.table)).filter_map(|stored| stored.known_row_count());
+    refuse_past_limit(stored_rows.sum())?;
+    let database = Database::new(&schema, TIME_LIMIT)?;
+    let mut loaded = 0;
+    database.execute("BEGIN", &[])?;
+    for table in &schema.tables {
+        load(&database, table, data, inserts, &mut loaded)?;
+    }
+    database.execute("COMMIT", &[])?;
+    database.execute("ANALYZE", &[])?;
+    let mut counter = Counter { database: &database, dialect, definitions: Vec::new(), counts: FxHashMap::default() };
+    counter.count(&trace.query.plan)?;
+    counter.count(&trace.after)?;
+    let first_rows = Rows::result("", &trace.query.columns, database.first_rows(&generated.sql, SHOWN_ROWS)?);
+    Ok(RowCounts { counts: counter.counts, first_rows })
+}
+
+impl std::error::Error for Failure {}
+
+fn refuse_past_limit(rows: u64) -> Result<()> {
+    if rows > MOST_LOADED_ROWS {
+        bail!("its tables hold more than {MOST_LOADED_ROWS} rows, which is the limit; --data without --rows reads no rows");
+    }
+    Ok(())
+}
+
+fn load(database: &Database, table: &UsedTable, data: &Data, inserts: &Inserts, loaded: &mut u64) -> Result<()> {
+    let statement = insert_statement(table);
+    let mut add = |row: &[Value]| {
+        *loaded += 1;
+        refuse_past_limit(*loaded)?;
+        Ok(database.execute(&statement, row)?)
+    };
+    match (data.find(&table.table), inserts.rows(table).map_err(|problem| anyhow!(problem))?) {
+        (Some(stored), _) => {
+            let columns: Vec<_> = table.columns.iter().map(|column| (column.name.clone(), column.ty)).collect();
+            stored.read_rows(&columns, &mut add)?;
+        }
+        (None, Some(rows)) => rows.iter().try_for_each(|row| add(row))?,
+        (None, None) if table.table.declared && !inserts.is_empty() => {}
+        (None, None) => bail!("there are no rows for {}; give --data, or INSERT them ahead of the query", table.table.name()),
+    }
+    // Without an index, SQLite runs a semi join as a nested loop.
+    let name = table_name(&table.table);
+    for column in table.columns.iter().filter(|column| database.schema.literals[column.group].is_joined) {
+        let index = identifier(&crate::catalog::Name::new(&format!("{name} {}", column.position)));
+        database.execute(&format!("CREATE INDEX {index} ON {name} ({})", identifier(&column.name)), &[])?;
+    }
+    Ok(())
+}
+
+struct Counter<'a> {
+    database: &'a Database<'a>,
+    dialect: Dialect,
+    /// The `With` nodes above the current one.
+    definitions: Vec<Plan>,
+    counts: FxHashMap<usize, Count>,
+}
+
+impl Counter<'_> {
+    fn count(&mut self, node: &Plan) -> Result<Count> {
+        if let Some(known) = self.counts.get(&node.address()) {
+            return Ok(*known);
+        }
+        let depth = self.definitions.len();
+        self.definitions.extend(matches!(node.operator(), Operator::With(_)).then(|| node.clone()));
+        let below = node.children().map(|child| self.count(child)).collect::<Result<Vec<Count>>>()?;
+        self.definitions.truncate(depth);
+        let count = match (node.operator(), below.as_slice()) {
+            _ if !node.outer_columns().is_empty() => Count::Correlated,
+            (Operator::Join(join), [Count::Rows(left), Count::Rows(right)]) if Join::is_cross(join) => Count::Rows(left.saturating_mul(*right)),
+            (Operator::Project(_) | Operator::Sort(_) | Operator::Window(_) | Operator::RowId(_), [input, ..]) => *input,
+            _ => self.run(node)?,
+        };
+        self.counts.insert(node.address(), count);
+        Ok(count)
+    }
+
+    fn run(&self, node: &Plan) -> Result<Count> {
+        let whole = self.definitions.iter().rfold(node.clone(), |body, with| with.with_side(crate::plan::Side::Right, body));
+        let Ok(generated) = sql::generate(&whole, &[], Target::Embedded(self.dialect)) else { return Ok(Count::Correlated) };
+        match self.database.run(&format!("SELECT count(*) FROM ({})", generated.sql)) {
+            Ok(rows) => Ok(Count::Rows(rows[0][0].as_number().unwrap_or_default() as u128)),
+            Err(Failure::TooSlow) => Ok(Count::TooSlow),
+            Err(failure) => Err(failure.into()),
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Expressions: columns by their SQL in the enclosing blocks, and subqueries.
+
+use super::block::Clause;
+use super::names::identifier;
+use super::{Result, Target, Unwritable, Writer, enclosed};
+use crate::catalog::Name;
+use crate::plan::print::{self, Precedence, Printed};
+use crate::plan::*;
+
+impl Writer {
+    pub(super) fn expr(&mut self, expr: &Expr) -> Result<Printed> {
+        self.spelled(|spelling| print::print(expr, spelling))
+    }
+
+    fn spelled(&mut self, print: impl FnOnce(&mut print::Spelling) -> Printed) -> Result<Printed> {
+        let mut failure = None;
+        let printed = print(&mut |part| {
+            self.own_spelling(part).unwrap_or_else(|problem| {
+                failure = Some(problem);
+                Some(Printed::atom(""))
+            })
+        });
+        failure.map_or(Ok(printed), Err)
+    }
+
+    fn own_spelling(&mut self, expr: &Expr) -> Result<Option<Printed>> {
+        Ok(Some(match (expr.op(), self.target) {
+            (Op::Column(column), _) => {
+                let found = self.outer.iter().rev().find_map(|values| values.get(column));
+                found.cloned().ok_or_else(|| Unwritable(format!("nothing supplies the column {column}")))?
+            }
+            (Op::Subquery(subquery), _) => self.subquery(expr, subquery, false)?,
+            (Op::Not, _) => match expr.args()[0].as_subquery() {
+                Some(subquery) => self.subquery(&expr.args()[0], subquery, true)?,
+                None => return Ok(None),
+            },
+            (_, Target::Embedded(dialect)) => return self.adapt(expr, dialect),
+            // A script must not steer the terminal that shows it.
+            (Op::Literal(Literal::Text(text)), _) if text.contains(char::is_control) => {
+                let function = if self.is_sqlite() { "char" } else { "chr" };
+                let pieces = text.split_inclusive(char::is_control).map(|piece| match piece.chars().last().filter(|last| last.is_control()) {
+                    Some(last) => format!("{} || {function}({})", print::quote_string(piece.trim_end_matches(last)), u32::from(last)),
+                    None => print::quote_string(piece),
+                });
+                Printed::atom(format!("({})", pieces.collect::<Vec<_>>().join(" || ")))
+            }
+            (Op::Unowned(name), _) => Printed::atom(identifier(&Name::new(name))),
+            (Op::Literal(Literal::Typed(_, text)), _) if self.is_sqlite() => Printed::atom(print::quote_string(text)),
+            _ => return Ok(None),
+        }))
+    }
+
+    fn subquery(&mut self, expr: &Expr, subquery: &Subquery, negated: bool) -> Result<Printed> {
+        let has_syntax = |kind| expr.args().len() == 1 && (kind == SubqueryKind::IN || !self.is_sqlite());
+        let printed = match subquery.kind {
+            SubqueryKind::Quantified(comparison, quantifier) if !has_syntax(subquery.kind) => {
+                self.adapted |= subquery.kind != SubqueryKind::IN;
+                let is_all = quantifier == Quantifier::All;
+                let any = self.any_row(expr.args(), if is_all { comparison.negated() } else { comparison }, subquery)?;
+                if is_all { not(&any) } else { any }
+            }
+            SubqueryKind::Scalar => self.needing(&subquery.columns, |writer| {
+                let rows = writer.block(&subquery.plan)?;
+                writer.scalar(rows, &subquery.columns[0])
+            })?,
+            SubqueryKind::Collection if self.is_embedded() => {
+                return Err(Unwritable(format!("SQLite cannot run subquery {}, which gives a whole row or list", subquery.number)));
+            }
+            kind => {
+                let body = enclosed(&self.query(&subquery.plan, &subquery.columns)?);
+                let is_not_in = negated && kind == SubqueryKind::IN;
+                let printed = self.spelled(|spelling| print::print_subquery(expr, kind, is_not_in, &body[1..body.len() - 1], spelling))?;
+                if is_not_in {
+                    return Ok(printed);
+                }
+                printed
+            }
+        };
+        Ok(if negated { not(&printed) } else { printed })
+    }
+
+    fn any_row(&mut self, values: &[Expr], comparison: Comparison, subquery: &Subquery) -> Result<Printed> {
+        let tests = comparison.between_rows(values, &subquery.columns);
+        self.needing(&subquery.columns, |writer| {
+            let mut rows = writer.block_until(&subquery.plan, Clause::Where)?;
+            writer.any(&mut rows, &tests)
+        })
+    }
+}
+
+fn not(operand: &Printed) -> Printed {
+    Printed { text: format!("NOT {}", operand.at(Precedence::Atom)), precedence: Precedence::Not }
+}

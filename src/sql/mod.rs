@@ -1,0 +1,284 @@
+//! A plan as SQL. Operators fill the clauses of one SELECT until one comes out of turn, which starts a derived table.
+
+mod block;
+mod expr;
+mod join;
+mod leaf;
+mod lower;
+mod names;
+pub mod sqlite;
+
+pub use names::{identifier, table_path};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::plan::print::{Precedence, Printed};
+use crate::plan::*;
+use crate::source::Dialect;
+use block::{Block, Clause, Values};
+
+/// A dialect that we write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[value(rename_all = "lower")]
+pub enum OutputDialect {
+    #[value(alias = "postgresql")]
+    Postgres,
+    DuckDb,
+    Sqlite,
+}
+
+/// Who will run the SQL.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    /// The user. Operators and functions stay as written.
+    User(OutputDialect),
+    /// Our own SQLite, made to give the meaning that the query has in this dialect.
+    Embedded(Dialect),
+}
+
+/// Why a plan cannot be written as SQL.
+#[derive(Clone, Debug)]
+pub struct Unwritable(pub String);
+
+type Result<T> = std::result::Result<T, Unwritable>;
+
+pub struct Generated {
+    pub sql: String,
+    /// The embedded SQLite had to be told something that the user's text would not tell it.
+    pub adapted: bool,
+    /// The functions, operators and parameters that were given stand-ins.
+    pub stand_ins: Vec<String>,
+}
+
+/// The query that returns these columns of `plan`.
+pub fn generate(plan: &Plan, columns: &[Column], target: Target) -> Result<Generated> {
+    let mut writer = Writer {
+        target,
+        outer: Vec::new(),
+        needed: FxHashMap::default(),
+        aliases: FxHashSet::default(),
+        table_names: plan.scans().map(|scan| scan.table.name().key()).collect(),
+        ctes: FxHashMap::default(),
+        adapted: false,
+        stand_ins: Vec::new(),
+    };
+    let sql = writer.query(plan, columns)?;
+    Ok(Generated { sql, adapted: writer.adapted, stand_ins: writer.stand_ins })
+}
+
+struct Writer {
+    target: Target,
+    /// The columns of the enclosing queries, innermost last.
+    outer: Vec<Values>,
+    /// How many operators above the current one read each column.
+    needed: FxHashMap<Column, usize>,
+    aliases: FxHashSet<String>,
+    table_names: FxHashSet<String>,
+    ctes: FxHashMap<MentionId, leaf::DefinedCte>,
+    adapted: bool,
+    stand_ins: Vec<String>,
+}
+
+impl Writer {
+    fn is_sqlite(&self) -> bool {
+        matches!(self.target, Target::Embedded(_) | Target::User(OutputDialect::Sqlite))
+    }
+
+    fn is_embedded(&self) -> bool {
+        matches!(self.target, Target::Embedded(_))
+    }
+
+    fn query(&mut self, plan: &Plan, columns: &[Column]) -> Result<String> {
+        self.needing(columns, |writer| {
+            let block = writer.block(plan)?;
+            writer.finish(block, columns, None)
+        })
+    }
+
+    fn needing<T>(&mut self, columns: &[Column], work: impl FnOnce(&mut Self) -> T) -> T {
+        columns.iter().for_each(|column| *self.needed.entry(column.clone()).or_default() += 1);
+        let result = work(self);
+        columns.iter().for_each(|column| *self.needed.entry(column.clone()).or_insert(1) -= 1);
+        result
+    }
+
+    /// Runs `work` as a subquery of `block`.
+    fn inside<T>(&mut self, block: &mut Block, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.outer.push(std::mem::take(&mut block.values));
+        let result = work(self);
+        block.values = self.outer.pop().expect("it was just pushed");
+        result
+    }
+
+    fn block(&mut self, plan: &Plan) -> Result<Block> {
+        if let Some(simpler) = lower::lowered(plan, self.is_sqlite()) {
+            return self.block(&simpler);
+        }
+        let mut read = Vec::new();
+        plan.for_each_column_read(|column| read.push(column.clone()));
+        self.needing(&read, |writer| writer.operator(plan))
+    }
+
+    /// The block of `plan`, with no clause filled past `last`.
+    fn block_until(&mut self, plan: &Plan, last: Clause) -> Result<Block> {
+        let block = self.block(plan)?;
+        if block.clause > last { self.wrap(block) } else { Ok(block) }
+    }
+
+    /// The input of an operator whose expressions go in the clause after `last`.
+    fn input(&mut self, plan: &Plan, last: Clause) -> Result<Block> {
+        // Inside a subquery, an aggregate or window function would be taken for the subquery's own.
+        let has_correlated = plan.subqueries().iter().any(|subquery| !subquery.plan.outer_columns().is_empty() || self.is_sqlite());
+        self.block_until(plan.input(), if has_correlated { last.min(Clause::Answers) } else { last })
+    }
+
+    fn operator(&mut self, plan: &Plan) -> Result<Block> {
+        match plan.operator() {
+            Operator::Scan(scan) => self.scan(scan),
+            Operator::Values(values) => self.literal_rows(plan, values),
+            Operator::With(with) => self.with(plan, with),
+            Operator::CteRef(reference) => self.cte_ref(reference),
+            Operator::Opaque(opaque) => self.opaque(plan, opaque),
+            Operator::SetOperation(set) => self.set_operation(plan, set),
+            Operator::Join(join) => self.join(plan, join),
+            Operator::Filter(conjuncts) => {
+                let mut block = self.input(plan, Clause::GroupBy)?;
+                self.filter(&mut block, conjuncts)?;
+                Ok(block)
+            }
+            Operator::Project(project) => self.project(plan, project),
+            Operator::Aggregate(aggregate) if aggregate.distinct => {
+                let is_plain = aggregate.keys.iter().all(|key| key.expr.as_column().is_some());
+                let mut block = self.input(plan, if is_plain { Clause::Select } else { Clause::Window })?;
+                block.values = self.items(&mut block, &aggregate.keys)?;
+                block.distinct = Some(aggregate.keys.iter().map(|key| key.column.clone()).collect());
+                Ok(Block { clause: Clause::Distinct, ..block })
+            }
+            Operator::Aggregate(aggregate) => self.aggregate(plan, aggregate),
+            Operator::Window(calls) => {
+                let mut block = self.input(plan, Clause::GroupBy)?;
+                for call in calls {
+                    let value = self.inside(&mut block, |writer| writer.window(call))?;
+                    block.values.insert(call.column.clone(), value);
+                }
+                Ok(Block { clause: Clause::Window, ..block })
+            }
+            Operator::Sort(keys) => {
+                let is_plain = keys.iter().all(|key| key.expr.as_column().is_some()) && !plan.is_volatile();
+                let mut block = self.input(plan, if is_plain { Clause::Distinct } else { Clause::Window })?;
+                // A number there would be read as a position.
+                let is_constant = |key: &SortKey| key.expr.as_column().is_some_and(|column| block.constants.contains(column));
+                let keys: Vec<SortKey> = keys.iter().filter(|key| !is_constant(key)).cloned().collect();
+                block.order = self.inside(&mut block, |writer| writer.sort_keys(&keys))?;
+                Ok(Block { clause: Clause::OrderBy, ..block })
+            }
+            Operator::Limit(limit) => {
+                let block = self.block_until(plan.input(), Clause::OrderBy)?;
+                let unlimited = if self.is_sqlite() { "-1" } else { "ALL" };
+                let count = limit.count.as_ref().map(|count| self.expr(count)).transpose()?;
+                let mut text = count.map_or(unlimited.into(), |count| count.text);
+                if let Some(offset) = &limit.offset {
+                    text += &format!(" OFFSET {}", self.expr(offset)?.text);
+                }
+                Ok(Block { limit: text, clause: Clause::Limit, ..block })
+            }
+            Operator::RowId(_) | Operator::DistinctOn(_) => unreachable!("these are lowered to windows"),
+        }
+    }
+
+    fn filter(&mut self, block: &mut Block, conjuncts: &[Conjunct]) -> Result<()> {
+        for conjunct in conjuncts {
+            let condition = self.inside(block, |writer| writer.expr(&conjunct.expr))?;
+            block.restrict(condition);
+        }
+        Ok(())
+    }
+
+    fn items(&mut self, block: &mut Block, items: &[Item]) -> Result<Values> {
+        self.inside(block, |writer| items.iter().map(|item| Ok((item.column.clone(), writer.expr(&item.expr)?))).collect())
+    }
+
+    fn project(&mut self, plan: &Plan, project: &Project) -> Result<Block> {
+        let only_picks = project.items.iter().all(|item| item.expr.as_column().is_some_and(|column| plan.supplies(column)));
+        let mut block = self.input(plan, if only_picks && project.boundary.is_none() { Clause::Select } else { Clause::Window })?;
+        let is_constant = |item: &&Item| item.expr.is_constant() || item.expr.as_column().is_some_and(|column| block.constants.contains(column));
+        let constants = project.items.iter().filter(is_constant).map(|item| item.column.clone()).collect();
+        block.values = self.items(&mut block, &project.items)?;
+        block.constants = constants;
+        block.listed = project.items.iter().map(|item| item.column.clone()).collect();
+        if let Some(boundary) = &project.boundary {
+            block.alias = Some(block::Alias::Wanted(boundary.alias.clone()));
+        }
+        if !only_picks || project.boundary.is_some() {
+            block.clause = Clause::Select;
+        }
+        Ok(block)
+    }
+
+    fn aggregate(&mut self, plan: &Plan, aggregate: &Aggregate) -> Result<Block> {
+        let mut block = self.block_until(plan.input(), Clause::Where)?;
+        let (mut values, calls) = (self.items(&mut block, &aggregate.keys)?, self.items(&mut block, &aggregate.calls)?);
+        if aggregate.keys.iter().any(|key| key.column.is_rest()) && !self.is_embedded() {
+            return Err(Unwritable(format!("{} groups by columns that we cannot name; give --schema", plan.mention())));
+        }
+        let key = |at: usize| values[&aggregate.keys[at].column].text.as_str();
+        let list = |positions: &mut dyn Iterator<Item = usize>| positions.map(key).collect::<Vec<_>>().join(", ");
+        block.group = match &aggregate.sets {
+            None => list(&mut (0..aggregate.keys.len())),
+            Some(sets) => {
+                let sets: Vec<String> = sets.iter().map(|set| format!("({})", list(&mut set.iter().copied()))).collect();
+                format!("GROUPING SETS ({})", sets.join(", "))
+            }
+        };
+        block.total_of = aggregate.is_global().then(|| calls.values().map(|call| call.text.clone()).collect());
+        values.extend(calls);
+        Ok(Block { values, clause: Clause::GroupBy, ..block })
+    }
+
+    fn sort_keys(&mut self, keys: &[SortKey]) -> Result<String> {
+        let mut written = Vec::new();
+        for key in keys.iter().filter(|key| !key.expr.is_constant()) {
+            let mut key = key.clone();
+            if let (Target::Embedded(dialect), None) = (self.target, key.nulls_first) {
+                key.nulls_first = Some(dialect.sorts_nulls_first(key.descending));
+            }
+            written.push(format!("{}{}", self.expr(&key.expr)?.text, key.direction()));
+        }
+        Ok(written.join(", "))
+    }
+
+    fn window(&mut self, call: &WindowCall) -> Result<Printed> {
+        let partition = call.partition.iter().map(|key| Ok(self.expr(key)?.text)).collect::<Result<Vec<_>>>()?.join(", ");
+        let order = self.sort_keys(&call.order)?;
+        let clauses = [("PARTITION BY ", partition.as_str()), ("ORDER BY ", &order), ("", call.frame.as_deref().unwrap_or(""))];
+        let clauses: Vec<String> = clauses.iter().filter(|(_, text)| !text.is_empty()).map(|(word, text)| format!("{word}{text}")).collect();
+        Ok(Printed::atom(format!("{} OVER ({})", self.expr(&call.function)?.text, clauses.join(" "))))
+    }
+}
+
+fn conjunction(conditions: &[Printed], separator: &str) -> String {
+    let needed = if conditions.len() > 1 { Precedence::And } else { Precedence::Or };
+    conditions.iter().map(|condition| condition.at(needed)).collect::<Vec<_>>().join(separator)
+}
+
+/// A query in parentheses: on one line if it is short, else indented.
+fn enclosed(query: &str) -> String {
+    // A line break that is part of a string or a name must stay as it is.
+    let mut quote = None;
+    let lines: Vec<&str> = query
+        .split(|c: char| {
+            match quote {
+                Some(open) if open == c => quote = None,
+                None if c == '\'' || c == '"' => quote = Some(c),
+                _ => {}
+            }
+            c == '\n' && quote.is_none()
+        })
+        .collect();
+    // Indenting a very long query at every level would take quadratic space.
+    match query.len() {
+        ..70 => format!("({})", lines.iter().map(|line| line.trim_start()).collect::<Vec<_>>().join(" ")),
+        70..50_000 => format!("(\n  {}\n)", lines.join("\n  ")),
+        _ => format!("({query})"),
+    }
+}

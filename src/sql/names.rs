@@ -1,0 +1,52 @@
+//! Names in generated SQL.
+
+use rustc_hash::FxHashSet;
+
+use crate::catalog::Name;
+use crate::plan::{Column, ColumnKind};
+
+/// Words that PostgreSQL, DuckDB or SQLite will not take as a name.
+const RESERVED: &str = " add all alter analyse analyze and anti any array as asc asof asymmetric at autoincrement between both \
+    by case cast check collate column commit constraint create cross current_date current_time current_timestamp default \
+    deferrable delete desc describe distinct do drop else end escape except exists false fetch for foreign from full glob \
+    grant group having ilike in index initially inner insert intersect into is isnull join lambda lateral leading left like \
+    limit natural not nothing notnull null offset on only or order outer overlaps pivot placing positional primary qualify \
+    references returning right select semi set show similar some summarize symmetric table then to trailing transaction true \
+    union unique unpivot update user using values variadic when where window with ";
+
+pub fn identifier(name: &Name) -> String {
+    let needs_quotes = !name.is_plain() || RESERVED.contains(&format!(" {} ", name.key()));
+    if needs_quotes || name.quoted && name.as_str() != name.key() {
+        format!("\"{}\"", name.as_str().replace('"', "\"\""))
+    } else {
+        name.as_str().to_owned()
+    }
+}
+
+pub fn table_path(path: &[Name]) -> String {
+    path.iter().map(identifier).collect::<Vec<_>>().join(".")
+}
+
+/// `name`, or the first of `name_2`, `name_3`, ... that is free.
+pub fn unique(name: &Name, taken: &mut FxHashSet<String>) -> Name {
+    if taken.insert(name.key()) {
+        return name.clone();
+    }
+    // Thousands of namesakes would make counting up from 2 quadratic.
+    let numbers = (2..10).chain(taken.len() + 10..);
+    let mut candidates = numbers.map(|number| Name::new(&format!("{}_{number}", name.as_str())));
+    candidates.find(|candidate| taken.insert(candidate.key())).expect("the numbers do not end")
+}
+
+/// A name for a column of a derived table: `count(*)` gives `count`.
+pub fn inner_name(column: &Column) -> Name {
+    match column.kind {
+        ColumnKind::Rest(_) => Name::new(super::sqlite::REST_COLUMN),
+        ColumnKind::Computed => {
+            let text = column.name.as_str();
+            let function = text.split_once('(').map(|(start, _)| Name::new(start)).filter(Name::is_plain);
+            function.unwrap_or_else(|| Name::new("value"))
+        }
+        ColumnKind::Named | ColumnKind::Mentioned => column.name.clone(),
+    }
+}

@@ -1,0 +1,188 @@
+//! A scan's filters as ranges of stored values. Wherever engines differ, the range covers every reading.
+
+use std::ops::{Bound, RangeBounds};
+
+use super::domain::{Domain, Key};
+use crate::catalog::{Name, Type, Value};
+use crate::plan::{Column, Comparison, Expr, Literal, Op, Scan, Test};
+
+pub enum Predicate {
+    All(Vec<Predicate>),
+    Any(Vec<Predicate>),
+    Values(Wanted),
+    /// Statistics cannot answer it, for this reason.
+    Opaque(String),
+}
+
+pub type Range = (Bound<Key>, Bound<Key>);
+
+/// The values of one column that can pass.
+pub struct Wanted {
+    pub column: Name,
+    pub domain: Domain,
+    pub ranges: Vec<Range>,
+    pub null: bool,
+    /// Some engines sort NaN above every number, and in others only a negated test passes it.
+    pub nan: bool,
+}
+
+impl Wanted {
+    pub fn accepts(&self, key: &Key) -> bool {
+        if matches!(key, Key::Float(number) if number.is_nan()) { self.nan } else { self.ranges.iter().any(|range| range.contains(key)) }
+    }
+
+    pub fn overlaps(&self, min: &Key, max: &Key) -> bool {
+        let reaches = |(low, high): &Range| (low.as_ref(), Bound::Unbounded).contains(max) && (Bound::Unbounded, high.as_ref()).contains(min);
+        self.ranges.iter().any(reaches)
+    }
+
+    /// The values, if there are only single ones.
+    pub fn points(&self) -> Option<Vec<&Key>> {
+        let points = self.ranges.iter().map(|range| match range {
+            (Bound::Included(low), Bound::Included(high)) if low == high => Some(low),
+            _ => None,
+        });
+        points.collect::<Option<_>>().filter(|_| !self.null && !self.nan)
+    }
+}
+
+/// Reads conditions on one scan.
+pub struct Reader<'a> {
+    pub scan: &'a Scan,
+    /// How a column with this name and declared type is stored.
+    pub domain_of: &'a dyn Fn(&Name, Type) -> Domain,
+}
+
+impl Reader<'_> {
+    /// The rows on which `expr` is true, or with `negated` false.
+    pub fn read(&self, expr: &Expr, negated: bool) -> Predicate {
+        let parts = || expr.args().iter().map(|arg| self.read(arg, negated)).collect();
+        match expr.op() {
+            Op::Not => self.read(&expr.args()[0], !negated),
+            Op::And | Op::Or if (*expr.op() == Op::And) != negated => Predicate::All(parts()),
+            Op::And | Op::Or => Predicate::Any(parts()),
+            Op::Column(_) => self.read(&expr.clone().equals(Expr::boolean(!negated)), false),
+            Op::Compare(comparison) if expr.args()[0].is_constant() && !expr.args()[1].is_constant() => {
+                self.read(&expr.args()[1].clone().compare(comparison.mirrored(), expr.args()[0].clone()), negated)
+            }
+            _ => self.wanted(expr, negated).map_or_else(|| Predicate::Opaque(why_opaque(expr)), Predicate::Values),
+        }
+    }
+
+    fn wanted(&self, expr: &Expr, negated: bool) -> Option<Wanted> {
+        let (column, operands): (&Column, _) = (expr.args().first()?.as_column()?, &expr.args()[1..]);
+        let name = &self.scan.table.columns[self.scan.position(column)?].name;
+        let domain = Some((self.domain_of)(name, column.ty)).filter(|domain| *domain != Domain::Other && domain.ty().family() == column.ty.family())?;
+        let range = |comparison: Comparison, at: usize| Reading::of(&operands[at], domain).map(|reading| reading.range(comparison));
+        let outside = |low: usize, high: usize| Some(vec![range(Comparison::Less, low)?, range(Comparison::Greater, high)?]);
+        let (mut null, mut nan) = (false, negated);
+        let ranges = match expr.op() {
+            Op::Compare(comparison) => match if negated { comparison.negated() } else { *comparison } {
+                Comparison::NotEqual => outside(0, 0)?,
+                comparison => vec![range(comparison, 0)?],
+            },
+            Op::Between { negated: own } if *own != negated => outside(0, 1)?,
+            Op::Between { .. } => vec![(range(Comparison::GreaterOrEqual, 0)?.0, range(Comparison::LessOrEqual, 1)?.1)],
+            Op::In { negated: own } if *own != negated => {
+                let mut readings = operands.iter().map(|item| Reading::of(item, domain)).collect::<Option<Vec<_>>>()?;
+                readings.sort_by(|a, b| a.least.partial_cmp(&b.least).unwrap_or(std::cmp::Ordering::Equal));
+                let lows = std::iter::once(Bound::Unbounded).chain(readings.iter().map(|reading| reading.range(Comparison::Greater).0));
+                lows.zip(readings.iter().map(|reading| reading.range(Comparison::Less).1).chain([Bound::Unbounded])).collect()
+            }
+            Op::In { .. } => (0..operands.len()).filter(|&at| operands[at] != Expr::null()).map(|at| range(Comparison::Equal, at)).collect::<Option<_>>()?,
+            Op::Is { test: Test::Null, negated: own } => {
+                (null, nan) = (*own == negated, *own != negated);
+                if null { Vec::new() } else { vec![(Bound::Unbounded, Bound::Unbounded)] }
+            }
+            Op::Like { negated: own, ignore_case: false } if *own == negated && domain == Domain::Text => vec![prefix_range(operands)?],
+            _ => return None,
+        };
+        nan |= ranges.iter().any(|(_, high)| *high == Bound::Unbounded);
+        Some(Wanted { column: name.clone(), domain, ranges, null, nan: nan && matches!(domain, Domain::Float { .. }) })
+    }
+}
+
+fn prefix_range(operands: &[Expr]) -> Option<Range> {
+    let [pattern] = operands else { return None };
+    let Literal::Text(pattern) = pattern.as_literal()? else { return None };
+    let start = pattern.split(['%', '_', '\\', '[']).next()?.as_bytes().to_vec();
+    let mut end = start.clone();
+    // UTF-8 never has the byte 255, so this cannot overflow.
+    *end.last_mut()? += 1;
+    Some((Bound::Included(Key::Bytes(start)), Bound::Excluded(Key::Bytes(end))))
+}
+
+fn why_opaque(expr: &Expr) -> String {
+    let wrapped = expr.args().iter().find(|arg| arg.as_column().is_none() && !arg.columns().is_empty());
+    match (wrapped, expr.columns().len()) {
+        (_, 2..) => format!("{expr} reads several columns, and statistics describe one at a time"),
+        (Some(wrapped), _) => format!("the column is wrapped in {wrapped}, and statistics describe only the column itself"),
+        _ => format!("{expr} does not compare the column with a literal of its type, which is all that statistics can answer"),
+    }
+}
+
+/// A literal among a column's values.
+struct Reading {
+    /// The least and the greatest stored value that an engine may take it for, or that it lies between.
+    least: Key,
+    greatest: Key,
+    /// It lies strictly between the two, and every engine says so.
+    between: bool,
+}
+
+impl Reading {
+    fn exactly(key: Key) -> Self {
+        Self { least: key.clone(), greatest: key, between: false }
+    }
+
+    /// The value `numerator / denominator`. With `may_round`, an engine may take it for either neighbour.
+    fn fraction(numerator: i128, denominator: i128, may_round: bool) -> Self {
+        let (floor, is_inexact) = (numerator.div_euclid(denominator), numerator.rem_euclid(denominator) != 0);
+        Self { least: Key::Whole(floor), greatest: Key::Whole(floor + i128::from(is_inexact)), between: is_inexact && !may_round }
+    }
+
+    fn of(expr: &Expr, domain: Domain) -> Option<Self> {
+        if let (Op::Cast { .. }, Domain::Time { .. }, Type::Date | Type::Timestamp) = (expr.op(), domain, expr.ty()) {
+            let Literal::Text(text) = expr.args()[0].as_literal()? else { return None };
+            return Self::of(&Expr::literal(Literal::Typed(expr.ty().to_string().into(), text.clone())), domain);
+        }
+        Some(match (&expr.constant_value()?, domain) {
+            (Literal::Boolean(value), Domain::Boolean) => Self::exactly(Key::Whole(i128::from(*value))),
+            (Literal::Text(text), Domain::Text) => Self::exactly(Key::Bytes(text.as_bytes().to_vec())),
+            (literal @ (Literal::Text(text) | Literal::Typed(_, text)), Domain::Time { unit, .. }) => {
+                let value = Value::Text(text.to_string()).converted(if matches!(literal, Literal::Typed(..)) { expr.ty() } else { Type::Timestamp })?;
+                let time = value.as_time()?.and_utc();
+                Self::fraction(i128::from(time.timestamp()) * 1_000_000_000 + i128::from(time.timestamp_subsec_nanos()), unit, true)
+            }
+            (Literal::Number(digits) | Literal::Text(digits), Domain::Float { single }) => {
+                let exact: f64 = digits.parse().ok().filter(|number: &f64| number.is_finite())?;
+                let rounded = if single { f64::from(exact as f32) } else { exact };
+                Self { least: Key::Float(exact.min(rounded)), greatest: Key::Float(exact.max(rounded)), between: false }
+            }
+            (literal @ (Literal::Number(digits) | Literal::Text(digits)), Domain::Number { scale, .. }) => {
+                let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+                let numerator = format!("{whole}{fraction}").parse::<i128>().ok()?.checked_mul(10_i128.checked_pow(scale)?)?;
+                Self::fraction(numerator, 10_i128.checked_pow(fraction.len() as u32)?, matches!(literal, Literal::Text(_)))
+            }
+            _ => return None,
+        })
+    }
+
+    fn range(&self, comparison: Comparison) -> Range {
+        use Bound::{Excluded, Included, Unbounded};
+        let (least, greatest) = (self.least.clone(), self.greatest.clone());
+        match comparison {
+            Comparison::Less => (Unbounded, Excluded(greatest)),
+            Comparison::Greater => (Excluded(least), Unbounded),
+            Comparison::LessOrEqual => (Unbounded, Included(if self.between { least } else { greatest })),
+            Comparison::GreaterOrEqual => (Included(if self.between { greatest } else { least }), Unbounded),
+            Comparison::Equal => (self.range(Comparison::GreaterOrEqual).0, self.range(Comparison::LessOrEqual).1),
+            Comparison::NotEqual => (Unbounded, Unbounded),
+        }
+    }
+}
+
+/// The stored value that a partition's text stands for.
+pub fn partition_key(text: &str, domain: Domain) -> Option<Key> {
+    Reading::of(&Expr::literal(Literal::Text(text.into())), domain).filter(|reading| reading.least == reading.greatest).map(|reading| reading.least)
+}
