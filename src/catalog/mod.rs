@@ -87,6 +87,11 @@ impl Catalog {
         candidates.iter().find(|relation| relation.path() == path).or_else(|| candidates.iter().rfind(agrees))
     }
 
+    /// Those with this lower-case name, under any qualifiers.
+    pub fn all_named(&self, name: &str) -> &[Relation] {
+        self.by_last_name.get(name).map_or(&[], Vec::as_slice)
+    }
+
     pub fn insert(&mut self, relation: Relation) {
         let Some(name) = relation.path().last() else { return };
         let same_name = self.by_last_name.entry(name.key()).or_default();

@@ -61,6 +61,14 @@ pub enum Arrival {
 pub struct Route {
     pub arrival: Arrival,
     pub blockers: Vec<Obstacle>,
+    /// The condition as the scan has it, or would have it.
+    at_scan: Conjunct,
+}
+
+impl Route {
+    pub fn tests(&self, scan: &Scan, column: &str) -> bool {
+        scan.columns_tested(&self.at_scan).iter().any(|own| own.to_lowercase() == column)
+    }
 }
 
 /// `None` if the condition says nothing about this scan's rows.
@@ -68,19 +76,16 @@ pub fn route(trace: &Trace, rule_set: &RuleSet, id: ConditionId, site: &ScanSite
     let is_ours = |conjunct: &&Conjunct| conjunct.sources.contains(&id);
     if let Some(there) = site.scan().filters.iter().filter(is_ours).min_by_key(|conjunct| conjunct.origin) {
         let arrival = if there.origin == Origin::Written { Arrival::Tested } else { Arrival::Copied };
-        return Some(Route { arrival: arrival(there.expr.clone()), blockers: Vec::new() });
+        return Some(Route { arrival: arrival(there.expr.clone()), blockers: Vec::new(), at_scan: there.clone() });
     }
     let inspector = Inspector::new(rule_set);
     let chain: Vec<&Plan> = site.ancestors.iter().chain([&site.node]).collect();
     let starts = (0..site.ancestors.len()).rev().flat_map(|at| chain[at].conjuncts().filter(is_ours).map(move |one| (at, one)));
-    starts.into_iter().find_map(|(at, conjunct)| {
-        let blockers = descend(&inspector, trace, &chain[at..], conjunct)?;
-        Some(Route { arrival: Arrival::Stopped, blockers })
-    })
+    starts.into_iter().find_map(|(at, conjunct)| descend(&inspector, trace, &chain[at..], conjunct))
 }
 
 /// Forces a condition down `chain`, from the operator that holds it, and notes each operator that objects.
-fn descend(inspector: &Inspector, trace: &Trace, chain: &[&Plan], conjunct: &Conjunct) -> Option<Vec<Obstacle>> {
+fn descend(inspector: &Inspector, trace: &Trace, chain: &[&Plan], conjunct: &Conjunct) -> Option<Route> {
     let (mut blockers, mut conjunct) = (Vec::<Obstacle>::new(), conjunct.clone());
     let mut note = |node: &Plan, conjunct: &Conjunct| {
         for (_, obstacle) in inspector.obstacles(node, Above::Result(&trace.query.columns)) {
@@ -100,7 +105,7 @@ fn descend(inspector: &Inspector, trace: &Trace, chain: &[&Plan], conjunct: &Con
     }
     note(&chain[chain.len() - 1].under(Operator::Filter(vec![conjunct.clone()])), &conjunct);
     blockers.retain(|obstacle| obstacle.kind != ObstacleKind::Inherent);
-    Some(blockers).filter(|blockers| !blockers.is_empty())
+    (!blockers.is_empty()).then_some(Route { arrival: Arrival::Stopped, blockers, at_scan: conjunct })
 }
 
 /// The condition in terms of `child`'s columns, if it can be put so.

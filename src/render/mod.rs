@@ -8,6 +8,7 @@ mod evidence;
 mod focus;
 mod html;
 mod json;
+mod line_diff;
 mod markdown;
 mod rule_page;
 mod script;
@@ -19,6 +20,7 @@ mod tree;
 pub use diagnostic::diagnostic;
 pub use document::{Block, Table};
 pub use evidence::rows_table;
+pub use line_diff::line_diff;
 pub use rule_page::{rule_list, rule_manual, rule_page};
 pub use text::{TextStyle, harmless, plain_tree};
 pub use trace::Detail;
@@ -97,7 +99,7 @@ impl View {
 }
 
 /// "1 row", "40,000 rows".
-fn counted(count: impl Into<u128>, noun: &str) -> String {
+pub fn counted(count: impl Into<u128>, noun: &str) -> String {
     let count = count.into();
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
