@@ -5,6 +5,8 @@ use super::tree::Branch;
 
 pub enum Block {
     Title(String),
+    /// Of the blocks that follow, which stay at the margin.
+    Heading(String),
     Paragraph(String),
     /// SQL, as written.
     Code(String),

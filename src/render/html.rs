@@ -29,6 +29,7 @@ pub fn write(blocks: &[Block]) -> String {
 fn part(block: &Block, level: usize) -> String {
     match block {
         Block::Title(title) => format!("<h1>{}</h1>\n", escaped(title)),
+        Block::Heading(heading) => format!("<h2 class=\"part\">{}</h2>\n", escaped(heading)),
         Block::Paragraph(text) => format!("<p>{}</p>\n", escaped(text)),
         Block::Code(_) | Block::Tree(_) | Block::Diff(_) => {
             let drawn = text::write(std::slice::from_ref(block), &TextStyle { width: 120, ..TextStyle::default() });

@@ -11,6 +11,7 @@ fn parts(blocks: &[Block], level: usize) -> Vec<String> {
     let drawn = |block: &Block, width| text::write(std::slice::from_ref(block), &TextStyle { width, ..TextStyle::default() });
     let part = |block: &Block| match block {
         Block::Title(title) => format!("## {}\n", escaped(title)),
+        Block::Heading(heading) => format!("### {}\n", escaped(heading)),
         Block::Paragraph(text) => format!("{}\n", escaped(text)),
         Block::Code(_) => fenced("sql", &drawn(block, usize::MAX / 4)),
         Block::Tree(_) => fenced("text", &drawn(block, 100)),

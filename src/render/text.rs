@@ -5,7 +5,7 @@ mod tree;
 
 pub use lines::{harmless, wrap};
 
-use comfy_table::{ColumnConstraint, ContentArrangement, Width, presets};
+use comfy_table::{ColumnConstraint, ContentArrangement, ContentLineStyle, LineStyle, TableStyle, Width, presets};
 use owo_colors::Style;
 
 use super::document::{Block, Table};
@@ -15,6 +15,11 @@ use lines::{Line, width_of};
 
 /// Prose is hard to follow in lines longer than this.
 const WIDEST_PROSE: usize = 100;
+
+const BOXED: TableStyle = presets::UTF8_FULL_CONDENSED
+    .header_lines(ContentLineStyle::new('│', '│', '│'))
+    .header_separator(LineStyle::new('├', '─', '┼', '┤'))
+    .content_lines(ContentLineStyle::new('│', '│', '│'));
 
 #[derive(Clone)]
 pub struct TextStyle {
@@ -88,6 +93,10 @@ impl Page<'_> {
                 let (title, rule) = (harmless(title), if self.style.ascii { "=" } else { "═" });
                 let tail = rule.repeat(self.width().min(WIDEST_PROSE).saturating_sub(width_of(&title) + 4));
                 self.line(&self.painted(&format!("{rule}{rule} {title} {tail}"), Style::new().bold()).text);
+            }
+            Block::Heading(heading) => {
+                self.heading(heading, "");
+                self.line(&if self.style.ascii { "-" } else { "─" }.repeat(width_of(heading).min(self.width())));
             }
             Block::Paragraph(text) => self.hanging(&Line::default(), 0, text, None),
             Block::Code(code) => code.lines().for_each(|line| self.code_line(line)),
@@ -180,7 +189,7 @@ impl Page<'_> {
     fn table(&self, table: &Table) -> Vec<Line> {
         let cells = |row: &[String]| row.iter().map(|cell| harmless(cell).into_owned()).collect::<Vec<_>>();
         let mut drawn = comfy_table::Table::new();
-        drawn.load_style(if self.style.ascii { presets::ASCII_FULL_CONDENSED } else { presets::UTF8_FULL_CONDENSED.with_solid_inner_borders() });
+        drawn.load_style(if self.style.ascii { presets::ASCII_FULL_CONDENSED } else { BOXED });
         drawn.set_content_arrangement(ContentArrangement::Dynamic).set_width(self.width().min(400) as u16);
         drawn.set_header(cells(&table.header)).add_rows(table.rows.iter().map(|row| cells(row)));
         // A short column is not worth wrapping.
