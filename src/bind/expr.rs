@@ -8,7 +8,7 @@ use sqlparser::ast::{self, BinaryOperator as B, Expr as E, VisitMut, VisitorMut}
 use super::{Binder, Result};
 use crate::catalog::Name;
 use crate::plan::functions::{self, Class};
-use crate::plan::{Arithmetic, Comparison, Expr, Literal, Op, Quantifier, Subquery, SubqueryKind, Syntax, Test};
+use crate::plan::{Arithmetic, Comparison, Expr, Item, Literal, Op, Operator, Quantifier, Subquery, SubqueryKind, Syntax, Test};
 use crate::source::{Diagnostic, Dialect};
 
 /// Stands for an operand while a piece of syntax is printed. Decoding admits no NUL, so no query holds one.
@@ -291,6 +291,9 @@ impl Binder<'_> {
         let number = self.subquery_count;
         let (mut bound, range) = self.spanning(|binder| binder.query(query))?;
         let (span, wanted) = (self.span(range), args.len().max(1));
+        if wanted > 1 {
+            bound = unpack_row(&bound).unwrap_or(bound);
+        }
         match kind {
             SubqueryKind::Exists => bound.columns.clear(),
             SubqueryKind::Collection => {}
@@ -313,7 +316,7 @@ impl Binder<'_> {
             }
             _ if bound.columns.len() != wanted => {
                 let message =
-                    format!("this subquery returns {} columns, where {wanted} can be used", bound.columns.len());
+                    format!("the number of columns in this subquery is {}, but must be {wanted}", bound.columns.len());
                 return Err(Diagnostic::error(span, message));
             }
             _ => {}
@@ -383,4 +386,13 @@ impl VisitorMut for Cutter {
         self.depth -= 1;
         ControlFlow::Continue(())
     }
+}
+
+/// Reads `SELECT (a, b)`, compared with a row, as `SELECT a, b`.
+fn unpack_row(bound: &super::Bound) -> Option<super::Bound> {
+    let ([_], Operator::Project(project)) = (bound.columns.as_slice(), bound.plan.operator()) else { return None };
+    let row = project.items.first().filter(|item| *item.expr.op() == Op::Row)?;
+    let items: Vec<Item> = row.expr.args().iter().map(|part| Item::new(part.new_column(), part.clone())).collect();
+    let columns = items.iter().map(|item| item.column.clone()).collect();
+    Some(super::Bound { columns, plan: bound.plan.input().projected(items) })
 }

@@ -28,7 +28,6 @@ pub const CALCITE: Profile = Profile {
     options: Options {
         narrow_by_folding: false,
         narrow_by_join_keys: false,
-        infer_across_expressions: false,
         infer_from_outer_on: false,
         infer_from_padded_side: false,
         lift_any_correlation: false,

@@ -192,7 +192,14 @@ impl Plan {
     pub fn has_at_most_one_match_in(&self, side: Side) -> bool {
         let input = self.side(side);
         let on = self.as_join().map_or(&[][..], |join| &join.on);
-        input.is_unique_on(&with_fixed_columns(&ColumnSet::default(), on, input.outputs()))
+        let fixed = with_fixed_columns(&ColumnSet::default(), on, input.outputs());
+        // Unlike a UNIQUE key, grouping leaves one row for NULL too, so a match of NULL with NULL is also the only one.
+        let is_matched = |key: &Item| {
+            let mut pairs = on.iter().filter_map(|equality| self.key_pair(&equality.expr));
+            pairs.any(|pair| pair[side as usize].as_column() == Some(&key.column) && pair[0].ty() == pair[1].ty())
+        };
+        input.is_unique_on(&fixed)
+            || matches!(input.operator(), Operator::Aggregate(own) if own.sets.is_none() && own.keys.iter().all(is_matched))
     }
 
     /// Whether there is always exactly one row.

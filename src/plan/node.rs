@@ -176,10 +176,6 @@ impl Plan {
         self.inputs().iter().chain(self.subqueries().iter().map(|subquery| &subquery.plan))
     }
 
-    pub fn child(&self, index: usize) -> &Plan {
-        self.inputs().get(index).unwrap_or_else(|| &self.subqueries()[index - self.inputs().len()].plan)
-    }
-
     pub fn with_children(&self, mut children: Vec<Plan>) -> Plan {
         let plans = children.split_off(self.inputs().len());
         if plans.iter().zip(self.subqueries()).all(|(new, old)| new.is(&old.plan)) {

@@ -190,7 +190,8 @@ impl ObstacleKind {
 #[derive(Clone, Debug)]
 pub struct Obstacle {
     pub kind: ObstacleKind,
-    /// Tells apart the reasons of one rule.
+    /// Tells apart the reasons of one rule, so that tests can ask for each.
+    #[cfg_attr(not(test), allow(dead_code))]
     pub code: &'static str,
     /// The move in a few words: "not pushed".
     pub verdict: &'static str,

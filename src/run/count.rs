@@ -17,7 +17,7 @@ use crate::sql::{self, Target, identifier};
 use crate::storage::Data;
 
 /// The tables of one query may together hold this many rows.
-pub const MOST_LOADED_ROWS: u64 = 2_000_000;
+const MOST_LOADED_ROWS: u64 = 2_000_000;
 const TIME_LIMIT: Duration = Duration::from_secs(20);
 const SHOWN_ROWS: usize = 10;
 

@@ -11,8 +11,8 @@ mod schema;
 mod ties;
 mod verify;
 
-pub use count::{Count, MOST_LOADED_ROWS, RowCounts, count_rows};
-pub use counterexample::{Counterexample, Search, find_counterexample};
+pub use count::{Count, RowCounts, count_rows};
+pub use counterexample::{Search, find_counterexample};
 pub use inserts::Inserts;
 pub use results::{Difference, Rows};
 pub use verify::{Check, Verification, verify};

@@ -6,6 +6,7 @@ family![
     cross_join_to_inner,
     filter_into_join,
     left_join_to_anti_join,
+    left_join_to_mark_join,
     drop_left_join,
     inner_join_to_semi_join,
     nested_loop_under_filter,
