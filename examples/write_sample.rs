@@ -16,8 +16,16 @@ const ROW_GROUPS: i32 = 10;
 type Column = (&'static str, fn(i32) -> i32);
 
 fn main() -> Result<()> {
-    write("orders", 10_000, &[("orderkey", |row| row + 1), ("custkey", |row| row * 7 % 100 + 1), ("total", |row| row * 37 % 500 + 10)])?;
-    write("lineitem", 40_000, &[("orderkey", |row| row / 4 + 1), ("linenumber", |row| row % 4 + 1), ("quantity", |row| row * 13 % 50 + 1)])
+    write(
+        "orders",
+        10_000,
+        &[("orderkey", |row| row + 1), ("custkey", |row| row * 7 % 100 + 1), ("total", |row| row * 37 % 500 + 10)],
+    )?;
+    write(
+        "lineitem",
+        40_000,
+        &[("orderkey", |row| row / 4 + 1), ("linenumber", |row| row % 4 + 1), ("quantity", |row| row * 13 % 50 + 1)],
+    )
 }
 
 fn write(table: &str, rows: i32, columns: &[Column]) -> Result<()> {
@@ -34,7 +42,11 @@ fn write(table: &str, rows: i32, columns: &[Column]) -> Result<()> {
         let mut group = writer.next_row_group()?;
         for (_, value) in columns {
             let mut column = group.next_column()?.context("the schema has this column")?;
-            column.typed::<Int32Type>().write_batch(&(first..first + size).map(value).collect::<Vec<_>>(), None, None)?;
+            column.typed::<Int32Type>().write_batch(
+                &(first..first + size).map(value).collect::<Vec<_>>(),
+                None,
+                None,
+            )?;
             column.close()?;
         }
         group.close()?;

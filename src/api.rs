@@ -113,9 +113,16 @@ pub fn explain(sql: &str, options: &Options) -> Vec<Result<Trace, Error>> {
 }
 
 fn traces(sql: &str, options: &Options) -> Result<Vec<Result<Trace, Error>>, String> {
-    let text = |text: &str| crate::source::decode(text.as_bytes()).map_err(|error| format!("cannot read the SQL: {error}"));
-    let engine = options.engine.as_deref().map(|name| Engine::from_str(name, true).map_err(|_| format!("no engine is named `{name}`")));
-    let dialect = options.dialect.as_deref().map(|name| Dialect::from_str(name, true).map_err(|_| format!("no dialect is named `{name}`")));
+    let text =
+        |text: &str| crate::source::decode(text.as_bytes()).map_err(|error| format!("cannot read the SQL: {error}"));
+    let engine = options
+        .engine
+        .as_deref()
+        .map(|name| Engine::from_str(name, true).map_err(|_| format!("no engine is named `{name}`")));
+    let dialect = options
+        .dialect
+        .as_deref()
+        .map(|name| Dialect::from_str(name, true).map_err(|_| format!("no dialect is named `{name}`")));
     let rule_set = RuleSet::new(engine.transpose()?.unwrap_or_default(), &options.enable, &options.disable);
     let request = Request { rule_set: rule_set.map_err(|error| error.to_string())?, ..Request::default() };
     let mut workspace = Workspace::default();
@@ -125,7 +132,8 @@ fn traces(sql: &str, options: &Options) -> Result<Vec<Result<Trace, Error>>, Str
     if let Some(problem) = workspace.add_schema("the schema", &text(&options.schema)?).into_iter().find(is_error) {
         return Err(format!("{}: {}", problem.span, problem.message));
     }
-    let jobs = workspace.jobs("the query", &text(sql)?).into_iter().filter(|job| job.as_ref().err().is_none_or(is_error));
+    let jobs =
+        workspace.jobs("the query", &text(sql)?).into_iter().filter(|job| job.as_ref().err().is_none_or(is_error));
     let reports = jobs.map(|job| Report::new(&job?, &request, &Data::default()));
     let error = |problem: Diagnostic| Error { message: problem.message, line: Some(problem.span.line()) };
     Ok(reports.map(|report| report.map(|report| trace_of(&report)).map_err(error)).collect())
@@ -135,7 +143,12 @@ fn trace_of(report: &Report) -> Trace {
     let trace = &report.trace;
     let condition = |outcome: &crate::optimize::Outcome| {
         let written = &trace.query.conditions[outcome.id.0];
-        Condition { sql: written.text.clone(), line: written.span.line(), ends_up: outcome.ends_up.clone(), reaches: outcome.reaches.clone() }
+        Condition {
+            sql: written.text.clone(),
+            line: written.span.line(),
+            ends_up: outcome.ends_up.clone(),
+            reaches: outcome.reaches.clone(),
+        }
     };
     let blocked = |blocked: &crate::optimize::Blocked| {
         let (kind, why) = (blocked.obstacle.kind.name()?, blocked.obstacle.why.clone());

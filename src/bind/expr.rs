@@ -8,7 +8,9 @@ use sqlparser::ast::{self, BinaryOperator as B, Expr as E, VisitMut, VisitorMut}
 use super::{Binder, Result};
 use crate::catalog::Name;
 use crate::plan::functions::{self, Class};
-use crate::plan::{Arithmetic, Comparison, Expr, Item, Literal, Op, Operator, Quantifier, Subquery, SubqueryKind, Syntax, Test};
+use crate::plan::{
+    Arithmetic, Comparison, Expr, Item, Literal, Op, Operator, Quantifier, Subquery, SubqueryKind, Syntax, Test,
+};
 use crate::source::{Diagnostic, Dialect};
 
 /// Stands for an operand while a piece of syntax is printed. Decoding admits no NUL, so no query holds one.

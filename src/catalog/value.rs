@@ -47,9 +47,13 @@ impl Value {
     pub fn converted(&self, ty: Type) -> Option<Value> {
         Some(match (self, ty) {
             (Value::Null, _) | (Value::Integer(_), Type::Integer { .. }) => self.clone(),
-            (Value::Text(text), Type::Integer { .. }) if text.trim().parse::<i64>().is_ok() => Value::number(text.trim())?,
+            (Value::Text(text), Type::Integer { .. }) if text.trim().parse::<i64>().is_ok() => {
+                Value::number(text.trim())?
+            }
             (_, Type::Integer { .. }) => Value::Integer(self.as_number()?.round() as i64),
-            (_, Type::Decimal { scale, .. }) => Value::Real(format!("{:.*}", usize::from(scale), self.as_number()?).parse().ok()?),
+            (_, Type::Decimal { scale, .. }) => {
+                Value::Real(format!("{:.*}", usize::from(scale), self.as_number()?).parse().ok()?)
+            }
             (_, Type::Float) => Value::Real(self.as_number()?),
             (Value::Text(text), Type::Boolean) => match text.trim().to_lowercase().as_str() {
                 "true" | "t" | "1" => Value::Integer(1),
@@ -68,7 +72,9 @@ impl Value {
     pub fn shown(&self, ty: Type) -> String {
         match (self, ty) {
             (Value::Integer(flag), Type::Boolean) => (*flag != 0).to_string(),
-            (Value::Real(number), Type::Decimal { precision: ..38, scale }) => format!("{number:.*}", usize::from(scale)),
+            (Value::Real(number), Type::Decimal { precision: ..38, scale }) => {
+                format!("{number:.*}", usize::from(scale))
+            }
             // Sums of decimals are computed in floating point, whose last digits are noise.
             (Value::Real(number), _) => Value::Real(format!("{number:.13e}").parse().unwrap_or(*number)).to_string(),
             (Value::Text(text), _) if text.is_empty() || text == "NULL" || text.trim() != text => format!("'{text}'"),

@@ -77,7 +77,8 @@ impl Console {
             Some((_, content)) => content.push_str(text),
             None if self.is_closed => {}
             None => {
-                let written = self.progress.suspend(|| AutoStream::always(io::stdout().lock()).write_all(text.as_bytes()));
+                let written =
+                    self.progress.suspend(|| AutoStream::always(io::stdout().lock()).write_all(text.as_bytes()));
                 self.is_closed = written.is_err();
                 if let Some(error) = written.err().filter(|error| error.kind() != io::ErrorKind::BrokenPipe) {
                     self.report(Problem::Whole(anyhow::Error::new(error).context("cannot write the output")));
@@ -137,7 +138,8 @@ pub fn replace_file(path: &Path, content: &str) -> Result<()> {
         let folder = target.parent().unwrap_or(&target);
         folder.metadata()?;
         // Made this way, it gets a new file's usual permissions and not a temporary file's.
-        let mut draft = tempfile::Builder::new().prefix(".explain").make_in(folder, |path| std::fs::File::create_new(path))?;
+        let mut draft =
+            tempfile::Builder::new().prefix(".explain").make_in(folder, |path| std::fs::File::create_new(path))?;
         draft.write_all(content.as_bytes())?;
         old.map(|old| draft.as_file().set_permissions(old.permissions())).transpose()?;
         draft.persist(&target).map(drop).map_err(|failure| failure.error)

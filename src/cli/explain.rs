@@ -36,14 +36,16 @@ struct Task {
 pub fn run(args: &ExplainArgs, console: &mut Console) -> Result<(), Problem> {
     let settings = Settings::load(&args.reading)?;
     let inputs = gather(args, &settings, console)?;
-    let task = Task { requests: requests(args, &settings), view: view(args, &console.style), data: Data::open(&args.data)? };
+    let task =
+        Task { requests: requests(args, &settings), view: view(args, &console.style), data: Data::open(&args.data)? };
     let workspace = settings.workspace(&task.data, console)?;
     let is_slow = args.verify || args.counterexamples || args.rows;
     let progress = is_slow.then(|| console.show_progress("Running on SQLite"));
     let [head, separator, foot] = task.view.frame(&inputs.first().map(Input::name).unwrap_or_default());
     let (mut queries, mut parts) = (0, 0_usize);
     for batch in inputs.chunks(BATCH) {
-        let jobs: Vec<Result<Job, Problem>> = batch.par_iter().flat_map_iter(|input| jobs_of(input, &workspace)).collect();
+        let jobs: Vec<Result<Job, Problem>> =
+            batch.par_iter().flat_map_iter(|input| jobs_of(input, &workspace)).collect();
         let count = jobs.iter().flatten().count();
         let titled = inputs.len() > 1 || count > 1;
         queries += count;
@@ -99,27 +101,37 @@ fn no_match(focus: &Focus) -> Problem {
         Ok(line) => format!("a condition on line {line}"),
         Err(_) => format!("a condition that holds `{wanted}`"),
     });
-    let wanted: Vec<String> = condition.into_iter().chain(focus.table.iter().map(|name| format!("a table named `{name}`"))).collect();
+    let wanted: Vec<String> =
+        condition.into_iter().chain(focus.table.iter().map(|name| format!("a table named `{name}`"))).collect();
     anyhow!("no query has {}", wanted.join(" and ")).into()
 }
 
 fn gather(args: &ExplainArgs, settings: &Settings, console: &mut Console) -> Result<Vec<Input>, Problem> {
     let paths = if args.paths.is_empty() && args.sql.is_empty() { &settings.paths } else { &args.paths };
     if paths.is_empty() && args.sql.is_empty() {
-        return Err(anyhow!("give a SQL file, a folder, - for standard input, or -c 'SELECT ...'; --help has examples").into());
+        return Err(anyhow!(
+            "give a SQL file, a folder, - for standard input, or -c 'SELECT ...'; --help has examples"
+        )
+        .into());
     }
     let mut found: Vec<Input> = args.sql.iter().cloned().map(Input::Command).collect();
     for path in paths {
         match inputs::expand(path, settings) {
             _ if path == Path::new("-") => found.push(Input::Standard),
-            Ok(files) if files.is_empty() => console.report(anyhow!("{} holds no .sql file", inputs::shown(path)).into()),
+            Ok(files) if files.is_empty() => {
+                console.report(anyhow!("{} holds no .sql file", inputs::shown(path)).into())
+            }
             Ok(files) => found.extend(files.into_iter().map(Input::File)),
             Err(error) => console.report(error.into()),
         }
     }
     let output = args.output.file.as_ref().and_then(|path| path.canonicalize().ok());
     let files = found.iter().filter_map(|input| if let Input::File(path) = input { Some(path) } else { None });
-    match files.chain(&settings.schema).chain(&args.data).find(|path| output.is_some() && path.canonicalize().ok() == output) {
+    match files
+        .chain(&settings.schema)
+        .chain(&args.data)
+        .find(|path| output.is_some() && path.canonicalize().ok() == output)
+    {
         Some(path) => Err(anyhow!("{} is an input, so it cannot also be the output", inputs::shown(path)).into()),
         None => Ok(found),
     }
@@ -127,7 +139,9 @@ fn gather(args: &ExplainArgs, settings: &Settings, console: &mut Console) -> Res
 
 pub fn jobs_of(input: &Input, workspace: &Workspace) -> Vec<Result<Job, Problem>> {
     let name = input.name();
-    let read = |text: String| report::contained(|| workspace.jobs(&name, &text)).map_err(|bug| anyhow!("cannot read {name}: {bug}"));
+    let read = |text: String| {
+        report::contained(|| workspace.jobs(&name, &text)).map_err(|bug| anyhow!("cannot read {name}: {bug}"))
+    };
     match input.text().and_then(read) {
         Ok(jobs) => jobs.into_iter().map(|job| job.map_err(Problem::At)).collect(),
         Err(error) => vec![Err(error.into())],

@@ -25,9 +25,16 @@ enum Verdict {
     /// The file holds no query, and never did.
     Nothing,
     Missing,
-    Unreadable { cause: anyhow::Error, is_newer: bool },
+    Unreadable {
+        cause: anyhow::Error,
+        is_newer: bool,
+    },
     OtherOptions(Vec<String>),
-    Compared { standing: Standing, old_text: String, diff: String },
+    Compared {
+        standing: Standing,
+        old_text: String,
+        diff: String,
+    },
 }
 
 struct Examined {
@@ -107,7 +114,12 @@ pub fn check(args: &GateArgs, regressions_only: bool, console: &mut Console) -> 
             _ if has_error => None,
             Verdict::Nothing | Verdict::Compared { standing: Standing::Same, .. } => None,
             Verdict::Compared { standing: Standing::Replanned, .. } => {
-                say(console, &format!("{name}: the query and schema are unchanged, but this version of explain plans it differently"));
+                say(
+                    console,
+                    &format!(
+                        "{name}: the query and schema are unchanged, but this version of explain plans it differently"
+                    ),
+                );
                 None
             }
             Verdict::Missing => Some(("it has no snapshot", String::new())),
@@ -127,12 +139,21 @@ pub fn check(args: &GateArgs, regressions_only: bool, console: &mut Console) -> 
             annotation::error(console, &loss.span.file.name, loss.span.line(), "Lost pushdown", &loss.text);
         }
     }
-    targets.orphans.iter().for_each(|orphan| say(console, &format!("{} is an orphan: it has no query file", shown(orphan))));
+    targets
+        .orphans
+        .iter()
+        .for_each(|orphan| say(console, &format!("{} is an orphan: it has no query file", shown(orphan))));
     let has_orphans = !targets.orphans.is_empty() && !regressions_only;
     let files = render::counted(checked as u64, "file");
     if failed > 0 || has_orphans {
         console.note(Status::Difference);
-        say(console, &format!("\n{files} checked, {failed} failed. To accept the new plans, run:\n  {}", accepting_command(has_orphans)));
+        say(
+            console,
+            &format!(
+                "\n{files} checked, {failed} failed. To accept the new plans, run:\n  {}",
+                accepting_command(has_orphans)
+            ),
+        );
     } else if console.status() == Status::Success {
         let harmless = if changed > 0 { format!(", {changed} changed with no loss") } else { String::new() };
         say(console, &format!("{files} checked, none failed{harmless}"));
@@ -178,7 +199,8 @@ fn examine_all(args: &GateArgs, console: &mut Console) -> Result<(Targets, Vec<E
         variables: settings.variables.clone(),
     };
     let (request, color) = (Request { rule_set: rule_set.clone(), ..Request::default() }, console.style.color);
-    let examined = targets.files.par_iter().map(|target| examine(target, &workspace, &request, &options, color)).collect();
+    let examined =
+        targets.files.par_iter().map(|target| examine(target, &workspace, &request, &options, color)).collect();
     Ok((targets, examined))
 }
 
@@ -189,7 +211,9 @@ fn examine(target: &Target, workspace: &Workspace, request: &Request, options: &
     }
     let mut queries: Vec<(&Job, Report)> = Vec::new();
     for job in &jobs {
-        match report::contained(|| Report::new(job, request, &Data::default())).unwrap_or_else(|bug| Err(job.error(bug))) {
+        match report::contained(|| Report::new(job, request, &Data::default()))
+            .unwrap_or_else(|bug| Err(job.error(bug)))
+        {
             Ok(report) => queries.push((job, report)),
             Err(problem) => problems.push(problem.into()),
         }
@@ -209,7 +233,11 @@ fn examine(target: &Target, workspace: &Workspace, request: &Request, options: &
             Ok(old) => {
                 losses = snapshot::losses(&old, &new, &queries);
                 let standing = old.standing(&new, &queries.iter().map(|(job, _)| *job).collect::<Vec<_>>());
-                Verdict::Compared { standing, diff: render::line_diff(&old.text_to_compare(), &new.text_to_compare(), color), old_text }
+                Verdict::Compared {
+                    standing,
+                    diff: render::line_diff(&old.text_to_compare(), &new.text_to_compare(), color),
+                    old_text,
+                }
             }
         },
     };

@@ -64,7 +64,9 @@ pub fn sql_files(folder: &Path, settings: &Settings) -> Result<Vec<PathBuf>> {
 
 pub fn read(path: &Path) -> Result<String> {
     let file = std::fs::File::open(path).map_err(|error| match near_miss(path) {
-        Some(near) if error.kind() == std::io::ErrorKind::NotFound => anyhow!("there is no such file; did you mean `{near}`?"),
+        Some(near) if error.kind() == std::io::ErrorKind::NotFound => {
+            anyhow!("there is no such file; did you mean `{near}`?")
+        }
         _ => error.into(),
     });
     file.and_then(text_of).with_context(|| format!("cannot read {}", shown(path)))
@@ -102,7 +104,9 @@ pub fn absolute(path: &Path) -> PathBuf {
 /// The way to a path from the current folder.
 pub fn from_here(path: &Path) -> PathBuf {
     let (path, here) = (absolute(path), absolute(Path::new(".")));
-    let Some((up, rest)) = here.ancestors().enumerate().find_map(|(up, folder)| Some((up, path.strip_prefix(folder).ok()?))) else {
+    let Some((up, rest)) =
+        here.ancestors().enumerate().find_map(|(up, folder)| Some((up, path.strip_prefix(folder).ok()?)))
+    else {
         return path;
     };
     let way: PathBuf = std::iter::repeat_n(Component::ParentDir, up).chain(rest.components()).collect();

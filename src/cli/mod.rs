@@ -35,8 +35,12 @@ pub fn main() -> ExitCode {
 fn run(cli: &Cli) -> anyhow::Result<Status> {
     let mut console = match &cli.command {
         Some(Command::Snapshot { gate, .. } | Command::Check { gate, .. }) => Console::new(&gate.terminal, None),
-        Some(Command::Rules { output, .. } | Command::Learn { output, .. }) => Console::new(&output.terminal, output.file.as_deref()),
-        Some(Command::Completions { .. }) | None => Console::new(&cli.explain.output.terminal, cli.explain.output.file.as_deref()),
+        Some(Command::Rules { output, .. } | Command::Learn { output, .. }) => {
+            Console::new(&output.terminal, output.file.as_deref())
+        }
+        Some(Command::Completions { .. }) | None => {
+            Console::new(&cli.explain.output.terminal, cli.explain.output.file.as_deref())
+        }
     };
     if let Err(problem) = dispatch(cli, &mut console) {
         console.report(problem);
@@ -50,7 +54,9 @@ fn dispatch(cli: &Cli, console: &mut Console) -> Result<(), Problem> {
         Some(Command::Snapshot { gate, prune }) => gate::snapshot(gate, *prune, console),
         Some(Command::Check { gate, regressions_only }) => gate::check(gate, *regressions_only, console),
         Some(Command::Rules { rule, output }) => teach::rules(rule.as_deref(), output.format, console),
-        Some(Command::Learn { lesson, source, output }) => teach::learn(lesson.as_deref(), *source, output.format, console),
+        Some(Command::Learn { lesson, source, output }) => {
+            teach::learn(lesson.as_deref(), *source, output.format, console)
+        }
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Cli::command(), "explain", &mut script);

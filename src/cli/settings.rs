@@ -108,9 +108,17 @@ impl Settings {
         Ok(Settings {
             paths: config.paths.items().iter().map(located).collect(),
             excluded: excluded.build().map_err(|error| anyhow!("{name} has a bad exclude pattern: {error}"))?,
-            schema: if flags.schema.is_empty() { config.schema.items().iter().map(located).collect() } else { flags.schema.clone() },
+            schema: if flags.schema.is_empty() {
+                config.schema.items().iter().map(located).collect()
+            } else {
+                flags.schema.clone()
+            },
             views: flags.views.clone().or(config.views.as_ref().map(located)),
-            dialect: flags.dialect.or(config.dialect.as_ref().map(|name| choice(name, "dialect", &file)).transpose()?),
+            dialect: flags.dialect.or(config
+                .dialect
+                .as_ref()
+                .map(|name| choice(name, "dialect", &file))
+                .transpose()?),
             variables: variables.chain(flags.variables.iter().cloned()).collect(),
             rule_sets: rule_sets(flags, &config, &file)?,
             snapshot_dir: located(&config.snapshot_dir.unwrap_or_else(|| "explain-snapshots".into())),
@@ -120,7 +128,8 @@ impl Settings {
 
     /// Reads the schemas and views. What a schema file declares replaces what the data files do.
     pub fn workspace(&self, data: &Data, console: &mut Console) -> Result<Workspace> {
-        let models = self.views.as_deref().map(|folder| inputs::sql_files(folder, self)).transpose()?.unwrap_or_default();
+        let models =
+            self.views.as_deref().map(|folder| inputs::sql_files(folder, self)).transpose()?.unwrap_or_default();
         let model_name = |path: &PathBuf| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let mut workspace = Workspace::default();
         workspace.options.dialect = self.dialect;

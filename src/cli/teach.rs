@@ -31,7 +31,9 @@ pub fn learn(name: Option<&str>, source: bool, format: Format, console: &mut Con
 
 fn view(format: Format, console: &Console) -> Result<View, Problem> {
     match format {
-        Format::Text | Format::Markdown | Format::Html => Ok(View { format, style: console.style.clone(), ..View::default() }),
+        Format::Text | Format::Markdown | Format::Html => {
+            Ok(View { format, style: console.style.clone(), ..View::default() })
+        }
         _ => Err(anyhow!("rules and lessons come as text, markdown or html").into()),
     }
 }

@@ -1,6 +1,8 @@
 //! Flink in batch mode.
 
-use super::{DECORRELATE, DEFAULT, INTO_SCANS, PREPARE, PRUNE, PUSH, Phase, Profile, RUNTIME, SIMPLIFY, UNNEST, Walk, down};
+use super::{
+    DECORRELATE, DEFAULT, INTO_SCANS, PREPARE, PRUNE, PUSH, Phase, Profile, RUNTIME, SIMPLIFY, UNNEST, Walk, down,
+};
 use crate::rules::{DirectJoins, Options, Stage};
 
 const REPAIRED: &str = "Flink 2.3 loses rows for some subqueries of this shape. This step gives a sound plan.";

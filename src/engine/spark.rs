@@ -1,6 +1,8 @@
 //! Spark SQL.
 
-use super::{DECORRELATE, DEFAULT, INFER, INTO_SCANS, PREPARE, PRUNE, PUSH, Phase, Profile, RUNTIME, SIMPLIFY, Walk, down};
+use super::{
+    DECORRELATE, DEFAULT, INFER, INTO_SCANS, PREPARE, PRUNE, PUSH, Phase, Profile, RUNTIME, SIMPLIFY, Walk, down,
+};
 use crate::rules::{DirectJoins, Options, Stage};
 
 pub const SPARK: Profile = Profile {

@@ -19,7 +19,11 @@ pub fn blocks(directive: &str, queries: &[&Job], setting: &Job, view: &View) -> 
     let words: Vec<&str> = directive.split(' ').collect();
     let engine = words.iter().find_map(|word| Engine::from_str(word, false).ok()).unwrap_or_default();
     let request = |engine| Request { rule_set: RuleSet { engine, ..RuleSet::default() }, ..Request::default() };
-    let with_rows = Request { rows: !words.contains(&"no-rows"), counterexamples: words.contains(&"counterexamples"), ..request(engine) };
+    let with_rows = Request {
+        rows: !words.contains(&"no-rows"),
+        counterexamples: words.contains(&"counterexamples"),
+        ..request(engine)
+    };
     let run = |sql: &str, request: &Request| report(sql, setting, request, &Data::default());
     let result = |caption: &str, sql: &str| -> Result<Table> {
         Ok(rows_table(caption, &run(sql, &with_rows)?.counts.context("a lesson's query gave no result")?.first_rows))
@@ -27,15 +31,20 @@ pub fn blocks(directive: &str, queries: &[&Job], setting: &Job, view: &View) -> 
     let texts: Vec<&str> = queries.iter().map(|job| job.query.tokens.span.text()).collect();
     Ok(match (words[0], texts.as_slice()) {
         ("tables", []) => {
-            vec![Block::Tables(words[1..].iter().map(|name| result(name, &format!("SELECT * FROM {name}"))).collect::<Result<_>>()?)]
+            vec![Block::Tables(
+                words[1..].iter().map(|name| result(name, &format!("SELECT * FROM {name}"))).collect::<Result<_>>()?,
+            )]
         }
         ("rows", [sql]) => vec![Block::Code((*sql).into()), Block::Table(result("Result", sql)?)],
         (kind @ ("trace" | "summary"), [sql]) => {
-            let report = if words.contains(&"sample") { on_sample(sql, setting, &with_rows)? } else { run(sql, &with_rows)? };
+            let report =
+                if words.contains(&"sample") { on_sample(sql, setting, &with_rows)? } else { run(sql, &with_rows)? };
             let detail = if kind == "trace" { Detail::Steps } else { Detail::Summary };
             View { detail, ..view.clone() }.blocks(&[report])
         }
-        ("compare", [sql]) => view.blocks(&Engine::all().iter().map(|&engine| run(sql, &request(engine))).collect::<Result<Vec<_>>>()?),
+        ("compare", [sql]) => {
+            view.blocks(&Engine::all().iter().map(|&engine| run(sql, &request(engine))).collect::<Result<Vec<_>>>()?)
+        }
         ("grid", _) => {
             let row = |sql: &&str| grid_row(&[run(sql, &request(Engine::Default))?, run(sql, &request(engine))?]);
             let header = ["Join", "Condition", "default", engine.profile().name];
@@ -51,7 +60,8 @@ fn report(sql: &str, setting: &Job, request: &Request, data: &Data) -> Result<Re
     let mut catalog = (*setting.catalog).clone();
     data.declare(&mut catalog);
     let job = job.map(|job| Job { catalog: catalog.into(), inserts: setting.inserts.clone(), ..job });
-    let mut report = job.and_then(|job| Report::new(&job, request, data)).map_err(|problem| anyhow!(problem.message))?;
+    let mut report =
+        job.and_then(|job| Report::new(&job, request, data)).map_err(|problem| anyhow!(problem.message))?;
     report.problems.pop().map_or(Ok(report), |problem| Err(anyhow!(problem.message)))
 }
 
@@ -73,7 +83,9 @@ fn grid_row(reports: &[Report]) -> Result<Vec<String>> {
     let written = &query.conditions[reports[0].trace.outcomes[last].id.0];
     let fate = |report: &Report| {
         let place = if report.trace.outcomes[last].reaches.is_empty() { "stays" } else { "pushed" };
-        Some(kind(&report.trace.after)).filter(|&now| now != kind(&query.plan)).map_or(place.into(), |now| format!("{place}; join turns {now}"))
+        Some(kind(&report.trace.after))
+            .filter(|&now| now != kind(&query.plan))
+            .map_or(place.into(), |now| format!("{place}; join turns {now}"))
     };
     let condition = format!("{} {}", if written.clause == Clause::On { "ON" } else { "WHERE" }, written.text);
     Ok([kind(&query.plan).into(), condition].into_iter().chain(reports.iter().map(fate)).collect())

@@ -40,7 +40,8 @@ pub struct Lesson {
 
 pub fn find(wanted: &str) -> Result<&'static Lesson> {
     let is_it = |lesson: &&Lesson| {
-        wanted.parse() == Ok(lesson.number()) || [lesson.name(), lesson.file].iter().any(|name| name.eq_ignore_ascii_case(wanted))
+        wanted.parse() == Ok(lesson.number())
+            || [lesson.name(), lesson.file].iter().any(|name| name.eq_ignore_ascii_case(wanted))
     };
     match (LESSONS.iter().find(is_it), closest(wanted, LESSONS.iter().map(Lesson::name))) {
         (Some(lesson), _) => Ok(lesson),
@@ -84,7 +85,12 @@ impl Lesson {
                 let end = at + lines[at..].iter().take_while(|line| !line.is_empty()).count();
                 let follows = |job: &&Job| (at..=end).contains(&(job.query.tokens.span.line() as usize));
                 let last = jobs.last().expect("a lesson has a query");
-                blocks.extend(exhibit::blocks(directive, &jobs.iter().filter(follows).collect::<Vec<_>>(), last, view)?);
+                blocks.extend(exhibit::blocks(
+                    directive,
+                    &jobs.iter().filter(follows).collect::<Vec<_>>(),
+                    last,
+                    view,
+                )?);
             } else if !comment.is_empty() {
                 prose.push(comment);
             } else if !prose.is_empty() {
@@ -94,8 +100,13 @@ impl Lesson {
         blocks.push(Block::Paragraph(prose.join(" ")));
         let next = LESSONS.get(self.number()).map(|next| format!("\nexplain learn {}", next.number()));
         let commands = format!("explain learn {} --source > lesson.sql\nexplain lesson.sql", self.number());
-        blocks.push(Block::Paragraph(format!("To edit this lesson and run it{}:", if next.is_some() { ", and then go on" } else { "" })));
-        blocks.push(Block::Code(commands + if self.source.contains("INSERT") { " --rows" } else { "" } + &next.unwrap_or_default()));
+        blocks.push(Block::Paragraph(format!(
+            "To edit this lesson and run it{}:",
+            if next.is_some() { ", and then go on" } else { "" }
+        )));
+        blocks.push(Block::Code(
+            commands + if self.source.contains("INSERT") { " --rows" } else { "" } + &next.unwrap_or_default(),
+        ));
         Ok(blocks)
     }
 }

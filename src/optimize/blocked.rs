@@ -33,7 +33,9 @@ impl Blocked {
     /// Where the subject is written.
     pub fn span<'a>(&'a self, trace: &'a Trace) -> Option<&'a Span> {
         let written = self.sources().first().map(|id| &trace.query.conditions[id.0].span);
-        written.or(self.obstacle.subject.as_ref().and_then(|(_, span)| span.as_ref())).or(self.obstacle.blocker.as_ref())
+        written
+            .or(self.obstacle.subject.as_ref().and_then(|(_, span)| span.as_ref()))
+            .or(self.obstacle.blocker.as_ref())
     }
 
     /// Whether there is a move to speak of.
@@ -72,12 +74,20 @@ pub(super) struct Inspector<'a> {
 impl<'a> Inspector<'a> {
     pub fn new(rule_set: &'a RuleSet) -> Self {
         let rules = rules::all().map(|rule| (rule, rule_set.runs(rule)));
-        Self { rule_set, rules: rules.filter(|(rule, runs)| (*runs || rule.by_default) && rule.stage != Stage::Prune).collect() }
+        Self {
+            rule_set,
+            rules: rules.filter(|(rule, runs)| (*runs || rule.by_default) && rule.stage != Stage::Prune).collect(),
+        }
     }
 
     fn walk(&self, node: &Plan, above: Above, path: &mut Path, found: &mut Vec<Blocked>) {
         let obstacles = self.obstacles(node, above).into_iter();
-        found.extend(obstacles.map(|(rule, obstacle)| Blocked { rule, obstacle, path: path.clone(), instead_of: None }));
+        found.extend(obstacles.map(|(rule, obstacle)| Blocked {
+            rule,
+            obstacle,
+            path: path.clone(),
+            instead_of: None,
+        }));
         for (index, child) in node.children().enumerate() {
             path.push(index as u32);
             self.walk(child, above.child(node, index), path, found);
@@ -92,7 +102,8 @@ impl<'a> Inspector<'a> {
         let site = Site { node, above, options: &options, declines: Some(&declines) };
         let mut subquery_was_named = false;
         for &(rule, runs) in &self.rules {
-            let firing = (rule.apply)(&site).filter(|_| rule.by_default && (!runs || self.rule_set.engine != Engine::Default));
+            let firing =
+                (rule.apply)(&site).filter(|_| rule.by_default && (!runs || self.rule_set.engine != Engine::Default));
             found.extend(declines.borrow_mut().drain(..).map(|obstacle| (rule, obstacle)));
             // Several rules could take one subquery. The first is the one that the default profile uses.
             if let Some(firing) = firing.filter(|_| !(rule.stage == Stage::Unnest && subquery_was_named)) {
@@ -113,7 +124,8 @@ impl<'a> Inspector<'a> {
         } else {
             format!("{title} has nothing like {}.", rule.name)
         };
-        let mut obstacle = Obstacle::new(ObstacleKind::Engine, "left-out", format!("{cause} It would be sound: {}", firing.why));
+        let mut obstacle =
+            Obstacle::new(ObstacleKind::Engine, "left-out", format!("{cause} It would be sound: {}", firing.why));
         obstacle.verdict = match rule.family() {
             "pushdown" => "Not pushed",
             "infer" => "Not copied",

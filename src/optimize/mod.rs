@@ -94,7 +94,8 @@ pub fn optimize_with(query: Query, rule_set: &RuleSet, available: &[&'static Rul
         true if driver.limit < cap => Ending::Stopped,
         true => Ending::Runaway,
     };
-    let mut trace = Trace { query, steps: driver.steps, after: plan, ending, blocked: Vec::new(), outcomes: Vec::new() };
+    let mut trace =
+        Trace { query, steps: driver.steps, after: plan, ending, blocked: Vec::new(), outcomes: Vec::new() };
     if cfg!(debug_assertions) {
         validate::trace(&trace);
     }

@@ -85,7 +85,9 @@ fn locate(node: &Plan, conjunct: &Conjunct, places: &mut [Places]) {
             _ if !is_written => {}
             Operator::Join(join) => {
                 let place = match (node.key_pair(&conjunct.expr), node.side_read_by(&conjunct.expr)) {
-                    (Some(_), _) if matches!(join.source, JoinSource::Subquery { .. }) => format!("key of {}", node.mention()),
+                    (Some(_), _) if matches!(join.source, JoinSource::Subquery { .. }) => {
+                        format!("key of {}", node.mention())
+                    }
                     (Some(_), _) => "join key".into(),
                     (None, Some(_)) if join.source == JoinSource::Written => "stays in ON".into(),
                     (None, _) => format!("condition of {}", node.mention()),
@@ -112,7 +114,9 @@ fn describe(trace: &Trace, id: ConditionId, places: &Places) -> String {
     let copies: Vec<&String> = places.copies.iter().filter(|table| !own.contains(table)).collect();
     if parts.is_empty() {
         // The last fragment that still held it is the one in which it went.
-        let holds = |plan: &Plan| plan.nodes().flat_map(Plan::conjuncts).any(|one| one.origin == Origin::Written && one.sources.contains(&id));
+        let holds = |plan: &Plan| {
+            plan.nodes().flat_map(Plan::conjuncts).any(|one| one.origin == Origin::Written && one.sources.contains(&id))
+        };
         let gone = trace.steps.iter().rposition(|step| holds(&step.before));
         parts.push(gone.map_or("no longer needed".into(), |at| format!("no longer needed after step {}", at + 1)));
     }

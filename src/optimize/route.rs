@@ -80,7 +80,8 @@ pub fn route(trace: &Trace, rule_set: &RuleSet, id: ConditionId, site: &ScanSite
     }
     let inspector = Inspector::new(rule_set);
     let chain: Vec<&Plan> = site.ancestors.iter().chain([&site.node]).collect();
-    let starts = (0..site.ancestors.len()).rev().flat_map(|at| chain[at].conjuncts().filter(is_ours).map(move |one| (at, one)));
+    let starts =
+        (0..site.ancestors.len()).rev().flat_map(|at| chain[at].conjuncts().filter(is_ours).map(move |one| (at, one)));
     starts.into_iter().find_map(|(at, conjunct)| descend(&inspector, trace, &chain[at..], conjunct))
 }
 
@@ -122,7 +123,9 @@ fn reworded_for(node: &Plan, child: &Plan, conjunct: &Conjunct) -> Option<Conjun
         // A shared CTE is entered from where it is read, which is not above its scans.
         Operator::With(with) if index == 0 => {
             let reads = node.side(Side::Right).nodes().find_map(|reader| match reader.operator() {
-                Operator::CteRef(own) if own.cte.id == with.cte.id && conjunct.columns().overlaps(reader.outputs()) => Some(own),
+                Operator::CteRef(own) if own.cte.id == with.cte.id && conjunct.columns().overlaps(reader.outputs()) => {
+                    Some(own)
+                }
                 _ => None,
             })?;
             Substitution::renaming(&reads.columns, &with.columns).conjunct(conjunct)

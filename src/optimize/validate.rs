@@ -12,7 +12,11 @@ pub fn trace(trace: &Trace) {
     }
     let names = std::iter::once("the binder").chain(trace.steps.iter().map(|step| step.rule.name));
     for (name, plan) in names.zip(std::iter::once(trace.query.plan.clone()).chain(trace.plans())) {
-        let lost = plan.outer_columns().first().or(missing(&trace.query.columns, &plan)).or_else(|| plan.nodes().find_map(unsupplied));
+        let lost = plan
+            .outer_columns()
+            .first()
+            .or(missing(&trace.query.columns, &plan))
+            .or_else(|| plan.nodes().find_map(unsupplied));
         assert!(lost.is_none(), "after {name}, nothing supplies {lost:?} in {plan:#?}");
     }
 }
@@ -23,7 +27,9 @@ fn missing<'a>(columns: &'a [Column], plan: &Plan) -> Option<&'a Column> {
 
 fn unsupplied(node: &Plan) -> Option<&Column> {
     let listed = match node.operator() {
-        Operator::SetOperation(set) => set.branches.iter().zip(node.inputs()).find_map(|(list, input)| missing(list, input)),
+        Operator::SetOperation(set) => {
+            set.branches.iter().zip(node.inputs()).find_map(|(list, input)| missing(list, input))
+        }
         Operator::With(with) => missing(&with.columns, node.input()),
         _ => None,
     };

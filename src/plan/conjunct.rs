@@ -47,18 +47,33 @@ pub struct Conjunct {
     pub origin: Origin,
     /// The written conditions that this is, or follows from.
     pub sources: SmallVec<[ConditionId; 2]>,
-    /// How many times inference has put an expression in place of a column. Bounding it ends inference.
-    pub growth: u8,
+    pub growth: Growth,
+}
+
+/// How a condition has grown while inference copied it. Bounding that ends inference.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Growth {
+    /// How many copies were larger than the one before.
+    pub times: u8,
+    size_of_last_copy: Option<usize>,
+}
+
+impl Growth {
+    /// A copy can also grow between two joins, as a select list's definitions are written into it.
+    pub fn after_copying(self, original: &Expr, copy: &Expr) -> Self {
+        let grew = copy.size() > self.size_of_last_copy.unwrap_or(original.size());
+        Self { times: self.times + u8::from(grew), size_of_last_copy: Some(copy.size()) }
+    }
 }
 
 impl Conjunct {
     pub fn written(expr: Expr, id: ConditionId) -> Self {
-        Self { expr, origin: Origin::Written, sources: SmallVec::from_slice(&[id]), growth: 0 }
+        Self { expr, origin: Origin::Written, sources: SmallVec::from_slice(&[id]), growth: Growth::default() }
     }
 
     /// A condition that a rule needs for its own construction.
     pub fn made(expr: Expr) -> Self {
-        Self { expr, origin: Origin::Inferred, sources: SmallVec::new(), growth: 0 }
+        Self { expr, origin: Origin::Inferred, sources: SmallVec::new(), growth: Growth::default() }
     }
 
     /// The same condition in other words.

@@ -59,7 +59,10 @@ impl Comparison {
             _ if ours.len() == 1 => pairs().collect(),
             Self::Equal => pairs().collect(),
             Self::NotEqual => vec![Expr::or(pairs())],
-            _ => vec![Expr::new(Op::Row, ours.to_vec()).compare(self, Expr::new(Op::Row, theirs.iter().map(Expr::from).collect()))],
+            _ => vec![
+                Expr::new(Op::Row, ours.to_vec())
+                    .compare(self, Expr::new(Op::Row, theirs.iter().map(Expr::from).collect())),
+            ],
         }
     }
 
@@ -225,4 +228,3 @@ impl Op {
         }
     }
 }
-

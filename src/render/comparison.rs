@@ -15,7 +15,8 @@ pub fn blocks(reports: &[Report], view: &View) -> Vec<Block> {
                 causes.extend((known == causes.len()).then(|| (format!("({})", known + 1), cause.clone())));
                 format!(" ({})", known + 1)
             });
-            let [line, subject] = [fates.line.to_string(), shorten(&fates.subject, 60).into_owned()].map(|cell| if at == 0 { cell } else { String::new() });
+            let [line, subject] = [fates.line.to_string(), shorten(&fates.subject, 60).into_owned()]
+                .map(|cell| if at == 0 { cell } else { String::new() });
             rows.push(vec![line, subject, engines, format!("{}{}", group.fate, cited.unwrap_or_default())]);
         }
     }
@@ -26,9 +27,12 @@ pub fn blocks(reports: &[Report], view: &View) -> Vec<Block> {
     });
     blocks.extend((!causes.is_empty()).then_some(Block::List(causes)));
     for report in reports {
-        let tree = matches!(view.detail, Detail::Steps | Detail::Full).then(|| trace::whole_tree(report, &report.trace.after, true));
+        let tree = matches!(view.detail, Detail::Steps | Detail::Full)
+            .then(|| trace::whole_tree(report, &report.trace.after, true));
         let body: Vec<Block> = tree.into_iter().chain(evidence::verification(report)).collect();
-        blocks.extend((!body.is_empty()).then(|| Block::section(format!("Under {}", report.rule_set.profile().name), body)));
+        blocks.extend(
+            (!body.is_empty()).then(|| Block::section(format!("Under {}", report.rule_set.profile().name), body)),
+        );
     }
     blocks
 }

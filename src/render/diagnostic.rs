@@ -15,10 +15,13 @@ pub fn diagnostic(problem: &Diagnostic, style: &TextStyle) -> String {
     let shown = |range: std::ops::Range<usize>| harmless(&file.span(range).text().replace('\t', " ")).into_owned();
     let before = shown(line.start.max(range.start.saturating_sub(CONTEXT_BYTES))..range.start);
     let (marked, after) = (shown(range.start..end), shown(end..line.end.min(end + CONTEXT_BYTES)));
-    let (source, name, message) = (format!("{before}{marked}{after} "), harmless(&file.name), harmless(&problem.message));
+    let (source, name, message) =
+        (format!("{before}{marked}{after} "), harmless(&file.name), harmless(&problem.message));
     let snippet = Snippet::source(&source).line_start(problem.span.line() as usize).path(&*name);
     let level = if problem.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
-    let mut group = level.primary_title(&*message).element(snippet.annotation(AnnotationKind::Primary.span(before.len()..before.len() + marked.len())));
+    let mut group = level
+        .primary_title(&*message)
+        .element(snippet.annotation(AnnotationKind::Primary.span(before.len()..before.len() + marked.len())));
     if let Some(help) = &problem.help {
         group = group.element(Level::HELP.message(harmless(help)));
     }

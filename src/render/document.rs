@@ -18,7 +18,11 @@ pub enum Block {
     Table(Table),
     /// Side by side where they fit.
     Tables(Vec<Table>),
-    Section { heading: String, aside: String, body: Vec<Block> },
+    Section {
+        heading: String,
+        aside: String,
+        body: Vec<Block>,
+    },
     /// A whole trace to step through, which only a page can show.
     Stepper(Stepper),
 }

@@ -18,7 +18,8 @@ fn quoted(lines: &[&str]) -> String {
 
 pub fn graph(report: &Report, view: &View) -> String {
     let trace = &report.trace;
-    let mut trees = vec![("Before".to_owned(), Branch::of(&trace.query.plan, &|node| trace::note(report, node, false)))];
+    let mut trees =
+        vec![("Before".to_owned(), Branch::of(&trace.query.plan, &|node| trace::note(report, node, false)))];
     if matches!(view.detail, Detail::Steps | Detail::Full) {
         let mut previous = trace.query.plan.clone();
         for ((step, plan), number) in trace.steps.iter().zip(trace.plans()).zip(1..) {
@@ -27,7 +28,10 @@ pub fn graph(report: &Report, view: &View) -> String {
         }
     }
     trees.push(("After".into(), Branch::of(&trace.after, &|node| trace::note(report, node, true))));
-    let mut dot = format!("digraph {} {{\n", quoted(&[&harmless(&format!("{}:{}", report.span().file.name, report.span().line()))]));
+    let mut dot = format!(
+        "digraph {} {{\n",
+        quoted(&[&harmless(&format!("{}:{}", report.span().file.name, report.span().line()))])
+    );
     dot += "  graph [fontname=Helvetica, ordering=out, color=gray];\n  node [fontname=Helvetica, shape=box, style=rounded];\n  edge [dir=back];\n";
     let mut nodes = 0;
     for (at, (title, tree)) in trees.iter().enumerate() {
@@ -41,7 +45,12 @@ pub fn graph(report: &Report, view: &View) -> String {
 fn draw(branch: &Branch, nodes: &mut usize, dot: &mut String) -> usize {
     let (own, detail, note) = (*nodes, harmless(&shorten(&branch.detail, 240)).into_owned(), harmless(&branch.note));
     *nodes += 1;
-    let lines: Vec<&str> = [branch.title.as_str()].into_iter().chain(wrap(&detail, LABEL_WIDTH)).chain(wrap(&note, LABEL_WIDTH)).filter(|line| !line.is_empty()).collect();
+    let lines: Vec<&str> = [branch.title.as_str()]
+        .into_iter()
+        .chain(wrap(&detail, LABEL_WIDTH))
+        .chain(wrap(&note, LABEL_WIDTH))
+        .filter(|line| !line.is_empty())
+        .collect();
     let look = match branch.title.as_str() {
         _ if branch.changed => ", style=\"rounded,filled,bold\", fillcolor=\"#fff1b8\"",
         "Filter" => ", style=\"rounded,filled\", fillcolor=\"#dcecff\"",

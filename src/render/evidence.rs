@@ -20,7 +20,12 @@ pub fn rows_table(caption: &str, rows: &Rows) -> Table {
     if shown.len() > MOST_ROWS && has_marks {
         shown.sort_by_key(|&at| !rows.unmatched[at]);
     }
-    let cells = |&at: &usize| mark(at).into_iter().chain(rows.rows[at].iter().zip(&rows.columns).map(|(value, (_, ty))| value.shown(*ty))).collect();
+    let cells = |&at: &usize| {
+        mark(at)
+            .into_iter()
+            .chain(rows.rows[at].iter().zip(&rows.columns).map(|(value, (_, ty))| value.shown(*ty)))
+            .collect()
+    };
     let size = match rows.rows.len() {
         0 => ": no rows".into(),
         size if size > MOST_ROWS => format!(": {MOST_ROWS} of {size} rows"),
@@ -29,7 +34,11 @@ pub fn rows_table(caption: &str, rows: &Rows) -> Table {
     };
     Table {
         caption: format!("{caption}{size}"),
-        header: has_marks.then(String::new).into_iter().chain(rows.columns.iter().map(|(name, _)| name.clone())).collect(),
+        header: has_marks
+            .then(String::new)
+            .into_iter()
+            .chain(rows.columns.iter().map(|(name, _)| name.clone()))
+            .collect(),
         rows: shown.iter().take(MOST_ROWS).map(cells).collect(),
     }
 }
@@ -40,14 +49,27 @@ fn difference(difference: &Difference, other: &str) -> Vec<Block> {
     vec![
         Block::Tables(tables),
         Block::Tables(vec![rows_table("As written", &difference.expected), rows_table(other, &difference.actual)]),
-        Block::Paragraph(if is_marked { "* marks a row that the other result lacks." } else { "The rows are the same, but their order is not." }.into()),
+        Block::Paragraph(
+            if is_marked {
+                "* marks a row that the other result lacks."
+            } else {
+                "The rows are the same, but their order is not."
+            }
+            .into(),
+        ),
     ]
 }
 
 pub fn counterexample(search: &Search) -> Vec<Block> {
     match search {
-        Search::Found(found) => [Block::Paragraph("Run both ways on these rows, the results differ:".into())].into_iter().chain(difference(&found.difference, "Done anyway")).collect(),
-        Search::NotFound { databases } => vec![Block::Paragraph(format!("No counterexample was found in {}.", counted(*databases as u64, "small database")))],
+        Search::Found(found) => [Block::Paragraph("Run both ways on these rows, the results differ:".into())]
+            .into_iter()
+            .chain(difference(&found.difference, "Done anyway"))
+            .collect(),
+        Search::NotFound { databases } => vec![Block::Paragraph(format!(
+            "No counterexample was found in {}.",
+            counted(*databases as u64, "small database")
+        ))],
         Search::NotRun(reason) => vec![Block::Paragraph(format!("No counterexample was sought: {reason}."))],
     }
 }
@@ -64,7 +86,9 @@ pub fn verification(report: &Report) -> Option<Block> {
     let first = (verification.against_text || verification.steps.is_empty()).then_some((0, &verification.first_plan));
     let checks: Vec<(usize, &Check)> = first.into_iter().chain((1..).zip(&verification.steps)).collect();
     let words = |check: &Check| match check {
-        Check::Same { databases, with_rows } => format!("same on {}, of which {with_rows} gave the query rows", counted(*databases as u64, "database")),
+        Check::Same { databases, with_rows } => {
+            format!("same on {}, of which {with_rows} gave the query rows", counted(*databases as u64, "database"))
+        }
         Check::Differs(_) => "differs".into(),
         Check::Unchecked(reason) => format!("unchecked: {reason}"),
     };
@@ -104,7 +128,9 @@ pub fn row_count(report: &Report, node: &Plan) -> Option<String> {
 pub fn result(report: &Report) -> Option<Block> {
     let counts = report.counts.as_ref()?;
     let caption = match counts.of(&report.trace.after) {
-        Some(Count::Rows(total)) if total > counts.first_rows.rows.len() as u128 => format!("Result: the first {} of {}", counts.first_rows.rows.len(), counted(total, "row")),
+        Some(Count::Rows(total)) if total > counts.first_rows.rows.len() as u128 => {
+            format!("Result: the first {} of {}", counts.first_rows.rows.len(), counted(total, "row"))
+        }
         _ => "Result".into(),
     };
     Some(Block::Table(rows_table(&caption, &counts.first_rows)))
@@ -116,7 +142,11 @@ pub fn storage(report: &Report) -> Vec<Block> {
             Reading::RowStore(account) => vec![Block::Paragraph(account.clone())],
             Reading::Parquet(pruning) => parquet(node, pruning),
         };
-        Block::Section { heading: format!("Reading {}", node.as_scan().map(|scan| scan.title()).unwrap_or_default()), aside: path.display().to_string(), body }
+        Block::Section {
+            heading: format!("Reading {}", node.as_scan().map(|scan| scan.title()).unwrap_or_default()),
+            aside: path.display().to_string(),
+            body,
+        }
     };
     report.readings.iter().map(section).collect()
 }
@@ -125,16 +155,28 @@ fn parquet(node: &Plan, pruning: &Pruning) -> Vec<Block> {
     let row = |name: &str, share: Share| vec![name.into(), grouped(share.total), grouped(share.read)];
     let mut rows = Vec::from_iter((pruning.partitions.total > 0).then(|| row("Partitions", pruning.partitions)));
     rows.extend([row("Files", pruning.files), row("Row groups", pruning.row_groups)]);
-    rows.push(vec!["Bytes".into(), HumanBytes(pruning.bytes.total).to_string(), HumanBytes(pruning.bytes.read).to_string()]);
+    rows.push(vec![
+        "Bytes".into(),
+        HumanBytes(pruning.bytes.total).to_string(),
+        HumanBytes(pruning.bytes.read).to_string(),
+    ]);
     let mut body = vec![Block::Table(Table::new(&["To read", "Before", "After"], rows))];
     if let Some(groups) = pruning.without_inference {
         let inferred = node.conjuncts().filter(|filter| filter.origin != Origin::Written);
-        body.push(Block::Paragraph(format!("This is owed to inference: without {}, {} would be read.", and_list(inferred), counted(groups, "row group"))));
+        body.push(Block::Paragraph(format!(
+            "This is owed to inference: without {}, {} would be read.",
+            and_list(inferred),
+            counted(groups, "row group")
+        )));
     }
     if !pruning.evidence.is_empty() {
         let shown = if pruning.evidence.len() > MOST_EVIDENCE { MOST_EVIDENCE - 2 } else { MOST_EVIDENCE };
-        let more = (pruning.evidence.len() > shown).then(|| format!("and {} more", grouped((pruning.evidence.len() - shown) as u64)));
-        body.extend([Block::Paragraph("Skipped:".into()), Block::bullets(pruning.evidence.iter().take(shown).cloned().chain(more))]);
+        let more = (pruning.evidence.len() > shown)
+            .then(|| format!("and {} more", grouped((pruning.evidence.len() - shown) as u64)));
+        body.extend([
+            Block::Paragraph("Skipped:".into()),
+            Block::bullets(pruning.evidence.iter().take(shown).cloned().chain(more)),
+        ]);
     }
     if !pruning.why_none.is_empty() {
         body.push(Block::Paragraph(format!("No row group is skipped: {}.", pruning.why_none.join("; "))));

@@ -30,12 +30,20 @@ pub fn blocks(report: &Report, focus: &Focus) -> Vec<Block> {
 
 pub fn describe(site: &ScanSite) -> String {
     let place = site.node.span().map(|span| format!(" on {span}")).unwrap_or_default();
-    let via = Some(site.via()).filter(|via| !via.is_empty()).map(|via| format!(", through {}", via.join(" > "))).unwrap_or_default();
+    let via = Some(site.via())
+        .filter(|via| !via.is_empty())
+        .map(|via| format!(", through {}", via.join(" > ")))
+        .unwrap_or_default();
     format!("{}{place}{via}", site.scan().title())
 }
 
 fn reason(obstacle: &Obstacle) -> String {
-    format!("{} ({}){}", obstacle.why, kind_words(obstacle), obstacle.help.as_ref().map(|help| format!(" {help}")).unwrap_or_default())
+    format!(
+        "{} ({}){}",
+        obstacle.why,
+        kind_words(obstacle),
+        obstacle.help.as_ref().map(|help| format!(" {help}")).unwrap_or_default()
+    )
 }
 
 fn condition(report: &Report, outcome: &Outcome, routes: &[Option<&Route>], names_others: bool) -> Block {
@@ -58,7 +66,11 @@ fn condition(report: &Report, outcome: &Outcome, routes: &[Option<&Route>], name
     let mut body = vec![Block::Paragraph(format!("Ends up: {}.", outcome.ends_up))];
     let is_unexplained = answers.iter().all(|((_, blockers), _)| blockers.is_empty());
     for ((verdict, blockers), numbers) in answers {
-        body.push(Block::Paragraph(format!("At scan{} {}, it {verdict}", if numbers.len() > 1 { "s" } else { "" }, and_list(numbers))));
+        body.push(Block::Paragraph(format!(
+            "At scan{} {}, it {verdict}",
+            if numbers.len() > 1 { "s" } else { "" },
+            and_list(numbers)
+        )));
         body.extend((!blockers.is_empty()).then(|| Block::bullets(blockers)));
     }
     if is_unexplained && !outcome.blocked.is_empty() && routes.iter().all(|route| route.is_none() || !names_others) {

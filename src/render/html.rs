@@ -36,19 +36,34 @@ fn part(block: &Block, level: usize) -> String {
             format!("<pre>{}</pre>\n", drawn.lines().map(escaped).collect::<Vec<_>>().join("\n"))
         }
         Block::List(entries) => {
-            let entry = |(label, text): &(String, String)| if label == "-" { format!("<li>{}</li>\n", escaped(text)) } else { format!("<li><b>{}</b> {}</li>\n", escaped(label), escaped(text)) };
+            let entry = |(label, text): &(String, String)| {
+                if label == "-" {
+                    format!("<li>{}</li>\n", escaped(text))
+                } else {
+                    format!("<li><b>{}</b> {}</li>\n", escaped(label), escaped(text))
+                }
+            };
             format!("<ul>\n{}</ul>\n", entries.iter().map(entry).collect::<String>())
         }
         Block::Table(own) => table(own),
-        Block::Tables(tables) => format!("<div class=\"tables\">\n{}</div>\n", tables.iter().map(table).collect::<String>()),
+        Block::Tables(tables) => {
+            format!("<div class=\"tables\">\n{}</div>\n", tables.iter().map(table).collect::<String>())
+        }
         Block::Section { heading, aside, body } => {
             let body: String = body.iter().map(|block| part(block, level + 1)).collect();
-            format!("<section>\n<h{level}>{} <small>{}</small></h{level}>\n{body}</section>\n", escaped(heading), escaped(aside))
+            format!(
+                "<section>\n<h{level}>{} <small>{}</small></h{level}>\n{body}</section>\n",
+                escaped(heading),
+                escaped(aside)
+            )
         }
         Block::Stepper(stepper) => {
             // With no `<` in it, the data cannot end its element.
-            let data = super::json::escape_controls(serde_json::to_string(stepper).expect("it always serializes")).replace('<', "\\u003c");
-            format!("<div class=\"stepper\"><script type=\"application/json\">{data}</script><noscript>The steps need JavaScript.</noscript></div>\n")
+            let data = super::json::escape_controls(serde_json::to_string(stepper).expect("it always serializes"))
+                .replace('<', "\\u003c");
+            format!(
+                "<div class=\"stepper\"><script type=\"application/json\">{data}</script><noscript>The steps need JavaScript.</noscript></div>\n"
+            )
         }
     }
 }
@@ -56,8 +71,15 @@ fn part(block: &Block, level: usize) -> String {
 fn table(table: &Table) -> String {
     let row = |tag: &str, cells: &[String]| {
         let class = if cells.first().is_some_and(|cell| cell == "*") { " class=\"differs\"" } else { "" };
-        format!("<tr{class}>{}</tr>\n", cells.iter().map(|cell| format!("<{tag}>{}</{tag}>", escaped(cell))).collect::<String>())
+        format!(
+            "<tr{class}>{}</tr>\n",
+            cells.iter().map(|cell| format!("<{tag}>{}</{tag}>", escaped(cell))).collect::<String>()
+        )
     };
     let caption = if table.caption.is_empty() { String::new() } else { format!("<b>{}</b>", escaped(&table.caption)) };
-    format!("<div class=\"table\">{caption}<table>\n{}{}</table></div>\n", row("th", &table.header), table.rows.iter().map(|cells| row("td", cells)).collect::<String>())
+    format!(
+        "<div class=\"table\">{caption}<table>\n{}{}</table></div>\n",
+        row("th", &table.header),
+        table.rows.iter().map(|cells| row("td", cells)).collect::<String>()
+    )
 }

@@ -53,21 +53,36 @@ pub fn query(report: &Report, view: &View) -> String {
     let answers = view.focus.is_set().then(|| view.focus.answers(report)).flatten();
     let conditions = match &answers {
         None => trace.outcomes.iter().map(|outcome| writer.written(outcome, None)).collect(),
-        Some(answers) => answers.conditions.iter().map(|(outcome, routes)| writer.written(outcome, Some(routes_of(&answers.scans, routes)))).collect(),
+        Some(answers) => answers
+            .conditions
+            .iter()
+            .map(|(outcome, routes)| writer.written(outcome, Some(routes_of(&answers.scans, routes))))
+            .collect(),
     };
-    let is_chosen = |index: &usize| answers.as_ref().is_none_or(|answers| answers.conditions.iter().any(|(outcome, _)| outcome.blocked.contains(index)));
+    let is_chosen = |index: &usize| {
+        answers
+            .as_ref()
+            .is_none_or(|answers| answers.conditions.iter().any(|(outcome, _)| outcome.blocked.contains(index)))
+    };
     let mut plans = trace.plans();
     let query = Query {
         file: report.span().file.name.clone(),
         line: report.span().line(),
         engine: report.rule_set.profile().name,
         assumptions: report.assumptions.clone(),
-        before: Stage { check: report.verification.as_ref().map(|own| own.first_plan.name()), ..writer.stage(&trace.query.plan, Moment::First) },
+        before: Stage {
+            check: report.verification.as_ref().map(|own| own.first_plan.name()),
+            ..writer.stage(&trace.query.plan, Moment::First)
+        },
         steps: (0..trace.steps.len()).map(|at| writer.step(at, view.dialect.and_then(|_| plans.next()))).collect(),
         after: writer.stage(&trace.after, Moment::Last),
         conditions,
         blocked: (0..trace.blocked.len()).filter(is_chosen).filter_map(|index| writer.blocked(index)).collect(),
-        warnings: report.warnings.iter().map(|warning| Warning { line: warning.span.as_ref().map(|span| span.line()), text: warning.text.clone() }).collect(),
+        warnings: report
+            .warnings
+            .iter()
+            .map(|warning| Warning { line: warning.span.as_ref().map(|span| span.line()), text: warning.text.clone() })
+            .collect(),
         result: report.counts.as_ref().map(|counts| values(&counts.first_rows)),
     };
     escape_controls(serde_json::to_string(&query).expect("these types always serialize"))
@@ -115,12 +130,19 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn sql(&self, plan: &Plan, dialect: OutputDialect) -> Result<String, String> {
-        sql::generate(plan, &self.report.trace.query.columns, Target::User(dialect)).map(|generated| generated.sql).map_err(|problem| problem.0)
+        sql::generate(plan, &self.report.trace.query.columns, Target::User(dialect))
+            .map(|generated| generated.sql)
+            .map_err(|problem| problem.0)
     }
 
     fn stage(&self, plan: &Plan, moment: Moment) -> Stage {
         let sql = self.dialect.map(|dialect| self.sql(plan, dialect));
-        Stage { plan: self.node(plan, moment), no_sql: sql.clone().and_then(Result::err), sql: sql.and_then(Result::ok), check: None }
+        Stage {
+            plan: self.node(plan, moment),
+            no_sql: sql.clone().and_then(Result::err),
+            sql: sql.and_then(Result::ok),
+            check: None,
+        }
     }
 
     fn step(&self, at: usize, whole: Option<Plan>) -> Step {
@@ -140,7 +162,13 @@ impl Writer<'_> {
 
     fn written(&self, outcome: &optimize::Outcome, scans: Option<Vec<Route>>) -> Written {
         let written = &self.report.trace.query.conditions[outcome.id.0];
-        Written { sql: written.text.clone(), line: written.span.line(), ends_up: outcome.ends_up.clone(), reaches: outcome.reaches.clone(), scans }
+        Written {
+            sql: written.text.clone(),
+            line: written.span.line(),
+            ends_up: outcome.ends_up.clone(),
+            reaches: outcome.reaches.clone(),
+            scans,
+        }
     }
 
     fn blocked(&self, index: usize) -> Option<Blocked> {
@@ -180,12 +208,19 @@ impl Writer<'_> {
             label: node.label(),
             correlated: node.is_correlated(),
             table: scan.map(|scan| scan.table.name().as_str().into()),
-            columns: scan.map(|scan| scan.columns.iter().map(|(at, _)| scan.table.columns[*at].name.as_str().into()).collect()),
+            columns: scan
+                .map(|scan| scan.columns.iter().map(|(at, _)| scan.table.columns[*at].name.as_str().into()).collect()),
             kind: join.map(plan::Join::kind_name),
-            null_aware: join.filter(|join| matches!(join.kind, plan::JoinKind::Anti | plan::JoinKind::Mark)).map(|join| !join.null_aware.is_empty()),
-            method: (moment == Moment::Last && report.rule_set.engine != Engine::Default).then(|| join_method(node, report.rule_set.profile())).flatten(),
+            null_aware: join
+                .filter(|join| matches!(join.kind, plan::JoinKind::Anti | plan::JoinKind::Mark))
+                .map(|join| !join.null_aware.is_empty()),
+            method: (moment == Moment::Last && report.rule_set.engine != Engine::Default)
+                .then(|| join_method(node, report.rule_set.profile()))
+                .flatten(),
             conditions: has_conditions.then(|| node.conjuncts().map(|conjunct| condition(node, conjunct)).collect()),
-            dynamic_filters: scan.map(|scan| scan.dynamic_filters.iter().map(|(column, key)| format!("{column} from {key}")).collect()).filter(|list: &Vec<_>| !list.is_empty()),
+            dynamic_filters: scan
+                .map(|scan| scan.dynamic_filters.iter().map(|(column, key)| format!("{column} from {key}")).collect())
+                .filter(|list: &Vec<_>| !list.is_empty()),
             rows: if let Some(Count::Rows(rows)) = count { Some(rows) } else { None },
             storage: scan.filter(|_| moment != Moment::Between).and_then(|scan| self.storage(scan, moment)),
             inputs: Some(node.inputs().iter().map(|input| self.node(input, moment)).collect()),
@@ -194,7 +229,9 @@ impl Writer<'_> {
     }
 
     fn storage(&self, scan: &plan::Scan, moment: Moment) -> Option<Storage> {
-        let is_it = |own: &plan::Scan| if moment == Moment::Last { own.id == scan.id } else { own.table.name() == scan.table.name() };
+        let is_it = |own: &plan::Scan| {
+            if moment == Moment::Last { own.id == scan.id } else { own.table.name() == scan.table.name() }
+        };
         let found = self.report.readings.iter().find(|reading| reading.node.as_scan().is_some_and(is_it))?;
         let Reading::Parquet(pruning) = &found.reading else { return None };
         // Before any rewrite, a scan has no filter and reads every column.
@@ -215,9 +252,12 @@ impl Writer<'_> {
 
 fn condition(node: &Plan, conjunct: &plan::Conjunct) -> Condition {
     let scan = node.as_scan().or_else(|| node.as_filter().and_then(|_| node.input().as_scan()));
-    let mut columns: Vec<String> = scan.iter().flat_map(|scan| scan.columns_tested(conjunct)).map(str::to_owned).collect();
+    let mut columns: Vec<String> =
+        scan.iter().flat_map(|scan| scan.columns_tested(conjunct)).map(str::to_owned).collect();
     if scan.is_none() {
-        columns.extend(conjunct.columns().iter().filter(|column| !column.is_rest()).map(|column| column.name.as_str().to_owned()));
+        columns.extend(
+            conjunct.columns().iter().filter(|column| !column.is_rest()).map(|column| column.name.as_str().to_owned()),
+        );
     }
     let origin = match conjunct.origin {
         Origin::Written => "written",

@@ -8,7 +8,8 @@ pub fn write(blocks: &[Block]) -> String {
 }
 
 fn parts(blocks: &[Block], level: usize) -> Vec<String> {
-    let drawn = |block: &Block, width| text::write(std::slice::from_ref(block), &TextStyle { width, ..TextStyle::default() });
+    let drawn =
+        |block: &Block, width| text::write(std::slice::from_ref(block), &TextStyle { width, ..TextStyle::default() });
     let part = |block: &Block| match block {
         Block::Title(title) => format!("## {}\n", escaped(title)),
         Block::Heading(heading) => format!("### {}\n", escaped(heading)),
@@ -17,14 +18,22 @@ fn parts(blocks: &[Block], level: usize) -> Vec<String> {
         Block::Tree(_) => fenced("text", &drawn(block, 100)),
         Block::Diff(sides) => fenced("diff", &text::stacked_diff(sides)),
         Block::List(entries) => {
-            let entry = |(label, text): &(String, String)| if label == "-" { format!("- {}\n", escaped(text)) } else { format!("- **{}** {}\n", escaped(label.trim()), escaped(text)) };
+            let entry = |(label, text): &(String, String)| {
+                if label == "-" {
+                    format!("- {}\n", escaped(text))
+                } else {
+                    format!("- **{}** {}\n", escaped(label.trim()), escaped(text))
+                }
+            };
             entries.iter().map(entry).collect()
         }
         Block::Table(own) => table(own),
         Block::Tables(tables) => tables.iter().map(table).collect::<Vec<_>>().join("\n"),
         Block::Section { heading, aside, body } => {
             let aside = if aside.is_empty() { String::new() } else { format!(" ({})", escaped(aside)) };
-            [vec![format!("{} {}{aside}\n", "#".repeat(level.min(6)), escaped(heading))], parts(body, level + 1)].concat().join("\n")
+            [vec![format!("{} {}{aside}\n", "#".repeat(level.min(6)), escaped(heading))], parts(body, level + 1)]
+                .concat()
+                .join("\n")
         }
         Block::Stepper(_) => String::new(),
     };
@@ -37,12 +46,16 @@ fn escaped(text: &str) -> String {
     let is_word = |at: Option<usize>| at.and_then(|at| characters.get(at)).is_some_and(|c| c.is_alphanumeric());
     let mut escaped = String::new();
     for (at, &c) in characters.iter().enumerate() {
-        let (after_word, before_word, next) = (is_word(at.checked_sub(1)), is_word(Some(at + 1)), characters.get(at + 1));
+        let (after_word, before_word, next) =
+            (is_word(at.checked_sub(1)), is_word(Some(at + 1)), characters.get(at + 1));
         let is_markup = match c {
             '_' => !(after_word && before_word),
             '<' => next != Some(&' ') && next != Some(&'='),
             '>' | '-' | '+' | '=' => at == 0 && (c == '>' || next != Some(&'-') || !is_word(Some(2))),
-            '.' | ')' => characters[..at].iter().all(char::is_ascii_digit) && next == Some(&' ') || characters[..at].ends_with(&['w'; 3]),
+            '.' | ')' => {
+                characters[..at].iter().all(char::is_ascii_digit) && next == Some(&' ')
+                    || characters[..at].ends_with(&['w'; 3])
+            }
             ':' => next == Some(&'/'),
             _ => "\\`*[]|&~#$@".contains(c),
         };
@@ -57,10 +70,16 @@ fn fenced(language: &str, code: &str) -> String {
 }
 
 fn table(table: &Table) -> String {
-    let row = |cells: &[String]| format!("| {} |\n", cells.iter().map(|cell| escaped(cell)).collect::<Vec<_>>().join(" | "));
+    let row =
+        |cells: &[String]| format!("| {} |\n", cells.iter().map(|cell| escaped(cell)).collect::<Vec<_>>().join(" | "));
     let caption = if table.caption.is_empty() { String::new() } else { format!("**{}**\n\n", escaped(&table.caption)) };
     if table.header.is_empty() {
         return caption;
     }
-    format!("{caption}{}|{}\n{}", row(&table.header), " --- |".repeat(table.header.len()), table.rows.iter().map(|cells| row(cells)).collect::<String>())
+    format!(
+        "{caption}{}|{}\n{}",
+        row(&table.header),
+        " --- |".repeat(table.header.len()),
+        table.rows.iter().map(|cells| row(cells)).collect::<String>()
+    )
 }

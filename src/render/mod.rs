@@ -59,14 +59,17 @@ impl View {
         if self.focus.is_set() && self.focus.answers(&reports[0]).is_none() {
             return Ok(None);
         }
-        let each = |render: &dyn Fn(&Report) -> Result<String, String>| reports.iter().map(render).collect::<Result<Vec<_>, _>>();
+        let each = |render: &dyn Fn(&Report) -> Result<String, String>| {
+            reports.iter().map(render).collect::<Result<Vec<_>, _>>()
+        };
         Ok(Some(match self.format {
             Format::Json => each(&|report| Ok(json::query(report, self)))?.join(",\n"),
             Format::Sql => each(&|report| script::steps(report, self))?.join("\n"),
             Format::Dot => each(&|report| Ok(dot::graph(report, self)))?.concat(),
             Format::Text | Format::Markdown | Format::Html => {
                 let span = reports[0].span();
-                let title = (titled || self.format == Format::Html).then(|| Block::Title(format!("{}:{}", span.file.name, span.line())));
+                let title = (titled || self.format == Format::Html)
+                    .then(|| Block::Title(format!("{}:{}", span.file.name, span.line())));
                 self.lay_out(&title.into_iter().chain(self.blocks(reports)).collect::<Vec<_>>())
             }
         }))
@@ -106,6 +109,7 @@ pub fn counted(count: impl Into<u128>, noun: &str) -> String {
 
 fn grouped(count: impl Into<u128>) -> String {
     let digits = count.into().to_string();
-    let groups: Vec<&str> = digits.as_bytes().rchunks(3).rev().filter_map(|group| std::str::from_utf8(group).ok()).collect();
+    let groups: Vec<&str> =
+        digits.as_bytes().rchunks(3).rev().filter_map(|group| std::str::from_utf8(group).ok()).collect();
     groups.join(",")
 }

@@ -14,7 +14,14 @@ fn engines_using(rule: &Rule) -> impl Iterator<Item = Engine> {
 pub fn rule_list() -> Vec<Block> {
     let all: Vec<&Rule> = rules::all().collect();
     let row = |rule: &&Rule| {
-        let names = |runs: bool| Engine::all().iter().map(|engine| engine.profile()).filter(|profile| profile.runs(rule) == runs).map(|profile| profile.name).collect::<Vec<_>>();
+        let names = |runs: bool| {
+            Engine::all()
+                .iter()
+                .map(|engine| engine.profile())
+                .filter(|profile| profile.runs(rule) == runs)
+                .map(|profile| profile.name)
+                .collect::<Vec<_>>()
+        };
         let profiles = match (names(true), names(false)) {
             (_, lacking) if lacking.is_empty() => "all".into(),
             (using, _) if using.is_empty() => "none; use --enable".into(),
@@ -23,7 +30,12 @@ pub fn rule_list() -> Vec<Block> {
         };
         vec![rule.name.into(), profiles]
     };
-    let family = |rules: &[&Rule]| Block::section(capital(rules[0].family()), vec![Block::Table(Table::new(&["Rule", "Profiles"], rules.iter().map(row).collect()))]);
+    let family = |rules: &[&Rule]| {
+        Block::section(
+            capital(rules[0].family()),
+            vec![Block::Table(Table::new(&["Rule", "Profiles"], rules.iter().map(row).collect()))],
+        )
+    };
     all.chunk_by(|a, b| a.family() == b.family()).map(family).collect()
 }
 
@@ -36,7 +48,8 @@ pub fn rule_manual() -> Vec<Block> {
 pub fn run_example(rule: &'static Rule) -> Option<(Report, usize)> {
     let job = Workspace::default().jobs(rule.name, rule.example).pop()?.ok()?;
     engines_using(rule).chain([Engine::Default]).find_map(|engine| {
-        let request = Request { rule_set: RuleSet { engine, enabled: vec![rule], disabled: Vec::new() }, ..Request::default() };
+        let request =
+            Request { rule_set: RuleSet { engine, enabled: vec![rule], disabled: Vec::new() }, ..Request::default() };
         let report = Report::new(&job, &request, &Data::default()).ok()?;
         let at = report.trace.steps.iter().position(|step| step.rule == rule)?;
         Some((report, at))
@@ -48,16 +61,24 @@ pub fn rule_page(rule: &'static Rule) -> Vec<Block> {
     let prose = |text: &str| Block::Paragraph(text.replace('`', ""));
     let mut blocks = vec![Block::Title(rule.name.into()), prose(&page.summary)];
     if let Some((report, at)) = run_example(rule) {
-        let engine = (report.rule_set.engine != Engine::Default).then(|| format!("--engine {}", report.rule_set.profile().name));
+        let engine =
+            (report.rule_set.engine != Engine::Default).then(|| format!("--engine {}", report.rule_set.profile().name));
         let body = vec![Block::Code(rule.example.trim().into()), step_diff(&report.trace.steps[at])];
         blocks.push(Block::Section { heading: "Example".into(), aside: engine.unwrap_or_default(), body });
     }
-    blocks.extend([Block::section("Sound when", vec![prose(&page.sound_when)]), Block::section("Otherwise", vec![prose(&page.otherwise)])]);
+    blocks.extend([
+        Block::section("Sound when", vec![prose(&page.sound_when)]),
+        Block::section("Otherwise", vec![prose(&page.otherwise)]),
+    ]);
     let profiles: Vec<_> = engines_using(rule).map(Engine::profile).collect();
-    let named = profiles.iter().filter_map(|profile| Some((profile.name.to_owned(), profile.name_for(rule)?.to_owned())));
-    let unnamed: Vec<&str> = profiles.iter().filter(|profile| profile.name_for(rule).is_none()).map(|profile| profile.name).collect();
+    let named =
+        profiles.iter().filter_map(|profile| Some((profile.name.to_owned(), profile.name_for(rule)?.to_owned())));
+    let unnamed: Vec<&str> =
+        profiles.iter().filter(|profile| profile.name_for(rule).is_none()).map(|profile| profile.name).collect();
     let mut body = Vec::from_iter((unnamed.len() < profiles.len()).then(|| Block::List(named.collect())));
-    body.extend((!unnamed.is_empty()).then(|| Block::Paragraph(format!("{} by: {}.", if body.is_empty() { "Run" } else { "Also run" }, unnamed.join(", ")))));
+    body.extend((!unnamed.is_empty()).then(|| {
+        Block::Paragraph(format!("{} by: {}.", if body.is_empty() { "Run" } else { "Also run" }, unnamed.join(", ")))
+    }));
     blocks.push(Block::section("Engines", body));
     blocks
 }

@@ -9,7 +9,9 @@ pub fn steps(report: &Report, view: &View) -> Result<String, String> {
     let (trace, span) = (&report.trace, report.span());
     let statement = |comment: String, plan: &Plan| {
         let target = Target::User(view.dialect.unwrap_or(OutputDialect::Postgres));
-        let sql = sql::generate(plan, &trace.query.columns, target).map_err(|problem| format!("this query cannot be written as SQL: {}", problem.0))?.sql;
+        let sql = sql::generate(plan, &trace.query.columns, target)
+            .map_err(|problem| format!("this query cannot be written as SQL: {}", problem.0))?
+            .sql;
         if sql.contains(|c: char| c.is_control() && c != '\n') {
             return Err("this query cannot be written as SQL: a name in it holds a control character".into());
         }
@@ -19,6 +21,11 @@ pub fn steps(report: &Report, view: &View) -> Result<String, String> {
     if view.detail == Detail::Summary {
         return statement(format!("{place}, after every step"), &trace.after);
     }
-    let steps = trace.steps.iter().zip(trace.plans()).zip(1..).map(|((step, plan), number)| statement(format!("Step {number}, {}: {}", step.rule.name, step.firing.action), &plan));
-    Ok(std::iter::once(statement(format!("{place}, before any step"), &trace.query.plan)).chain(steps).collect::<Result<Vec<_>, String>>()?.join("\n"))
+    let steps = trace.steps.iter().zip(trace.plans()).zip(1..).map(|((step, plan), number)| {
+        statement(format!("Step {number}, {}: {}", step.rule.name, step.firing.action), &plan)
+    });
+    Ok(std::iter::once(statement(format!("{place}, before any step"), &trace.query.plan))
+        .chain(steps)
+        .collect::<Result<Vec<_>, String>>()?
+        .join("\n"))
 }

@@ -48,8 +48,18 @@ impl Stepper {
         // Nodes are known by address, so the plans must outlive the numbering.
         let plans: Vec<Plan> = trace.plans().collect();
         let mut nodes = Nodes { report, list: Vec::new(), numbers: FxHashMap::default(), is_final: false };
-        let bookend = |title: &str, why: &str, root| Frame { title: title.into(), aside: String::new(), why: why.into(), root, conditions: Vec::new() };
-        let mut frames = vec![bookend("Before", "The plan mirrors the query's text. Rows flow up, from the scans to the top.", nodes.add(&trace.query.plan))];
+        let bookend = |title: &str, why: &str, root| Frame {
+            title: title.into(),
+            aside: String::new(),
+            why: why.into(),
+            root,
+            conditions: Vec::new(),
+        };
+        let mut frames = vec![bookend(
+            "Before",
+            "The plan mirrors the query's text. Rows flow up, from the scans to the top.",
+            nodes.add(&trace.query.plan),
+        )];
         for (at, (step, plan)) in trace.steps.iter().zip(&plans).enumerate() {
             frames.push(Frame {
                 title: format!("Step {}: {}", at + 1, step.rule.name),
@@ -60,20 +70,35 @@ impl Stepper {
             });
         }
         (nodes.is_final, nodes.numbers) = (true, FxHashMap::default());
-        frames.push(bookend("After", "Where each condition ends up, and why it goes no further, is set out below.", nodes.add(&trace.after)));
+        frames.push(bookend(
+            "After",
+            "Where each condition ends up, and why it goes no further, is set out below.",
+            nodes.add(&trace.after),
+        ));
         Self { first_line: report.span().line(), sql: pieces(report), nodes: nodes.list, frames }
     }
 }
 
 fn pieces(report: &Report) -> Vec<Piece> {
     let whole = report.span();
-    let conditions = report.trace.query.conditions.iter().enumerate().filter(|(_, written)| whole.contains(&written.span));
+    let conditions =
+        report.trace.query.conditions.iter().enumerate().filter(|(_, written)| whole.contains(&written.span));
     let ranges: Vec<_> = conditions.map(|(id, written)| (id, written.span.range())).collect();
-    let mut cuts: Vec<usize> = ranges.iter().map(|(_, range)| range).chain([&whole.range()]).flat_map(|range| [range.start, range.end]).collect();
+    let mut cuts: Vec<usize> = ranges
+        .iter()
+        .map(|(_, range)| range)
+        .chain([&whole.range()])
+        .flat_map(|range| [range.start, range.end])
+        .collect();
     cuts.sort_unstable();
     cuts.dedup();
     let piece = |pair: &[usize]| Piece {
-        text: whole.file.text[pair[0]..pair[1]].replace('\t', "    ").split('\n').map(harmless).collect::<Vec<_>>().join("\n"),
+        text: whole.file.text[pair[0]..pair[1]]
+            .replace('\t', "    ")
+            .split('\n')
+            .map(harmless)
+            .collect::<Vec<_>>()
+            .join("\n"),
         conditions: ranges.iter().filter(|(_, range)| range.contains(&pair[0])).map(|(id, _)| *id).collect(),
     };
     cuts.windows(2).map(piece).collect()
@@ -99,12 +124,22 @@ impl Nodes<'_> {
         let mut children: Vec<usize> = plan.inputs().iter().map(|input| self.add(input)).collect();
         for subquery in plan.subqueries() {
             let inner = vec![self.add(&subquery.plan)];
-            children.push(self.push(Node { title: "Subquery".into(), detail: subquery.number.to_string(), note: String::new(), conjuncts: Vec::new(), children: inner }));
+            children.push(self.push(Node {
+                title: "Subquery".into(),
+                detail: subquery.number.to_string(),
+                note: String::new(),
+                conjuncts: Vec::new(),
+                children: inner,
+            }));
         }
-        let conjunct = |conjunct: &crate::plan::Conjunct| Piece { text: harmless(conjunct.expr.text()).into_owned(), conditions: conjunct.sources.iter().map(|id| id.0).collect() };
+        let conjunct = |conjunct: &crate::plan::Conjunct| Piece {
+            text: harmless(conjunct.expr.text()).into_owned(),
+            conditions: conjunct.sources.iter().map(|id| id.0).collect(),
+        };
         let number = self.push(Node {
             title: plan.title(),
-            detail: harmless(&shorten(&plan.detail(), if plan.conjuncts().next().is_some() { 4_000 } else { 200 })).into_owned(),
+            detail: harmless(&shorten(&plan.detail(), if plan.conjuncts().next().is_some() { 4_000 } else { 200 }))
+                .into_owned(),
             note: harmless(&note(self.report, plan, self.is_final)).into_owned(),
             conjuncts: plan.conjuncts().take(100).map(conjunct).collect(),
             children,

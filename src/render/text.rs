@@ -44,12 +44,20 @@ pub fn write(blocks: &[Block], style: &TextStyle) -> String {
 
 /// A plan's tree, with no line wrapped.
 pub fn plain_tree(plan: &Plan) -> String {
-    write(&[Block::Tree(Branch::plain(plan))], &TextStyle { width: usize::MAX / 4, whole_labels: true, ..TextStyle::default() })
+    write(
+        &[Block::Tree(Branch::plain(plan))],
+        &TextStyle { width: usize::MAX / 4, whole_labels: true, ..TextStyle::default() },
+    )
 }
 
 /// One side above the other, as a `diff` code block colours them.
 pub fn stacked_diff(sides: &[Branch; 2]) -> String {
-    let side = |at: usize, sign| tree::lines(&sides[at], 100, Some(sign), &TextStyle::default()).into_iter().map(|line| line.text + "\n").collect::<String>();
+    let side = |at: usize, sign| {
+        tree::lines(&sides[at], 100, Some(sign), &TextStyle::default())
+            .into_iter()
+            .map(|line| line.text + "\n")
+            .collect::<String>()
+    };
     format!("{}@@ becomes @@\n{}", side(0, '-'), side(1, '+'))
 }
 
@@ -79,7 +87,10 @@ impl Page<'_> {
 
     fn blocks(&mut self, blocks: &[Block]) {
         for (at, block) in blocks.iter().enumerate() {
-            let runs_on = self.indent > 0 && matches!(block, Block::Paragraph(_) | Block::List(_)) && at > 0 && matches!(blocks[at - 1], Block::Paragraph(_));
+            let runs_on = self.indent > 0
+                && matches!(block, Block::Paragraph(_) | Block::List(_))
+                && at > 0
+                && matches!(blocks[at - 1], Block::Paragraph(_));
             if at > 0 && !runs_on {
                 self.line("");
             }
@@ -100,7 +111,9 @@ impl Page<'_> {
             }
             Block::Paragraph(text) => self.hanging(&Line::default(), 0, text, None),
             Block::Code(code) => code.lines().for_each(|line| self.code_line(line)),
-            Block::Tree(root) => tree::lines(root, self.width(), None, self.style).iter().for_each(|line| self.line(&line.text)),
+            Block::Tree(root) => {
+                tree::lines(root, self.width(), None, self.style).iter().for_each(|line| self.line(&line.text))
+            }
             Block::Diff(sides) => self.diff(sides),
             Block::List(entries) => {
                 let widest = entries.iter().map(|(label, _)| width_of(&harmless(label))).max().unwrap_or(0);
@@ -157,7 +170,9 @@ impl Page<'_> {
     }
 
     fn diff(&mut self, [before, after]: &[Branch; 2]) {
-        let draw = |width: [usize; 2]| [tree::lines(before, width[0], Some('-'), self.style), tree::lines(after, width[1], Some('+'), self.style)];
+        let draw = |width: [usize; 2]| {
+            [tree::lines(before, width[0], Some('-'), self.style), tree::lines(after, width[1], Some('+'), self.style)]
+        };
         let (natural, room) = ([before, after].map(|side| tree::natural_width(side) + 2), self.width() - 3);
         let widths = match natural {
             [left, right] if left + right <= room => natural,
@@ -173,7 +188,8 @@ impl Page<'_> {
     }
 
     fn beside(&mut self, columns: &[Vec<Line>], divider: &Line) {
-        let widths: Vec<usize> = columns.iter().map(|column| column.iter().map(|line| line.width).max().unwrap_or(0)).collect();
+        let widths: Vec<usize> =
+            columns.iter().map(|column| column.iter().map(|line| line.width).max().unwrap_or(0)).collect();
         for row in 0..columns.iter().map(Vec::len).max().unwrap_or(0) {
             let mut line = Line::default();
             for (at, column) in columns.iter().enumerate() {

@@ -41,15 +41,24 @@ pub fn blocks(report: &Report, view: &View) -> Vec<Block> {
         blocks.extend(echo(report).into_iter().chain(preamble(report)));
         blocks.push(Block::section("Before", vec![whole_tree(report, &trace.query.plan, false)]));
         blocks.extend(steps(report, view));
-        let heading = if trace.ending == Ending::Settled { "After".into() } else { format!("After step {}, where the trace is stopped", trace.steps.len()) };
+        let heading = if trace.ending == Ending::Settled {
+            "After".into()
+        } else {
+            format!("After step {}, where the trace is stopped", trace.steps.len())
+        };
         let sql = sql_of(report, &trace.after, view);
         blocks.push(Block::section(heading, [whole_tree(report, &trace.after, true)].into_iter().chain(sql).collect()));
     }
     blocks.extend(evidence::storage(report));
     blocks.extend(evidence::result(report));
     blocks.extend(outcomes(report, view));
-    let warnings = report.warnings.iter().map(|warning| (warning.span.as_ref().map_or("-".into(), ToString::to_string), warning.text.clone()));
-    blocks.extend((!report.warnings.is_empty()).then(|| Block::section("Watch out", vec![Block::List(warnings.collect())])));
+    let warnings = report
+        .warnings
+        .iter()
+        .map(|warning| (warning.span.as_ref().map_or("-".into(), ToString::to_string), warning.text.clone()));
+    blocks.extend(
+        (!report.warnings.is_empty()).then(|| Block::section("Watch out", vec![Block::List(warnings.collect())])),
+    );
     blocks.extend(evidence::verification(report));
     blocks
 }
@@ -62,17 +71,21 @@ pub fn echo(report: &Report) -> Option<Block> {
 
 fn preamble(report: &Report) -> Vec<Block> {
     let profile = report.rule_set.profile();
-    let engine = (!profile.about.is_empty()).then(|| Block::section(format!("Engine: {}", profile.name), vec![Block::Paragraph(profile.about.into())]));
+    let engine = (!profile.about.is_empty())
+        .then(|| Block::section(format!("Engine: {}", profile.name), vec![Block::Paragraph(profile.about.into())]));
     engine.into_iter().chain(assumptions(report)).collect()
 }
 
 pub fn assumptions(report: &Report) -> Option<Block> {
-    (!report.assumptions.is_empty()).then(|| Block::section("Assumed", vec![Block::bullets(report.assumptions.iter().cloned())]))
+    (!report.assumptions.is_empty())
+        .then(|| Block::section("Assumed", vec![Block::bullets(report.assumptions.iter().cloned())]))
 }
 
 /// What is known of an operator beyond its label.
 pub fn note(report: &Report, node: &Plan, is_final: bool) -> String {
-    let method = (is_final && report.rule_set.engine != Engine::Default).then(|| join_method(node, report.rule_set.profile())).flatten();
+    let method = (is_final && report.rule_set.engine != Engine::Default)
+        .then(|| join_method(node, report.rule_set.profile()))
+        .flatten();
     evidence::row_count(report, node).into_iter().chain(method).collect::<Vec<_>>().join("; ")
 }
 
@@ -112,8 +125,12 @@ fn steps(report: &Report, view: &View) -> Vec<Block> {
     let trace = &report.trace;
     match view.detail {
         Detail::Summary => return Vec::new(),
-        _ if trace.steps.is_empty() && trace.ending == Ending::Settled => return vec![Block::Paragraph("No rule changes this plan.".into())],
-        Detail::Usual if trace.steps.len() > MOST_DRAWN_STEPS && view.dialect.is_none() => return vec![step_lines(report)],
+        _ if trace.steps.is_empty() && trace.ending == Ending::Settled => {
+            return vec![Block::Paragraph("No rule changes this plan.".into())];
+        }
+        Detail::Usual if trace.steps.len() > MOST_DRAWN_STEPS && view.dialect.is_none() => {
+            return vec![step_lines(report)];
+        }
         _ => {}
     }
     let (mut plans, mut previous) = (trace.plans(), trace.query.plan.clone());
@@ -121,7 +138,11 @@ fn steps(report: &Report, view: &View) -> Vec<Block> {
         let mut body = vec![Block::Paragraph(step_reason(report, step))];
         let whole = (view.detail == Detail::Full || view.dialect.is_some()).then(|| plans.next()).flatten();
         match &whole {
-            Some(plan) if view.detail == Detail::Full => body.push(Block::Diff(Box::new(Branch::diff(&std::mem::replace(&mut previous, plan.clone()), plan, false)))),
+            Some(plan) if view.detail == Detail::Full => body.push(Block::Diff(Box::new(Branch::diff(
+                &std::mem::replace(&mut previous, plan.clone()),
+                plan,
+                false,
+            )))),
             // The final tree shows what these do, and their reasons say it.
             _ if view.detail == Detail::Usual && matches!(step.rule.stage, Stage::Prune | Stage::IntoScan) => {}
             _ => body.push(step_diff(step)),
@@ -143,10 +164,17 @@ fn step_lines(report: &Report) -> Block {
         };
         let aside = Some(step_aside(report, at)).filter(|aside| !aside.is_empty()).map(|aside| format!(" ({aside})"));
         let departs = report.rule_set.profile().departure(step.rule).map(|departure| format!(". {departure}"));
-        (format!("{:digits$} {}", at + 1, step.rule.name), format!("{subjects}{}{}{}", step.firing.action, aside.unwrap_or_default(), departs.unwrap_or_default()))
+        (
+            format!("{:digits$} {}", at + 1, step.rule.name),
+            format!("{subjects}{}{}{}", step.firing.action, aside.unwrap_or_default(), departs.unwrap_or_default()),
+        )
     };
     let lines = Block::List(steps.iter().enumerate().map(line).collect());
-    Block::Section { heading: counted(steps.len() as u64, "step"), aside: "--steps draws each, with its reason".into(), body: vec![lines] }
+    Block::Section {
+        heading: counted(steps.len() as u64, "step"),
+        aside: "--steps draws each, with its reason".into(),
+        body: vec![lines],
+    }
 }
 
 /// What an obstacle's kind means, in a few words.
@@ -181,24 +209,37 @@ fn outcomes(report: &Report, view: &View) -> Vec<Block> {
         let inherent = outcome.blocked.iter().map(|&index| &trace.blocked[index]).find(|blocked| !blocked.is_move());
         let cause = inherent.map(|blocked| format!(". {}", blocked.obstacle.why)).unwrap_or_default();
         let cited: String = cited.iter().map(|number| format!(" ({number})")).collect();
-        vec![written.span.to_string().replacen("line ", "", 1), shorten(&written.text, 100).into_owned(), format!("{}{cause}{cited}", outcome.ends_up)]
+        vec![
+            written.span.to_string().replacen("line ", "", 1),
+            shorten(&written.text, 100).into_owned(),
+            format!("{}{cause}{cited}", outcome.ends_up),
+        ]
     });
     let last = if trace.ending == Ending::Settled { "Ends up" } else { "So far" };
-    let mut blocks = Vec::from_iter((!trace.outcomes.is_empty()).then(|| Block::Table(Table::new(&["Line", "Condition", last], rows.collect()))));
+    let mut blocks = Vec::from_iter(
+        (!trace.outcomes.is_empty()).then(|| Block::Table(Table::new(&["Line", "Condition", last], rows.collect()))),
+    );
     blocks.extend(notes.iter().zip(1..).map(|(indexes, number)| blocked_note(report, number, indexes)));
     blocks
 }
 
 fn blocked_note(report: &Report, number: usize, indexes: &[usize]) -> Block {
     let Blocked { obstacle, .. } = &report.trace.blocked[indexes[0]];
-    let mut subjects: Vec<_> = indexes.iter().map(|&index| shorten(report.trace.blocked[index].subject(), 72)).collect();
+    let mut subjects: Vec<_> =
+        indexes.iter().map(|&index| shorten(report.trace.blocked[index].subject(), 72)).collect();
     subjects.dedup();
     let mut body = vec![Block::Paragraph(obstacle.why.clone())];
     body.extend(obstacle.help.clone().map(Block::Paragraph));
     match report.search(indexes[0]) {
         Some(search) => body.extend(evidence::counterexample(search)),
-        None if obstacle.wrong.is_some() => body.push(Block::Paragraph("--counterexamples looks for rows that show it.".into())),
+        None if obstacle.wrong.is_some() => {
+            body.push(Block::Paragraph("--counterexamples looks for rows that show it.".into()))
+        }
         None => {}
     }
-    Block::Section { heading: format!("({number}) {}: {}", obstacle.verdict, and_list(subjects)), aside: kind_words(obstacle).into(), body }
+    Block::Section {
+        heading: format!("({number}) {}: {}", obstacle.verdict, and_list(subjects)),
+        aside: kind_words(obstacle).into(),
+        body,
+    }
 }

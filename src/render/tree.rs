@@ -22,7 +22,10 @@ pub struct Branch {
 
 impl Branch {
     fn leaf(node: &Plan) -> Branch {
-        let is_list = matches!(node.operator(), Operator::Project(_) | Operator::Aggregate(_) | Operator::Sort(_) | Operator::Values(_));
+        let is_list = matches!(
+            node.operator(),
+            Operator::Project(_) | Operator::Aggregate(_) | Operator::Sort(_) | Operator::Values(_)
+        );
         Branch { title: node.title(), detail: node.detail(), is_list, ..Branch::default() }
     }
 
@@ -30,7 +33,12 @@ impl Branch {
         let mut children: Vec<Branch> = node.inputs().iter().map(&mut branch).collect();
         for subquery in node.subqueries() {
             let detail = subquery.number.to_string();
-            children.push(Branch { title: "Subquery".into(), detail, children: vec![branch(&subquery.plan)], ..Branch::default() });
+            children.push(Branch {
+                title: "Subquery".into(),
+                detail,
+                children: vec![branch(&subquery.plan)],
+                ..Branch::default()
+            });
         }
         Branch { children, ..self }
     }
@@ -99,7 +107,9 @@ fn unshared(node: &Plan, shared: &FxHashSet<usize>, fold: bool) -> Branch {
     match shared.contains(&node.address()) {
         true if fold && node.size() > 2 => Branch { folded: true, ..Branch::leaf(node) },
         true => Branch::plain(node),
-        false => Branch { changed: true, ..Branch::leaf(node) }.with_children(node, |child| unshared(child, shared, fold)),
+        false => {
+            Branch { changed: true, ..Branch::leaf(node) }.with_children(node, |child| unshared(child, shared, fold))
+        }
     }
 }
 
@@ -110,7 +120,9 @@ fn shared_subtrees(before: &Plan, after: &Plan) -> FxHashSet<usize> {
     let mut shared = FxHashSet::default();
     while let Some((_, address, at)) = pending.pop() {
         let (node, side) = nodes[at];
-        if shared.contains(&address) || pending.peek().is_some_and(|&(_, next, at)| next == address && nodes[at].1 != side) {
+        if shared.contains(&address)
+            || pending.peek().is_some_and(|&(_, next, at)| next == address && nodes[at].1 != side)
+        {
             shared.insert(address);
             continue;
         }

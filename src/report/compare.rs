@@ -30,16 +30,24 @@ pub fn compare(reports: &[Report]) -> Vec<Fates> {
         let fate = |report: &Report| {
             let text = &report.trace.outcomes[at].ends_up;
             // Step numbers differ even where engines agree.
-            text.split_once(" after step ").map_or(text.clone(), |(start, rest)| format!("{start}{}", rest.trim_start_matches(char::is_numeric)))
+            text.split_once(" after step ")
+                .map_or(text.clone(), |(start, rest)| format!("{start}{}", rest.trim_start_matches(char::is_numeric)))
         };
-        rows.push(Fates { line: written.span.line(), subject: written.text.clone(), groups: groups(reports, fate, |step| acts_on(step, outcome.id)) });
+        rows.push(Fates {
+            line: written.span.line(),
+            subject: written.text.clone(),
+            groups: groups(reports, fate, |step| acts_on(step, outcome.id)),
+        });
     }
-    let mut subqueries: Vec<&Subquery> = first.query.plan.nodes().flat_map(Plan::subqueries).map(|subquery| &**subquery).collect();
+    let mut subqueries: Vec<&Subquery> =
+        first.query.plan.nodes().flat_map(Plan::subqueries).map(|subquery| &**subquery).collect();
     subqueries.sort_by_key(|subquery| subquery.number);
     subqueries.dedup_by_key(|subquery| subquery.number);
     for Subquery { number, span, .. } in subqueries {
         let touches = |step: &Step| step.rule.family() == "subquery" || step.rule.stage == crate::rules::Stage::Reshape;
-        let is_about = |step: &Step| touches(step) && subquery_fate(&step.before, *number) != subquery_fate(&step.firing.plan, *number);
+        let is_about = |step: &Step| {
+            touches(step) && subquery_fate(&step.before, *number) != subquery_fate(&step.firing.plan, *number)
+        };
         let groups = groups(reports, |report| subquery_fate(&report.trace.after, *number), is_about);
         rows.push(Fates { line: span.line(), subject: format!("subquery {number}"), groups });
     }
@@ -52,7 +60,10 @@ fn acts_on(step: &Step, id: ConditionId) -> bool {
 }
 
 fn subquery_fate(plan: &Plan, number: usize) -> String {
-    let is_ours = |node: &&Plan| node.as_join().is_some_and(|join| matches!(join.source, JoinSource::Subquery { number: own, .. } if own == number));
+    let is_ours = |node: &&Plan| {
+        node.as_join()
+            .is_some_and(|join| matches!(join.source, JoinSource::Subquery { number: own, .. } if own == number))
+    };
     let mut joins: Vec<String> = plan.nodes().filter(is_ours).map(Plan::title).collect();
     joins.dedup();
     match plan.nodes().flat_map(Plan::subqueries).any(|subquery| subquery.number == number) {
@@ -65,7 +76,12 @@ fn subquery_fate(plan: &Plan, number: usize) -> String {
 fn groups(reports: &[Report], fate: impl Fn(&Report) -> String, is_about: impl Fn(&Step) -> bool) -> Vec<Difference> {
     let rules = |report: &Report| {
         let mut rules: Vec<&'static Rule> = Vec::new();
-        report.trace.steps.iter().filter(|step| is_about(step)).for_each(|step| rules.extend(Some(step.rule).filter(|rule| !rules.contains(rule))));
+        report
+            .trace
+            .steps
+            .iter()
+            .filter(|step| is_about(step))
+            .for_each(|step| rules.extend(Some(step.rule).filter(|rule| !rules.contains(rule))));
         rules
     };
     let mut groups: Vec<Difference> = Vec::new();
@@ -74,7 +90,8 @@ fn groups(reports: &[Report], fate: impl Fn(&Report) -> String, is_about: impl F
         match groups.iter_mut().find(|group| group.fate == fate) {
             Some(group) => group.engines.push(name),
             None => {
-                let cause = (!groups.is_empty()).then(|| cause(&reports[0], &rules(&reports[0]), report, &rules(report)));
+                let cause =
+                    (!groups.is_empty()).then(|| cause(&reports[0], &rules(&reports[0]), report, &rules(report)));
                 groups.push(Difference { engines: vec![name], fate, cause });
             }
         }
@@ -92,10 +109,15 @@ fn cause(first: &Report, their_rules: &[&'static Rule], other: &Report, own_rule
     };
     let extra = own_rules.iter().find(|rule| !their_rules.contains(rule));
     let lacking = their_rules.iter().find(|rule| !own_rules.contains(rule));
-    match (extra.filter(|rule| !first.rule_set.runs(rule) || lacking.is_none_or(|lacking| lacking.stage == rule.stage)), lacking) {
+    match (
+        extra.filter(|rule| !first.rule_set.runs(rule) || lacking.is_none_or(|lacking| lacking.stage == rule.stage)),
+        lacking,
+    ) {
         (Some(rule), _) => format!("{ours} applies {}.", described(rule)),
         (None, Some(rule)) if !other.rule_set.runs(rule) => format!("{ours} has nothing like {}.", described(rule)),
         (None, Some(rule)) => format!("Unlike {theirs}, it does not here apply {}.", described(rule)),
-        (None, None) => format!("{ours} applies the same rules to it as {theirs}, but in a plan that other steps have shaped differently."),
+        (None, None) => format!(
+            "{ours} applies the same rules to it as {theirs}, but in a plan that other steps have shaped differently."
+        ),
     }
 }

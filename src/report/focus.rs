@@ -29,7 +29,9 @@ impl Focus {
     fn wants_condition(&self, written: &Written) -> bool {
         self.condition.as_ref().is_none_or(|wanted| match wanted.parse::<u32>() {
             Ok(line) => (written.span.line()..=written.span.last_line()).contains(&line),
-            Err(_) => [&written.text, written.expr.text()].iter().any(|text| squeezed(text).contains(&squeezed(wanted))),
+            Err(_) => {
+                [&written.text, written.expr.text()].iter().any(|text| squeezed(text).contains(&squeezed(wanted)))
+            }
         })
     }
 
@@ -42,8 +44,11 @@ impl Focus {
     pub fn answers<'a>(&self, report: &'a Report) -> Option<Answers<'a>> {
         let trace = &report.trace;
         let scans = scan_sites(&trace.after, &|scan| self.wants_scan(scan));
-        let chosen = trace.outcomes.iter().filter(|outcome| self.wants_condition(&trace.query.conditions[outcome.id.0]));
-        let routes = |outcome: &'a Outcome| (outcome, scans.iter().map(|site| route(trace, &report.rule_set, outcome.id, site)).collect::<Vec<_>>());
+        let chosen =
+            trace.outcomes.iter().filter(|outcome| self.wants_condition(&trace.query.conditions[outcome.id.0]));
+        let routes = |outcome: &'a Outcome| {
+            (outcome, scans.iter().map(|site| route(trace, &report.rule_set, outcome.id, site)).collect::<Vec<_>>())
+        };
         let mut conditions: Vec<_> = chosen.map(routes).collect();
         let has_table = self.table.is_none() || trace.query.plan.scans().any(|scan| self.wants_scan(scan));
         let is_match = has_table && (self.condition.is_none() || !conditions.is_empty());

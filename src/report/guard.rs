@@ -19,6 +19,9 @@ pub fn with_deep_stack<T: Send>(threads: usize, work: impl FnOnce() -> T + Send)
 pub fn contained<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
         let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        format!("explain met a bug of its own: {}", cause.and_then(|cause| cause.lines().next()).unwrap_or("no cause given"))
+        format!(
+            "explain met a bug of its own: {}",
+            cause.and_then(|cause| cause.lines().next()).unwrap_or("no cause given")
+        )
     })
 }

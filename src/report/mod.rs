@@ -88,9 +88,13 @@ impl Report {
 
     fn read_storage(&mut self, job: &Job, data: &Data) {
         for node in self.trace.after.clone().nodes() {
-            let Some((scan, stored)) = node.as_scan().and_then(|scan| Some((scan, data.find(&scan.table)?))) else { continue };
+            let Some((scan, stored)) = node.as_scan().and_then(|scan| Some((scan, data.find(&scan.table)?))) else {
+                continue;
+            };
             match stored.reading(scan) {
-                Ok(reading) => self.readings.push(ScanReading { node: node.clone(), path: stored.path().to_owned(), reading }),
+                Ok(reading) => {
+                    self.readings.push(ScanReading { node: node.clone(), path: stored.path().to_owned(), reading })
+                }
                 Err(problem) => self.problems.push(job.error(format!("{problem:#}"))),
             }
         }
@@ -101,7 +105,9 @@ impl Report {
         let trace = &self.trace;
         self.verification = request.verify.then(|| run::verify(trace, &job.query, &inserts));
         let search = |blocked: &optimize::Blocked| match (blocked.obstacle.kind, trace.wrong_plan(blocked)) {
-            (ObstacleKind::Unsound | ObstacleKind::Unknown, Some(wrong)) => Some(run::find_counterexample(&trace.query, wrong, dialect, &inserts)),
+            (ObstacleKind::Unsound | ObstacleKind::Unknown, Some(wrong)) => {
+                Some(run::find_counterexample(&trace.query, wrong, dialect, &inserts))
+            }
             (ObstacleKind::Unsound, None) => Some(Search::NotRun("a volatile result cannot be repeated".into())),
             _ => None,
         };
@@ -123,7 +129,10 @@ fn warnings(trace: &Trace) -> Vec<Warning> {
                  an index. If you can, compare the column itself with a constant.",
                 scan.table.name(),
             );
-            warnings.push(Warning { text, span: filter.sources.first().map(|id| trace.query.conditions[id.0].span.clone()) });
+            warnings.push(Warning {
+                text,
+                span: filter.sources.first().map(|id| trace.query.conditions[id.0].span.clone()),
+            });
         }
     }
     let mut seen = rustc_hash::FxHashSet::default();
@@ -138,7 +147,8 @@ pub fn column_wrapper(condition: &Expr) -> Option<&Expr> {
         Op::Compare(_) | Op::Between { .. } | Op::In { .. } | Op::Like { .. } | Op::Same { .. } | Op::Is { .. } => {
             let mut variable = condition.args().iter().filter(|arg| !arg.columns().is_empty());
             let only = variable.next().filter(|_| variable.next().is_none())?;
-            let is_bare = matches!(only.op(), Op::Column(_) | Op::Unowned(_)) || only.op().function_name() == Some("field");
+            let is_bare =
+                matches!(only.op(), Op::Column(_) | Op::Unowned(_)) || only.op().function_name() == Some("field");
             (!is_bare && only.columns().len() == 1).then_some(only)
         }
         _ => None,

@@ -51,10 +51,18 @@ impl Workspace {
         for statement in script.statements {
             match statement {
                 Statement::Query { query, .. } => {
-                    let view = View { path: vec![Name::new(model)], column_names: Vec::new(), query, choices: choices.clone() };
+                    let view = View {
+                        path: vec![Name::new(model)],
+                        column_names: Vec::new(),
+                        query,
+                        choices: choices.clone(),
+                    };
                     Arc::make_mut(&mut self.catalog).insert(Relation::View(Arc::new(view)));
                 }
-                Statement::Invalid(problem) => problems.push(Diagnostic::warning(problem.span, format!("{model} is taken as a stored table: {}", problem.message))),
+                Statement::Invalid(problem) => problems.push(Diagnostic::warning(
+                    problem.span,
+                    format!("{model} is taken as a stored table: {}", problem.message),
+                )),
                 _ => {}
             }
         }
@@ -71,9 +79,15 @@ impl Workspace {
                 Statement::Rows { span, dialect } => Arc::make_mut(&mut inserts).push((span, dialect)),
                 Statement::Invalid(problem) => jobs.push(Err(problem)),
                 Statement::Query { query, target } => {
-                    let applies = |choice: &&source::Choice| choice.at.is_none_or(|at| query.tokens.span.range().contains(&at));
+                    let applies =
+                        |choice: &&source::Choice| choice.at.is_none_or(|at| query.tokens.span.range().contains(&at));
                     let choices = script.choices.iter().filter(applies).map(|choice| choice.text.clone()).collect();
-                    jobs.push(Ok(Job { query: Arc::clone(&query), catalog: Arc::clone(&catalog), choices, inserts: Arc::clone(&inserts) }));
+                    jobs.push(Ok(Job {
+                        query: Arc::clone(&query),
+                        catalog: Arc::clone(&catalog),
+                        choices,
+                        inserts: Arc::clone(&inserts),
+                    }));
                     if let Some(target) = target {
                         Arc::make_mut(&mut catalog).define(&target, &query);
                     }

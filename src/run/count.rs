@@ -42,12 +42,14 @@ impl RowCounts {
 }
 
 pub fn count_rows(trace: &Trace, dialect: Dialect, data: &Data, inserts: &Inserts) -> Result<RowCounts> {
-    let generated = sql::generate(&trace.after, &trace.query.columns, Target::Embedded(dialect)).map_err(|problem| anyhow!(problem.0))?;
+    let generated = sql::generate(&trace.after, &trace.query.columns, Target::Embedded(dialect))
+        .map_err(|problem| anyhow!(problem.0))?;
     if !generated.stand_ins.is_empty() {
         bail!("we do not know what {} gives", crate::plan::and_list(&generated.stand_ins));
     }
     let schema = Schema::of(&trace.query);
-    let stored_rows = schema.tables.iter().filter_map(|table| data.find(&table.table)).filter_map(|stored| stored.known_row_count());
+    let stored_rows =
+        schema.tables.iter().filter_map(|table| data.find(&table.table)).filter_map(|stored| stored.known_row_count());
     refuse_past_limit(stored_rows.sum())?;
     let database = Database::new(&schema, TIME_LIMIT)?;
     let mut loaded = 0;
@@ -68,7 +70,9 @@ impl std::error::Error for Failure {}
 
 fn refuse_past_limit(rows: u64) -> Result<()> {
     if rows > MOST_LOADED_ROWS {
-        bail!("its tables hold more than {MOST_LOADED_ROWS} rows, which is the limit; --data without --rows reads no rows");
+        bail!(
+            "its tables hold more than {MOST_LOADED_ROWS} rows, which is the limit; --data without --rows reads no rows"
+        );
     }
     Ok(())
 }
@@ -87,7 +91,9 @@ fn load(database: &Database, table: &UsedTable, data: &Data, inserts: &Inserts, 
         }
         (None, Some(rows)) => rows.iter().try_for_each(|row| add(row))?,
         (None, None) if table.table.declared && !inserts.is_empty() => {}
-        (None, None) => bail!("there are no rows for {}; give --data, or INSERT them ahead of the query", table.table.name()),
+        (None, None) => {
+            bail!("there are no rows for {}; give --data, or INSERT them ahead of the query", table.table.name())
+        }
     }
     // Without an index, SQLite runs a semi join as a nested loop.
     let name = table_name(&table.table);
@@ -117,8 +123,12 @@ impl Counter<'_> {
         self.definitions.truncate(depth);
         let count = match (node.operator(), below.as_slice()) {
             _ if !node.outer_columns().is_empty() => Count::Correlated,
-            (Operator::Join(join), [Count::Rows(left), Count::Rows(right)]) if Join::is_cross(join) => Count::Rows(left.saturating_mul(*right)),
-            (Operator::Project(_) | Operator::Sort(_) | Operator::Window(_) | Operator::RowId(_), [input, ..]) => *input,
+            (Operator::Join(join), [Count::Rows(left), Count::Rows(right)]) if Join::is_cross(join) => {
+                Count::Rows(left.saturating_mul(*right))
+            }
+            (Operator::Project(_) | Operator::Sort(_) | Operator::Window(_) | Operator::RowId(_), [input, ..]) => {
+                *input
+            }
             _ => self.run(node)?,
         };
         self.counts.insert(node.address(), count);
@@ -126,8 +136,11 @@ impl Counter<'_> {
     }
 
     fn run(&self, node: &Plan) -> Result<Count> {
-        let whole = self.definitions.iter().rfold(node.clone(), |body, with| with.with_side(crate::plan::Side::Right, body));
-        let Ok(generated) = sql::generate(&whole, &[], Target::Embedded(self.dialect)) else { return Ok(Count::Correlated) };
+        let whole =
+            self.definitions.iter().rfold(node.clone(), |body, with| with.with_side(crate::plan::Side::Right, body));
+        let Ok(generated) = sql::generate(&whole, &[], Target::Embedded(self.dialect)) else {
+            return Ok(Count::Correlated);
+        };
         match self.database.run(&format!("SELECT count(*) FROM ({})", generated.sql)) {
             Ok(rows) => Ok(Count::Rows(rows[0][0].as_number().unwrap_or_default() as u128)),
             Err(Failure::TooSlow) => Ok(Count::TooSlow),

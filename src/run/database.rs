@@ -64,7 +64,9 @@ impl<'a> Database<'a> {
             let deadline = Arc::clone(&deadline);
             let is_late = move || deadline.lock().is_ok_and(|deadline| deadline.is_some_and(|at| Instant::now() > at));
             connection.progress_handler(20_000, Some(is_late))?;
-            connection.execute_batch("PRAGMA case_sensitive_like = ON; PRAGMA temp_store = MEMORY; PRAGMA journal_mode = OFF")?;
+            connection.execute_batch(
+                "PRAGMA case_sensitive_like = ON; PRAGMA temp_store = MEMORY; PRAGMA journal_mode = OFF",
+            )?;
             for table in &schema.tables {
                 let names: Vec<String> = table.columns.iter().map(|column| identifier(&column.name)).collect();
                 let names = if names.is_empty() { "unread".into() } else { names.join(", ") };
@@ -91,7 +93,9 @@ impl<'a> Database<'a> {
     }
 
     pub fn run(&self, sql: &str) -> Result<Vec<Row>, Failure> {
-        Some(self.first_rows(sql, MOST_RESULT_ROWS + 1)?).filter(|rows| rows.len() <= MOST_RESULT_ROWS).ok_or(Failure::TooSlow)
+        Some(self.first_rows(sql, MOST_RESULT_ROWS + 1)?)
+            .filter(|rows| rows.len() <= MOST_RESULT_ROWS)
+            .ok_or(Failure::TooSlow)
     }
 
     pub fn first_rows(&self, sql: &str, most: usize) -> Result<Vec<Row>, Failure> {

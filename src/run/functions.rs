@@ -41,7 +41,9 @@ pub fn register(connection: &mut Connection, tie: Arc<AtomicBool>) -> Result<()>
         Ok(true)
     })?;
     connection.create_aggregate_function("single_value", 1, pure, SingleValue)?;
-    for (name, lost, root) in [("var_pop", 0, false), ("var_samp", 1, false), ("stddev_pop", 0, true), ("stddev_samp", 1, true)] {
+    for (name, lost, root) in
+        [("var_pop", 0, false), ("var_samp", 1, false), ("stddev_pop", 0, true), ("stddev_samp", 1, true)]
+    {
         connection.create_aggregate_function(name, 1, pure, Spread { lost_degrees: lost, root })?;
     }
     Ok(())
@@ -70,7 +72,8 @@ fn shift_time(args: &[Value]) -> std::result::Result<Value, &'static str> {
     let mut words = amount.split_whitespace();
     let count = words.next().and_then(|count| count.parse::<i32>().ok()).map(i64::from);
     let count = count.map(|count| if args[2] == Value::Integer(1) { count } else { -count });
-    let shifted = args[0].as_time().zip(count).and_then(|(time, count)| shifted(time, count, words.next().unwrap_or("day")));
+    let shifted =
+        args[0].as_time().zip(count).and_then(|(time, count)| shifted(time, count, words.next().unwrap_or("day")));
     shifted.map(Value::time).ok_or("a time or an interval is not understood")
 }
 
@@ -145,7 +148,8 @@ impl Aggregate<Vec<f64>, Option<f64>> for Spread {
             // Sorted, the sums round alike whatever order the rows came in.
             numbers.sort_by(f64::total_cmp);
             let mean = numbers.iter().sum::<f64>() / numbers.len() as f64;
-            let variance = numbers.iter().map(|number| (number - mean).powi(2)).sum::<f64>() / (numbers.len() - self.lost_degrees) as f64;
+            let variance = numbers.iter().map(|number| (number - mean).powi(2)).sum::<f64>()
+                / (numbers.len() - self.lost_degrees) as f64;
             if self.root { variance.sqrt() } else { variance }
         }))
     }

@@ -63,7 +63,8 @@ fn pool(literals: &Literals, aims_to_pass: bool, rng: &mut Rng) -> Vec<Pick> {
 
 /// Text that is compared with numbers must hold numbers, and can spell one in two ways.
 fn spelled_for(literals: &Literals, ty: Type, n: i64, rng: &mut Rng) -> Value {
-    let meets = |family| ty.family() == Some(Family::Text) && literals.types.iter().any(|other| other.family() == Some(family));
+    let meets =
+        |family| ty.family() == Some(Family::Text) && literals.types.iter().any(|other| other.family() == Some(family));
     match () {
         () if meets(Family::Number) => Value::Text(format!("{}{n}", if rng.bool() { "0" } else { "" })),
         () if meets(Family::Time) => plain(Type::Date, n),

@@ -32,7 +32,8 @@ impl Inserts {
 
     /// The rows for a table, or `None` if no statement names it.
     pub(super) fn rows(&self, table: &UsedTable) -> Result<Option<Vec<Row>>, String> {
-        let is_ours = |insert: &&Insert| insert.path.iter().rev().zip(table.table.path.iter().rev()).all(|(a, b)| a == b);
+        let is_ours =
+            |insert: &&Insert| insert.path.iter().rev().zip(table.table.path.iter().rev()).all(|(a, b)| a == b);
         let mut found: Option<Vec<Row>> = None;
         for insert in self.statements.iter().filter(is_ours) {
             let problem = |cause: &str| format!("the INSERT on {} {cause}", insert.span);
@@ -41,10 +42,16 @@ impl Inserts {
             }
             for values in &insert.rows {
                 let converted = table.columns.iter().map(|column| {
-                    let at = if insert.columns.is_empty() { Some(column.position) } else { insert.columns.iter().position(|name| *name == column.name) };
+                    let at = if insert.columns.is_empty() {
+                        Some(column.position)
+                    } else {
+                        insert.columns.iter().position(|name| *name == column.name)
+                    };
                     let value = at.and_then(|at| values.get(at)).unwrap_or(&Value::Null);
                     let ty = table.table.columns[column.position].ty;
-                    value.converted(ty).ok_or_else(|| problem(&format!("puts {value} in the {ty} column {}", column.name)))
+                    value
+                        .converted(ty)
+                        .ok_or_else(|| problem(&format!("puts {value} in the {ty} column {}", column.name)))
                 });
                 found.get_or_insert_default().push(converted.collect::<Result<Row, String>>()?);
             }
@@ -70,11 +77,15 @@ fn read_insert(span: &Span, dialect: Dialect) -> Result<Insert, Diagnostic> {
     let insert = parse_insert(span, dialect)?;
     let start = span.range().end - span.text().len() + span.text().to_ascii_lowercase().find("insert").unwrap_or(0);
     let span = span.file.span(start..start + 6);
-    let unusable = || Diagnostic::warning(span.clone(), "this INSERT holds more than literals, so its rows are not used");
-    let (ast::TableObject::TableName(name), Some(ast::SetExpr::Values(values))) = (&insert.table, insert.source.as_ref().map(|query| &*query.body)) else {
+    let unusable =
+        || Diagnostic::warning(span.clone(), "this INSERT holds more than literals, so its rows are not used");
+    let (ast::TableObject::TableName(name), Some(ast::SetExpr::Values(values))) =
+        (&insert.table, insert.source.as_ref().map(|query| &*query.body))
+    else {
         return Err(unusable());
     };
-    let rows = values.rows.iter().map(|row| row.iter().map(literal).collect()).collect::<Option<_>>().ok_or_else(unusable)?;
+    let rows =
+        values.rows.iter().map(|row| row.iter().map(literal).collect()).collect::<Option<_>>().ok_or_else(unusable)?;
     let columns = insert.columns.iter().filter_map(|column| Name::path(column).pop()).collect();
     Ok(Insert { path: Name::path(name), columns, rows, span })
 }
@@ -88,7 +99,9 @@ fn literal(expr: &E) -> Option<Value> {
             other => other.clone().into_string().map(Value::Text),
         },
         E::TypedString(typed) => typed.value.value.clone().into_string().map(Value::Text),
-        E::Nested(inner) | E::Cast { expr: inner, .. } | E::UnaryOp { op: ast::UnaryOperator::Plus, expr: inner } => literal(inner),
+        E::Nested(inner) | E::Cast { expr: inner, .. } | E::UnaryOp { op: ast::UnaryOperator::Plus, expr: inner } => {
+            literal(inner)
+        }
         E::UnaryOp { op: ast::UnaryOperator::Minus, expr } => Value::number(&format!("-{}", literal(expr)?)),
         _ => None,
     }

@@ -69,13 +69,20 @@ impl Rows {
             false if columns.iter().filter(|other| other.name == column.name).count() > 1 => column.to_string(),
             false => column.name.as_str().to_owned(),
         };
-        Self { title: title.into(), columns: columns.iter().map(|column| (name(column), column.ty)).collect(), rows, unmatched: Vec::new() }
+        Self {
+            title: title.into(),
+            columns: columns.iter().map(|column| (name(column), column.ty)).collect(),
+            rows,
+            unmatched: Vec::new(),
+        }
     }
 }
 
 impl Difference {
     pub fn new(schema: &Schema, dataset: &Dataset, columns: &[Column], mut results: [Vec<Row>; 2]) -> Self {
-        let in_order = |a: &Row, b: &Row| a.iter().zip(b).fold(std::cmp::Ordering::Equal, |order, (a, b)| order.then(a.listing_order(b)));
+        let in_order = |a: &Row, b: &Row| {
+            a.iter().zip(b).fold(std::cmp::Ordering::Equal, |order, (a, b)| order.then(a.listing_order(b)))
+        };
         if !same_rows(&results[0], &results[1]) {
             results.iter_mut().for_each(|rows| rows.sort_by(in_order));
         }
@@ -85,8 +92,10 @@ impl Difference {
             rows: rows.clone(),
             unmatched: Vec::new(),
         });
-        let [expected, actual] =
-            [0, 1].map(|at| Rows { unmatched: unmatched(&results[at], &results[1 - at]), ..Rows::result("", columns, results[at].clone()) });
+        let [expected, actual] = [0, 1].map(|at| Rows {
+            unmatched: unmatched(&results[at], &results[1 - at]),
+            ..Rows::result("", columns, results[at].clone())
+        });
         Self { tables: tables.collect(), expected, actual }
     }
 }
@@ -117,8 +126,12 @@ pub struct Runnable {
 
 impl Runnable {
     pub fn new(plan: &Plan, columns: &[Column], dialect: Dialect) -> Result<Self, String> {
-        let generate = |plan: &Plan| sql::generate(plan, columns, Target::Embedded(dialect)).map_err(|problem| problem.0);
-        Ok(Self { query: generate(plan)?, tie_probe: super::ties::probe(plan).map(|probe| generate(&probe)).transpose()?.map(|probe| probe.sql) })
+        let generate =
+            |plan: &Plan| sql::generate(plan, columns, Target::Embedded(dialect)).map_err(|problem| problem.0);
+        Ok(Self {
+            query: generate(plan)?,
+            tie_probe: super::ties::probe(plan).map(|probe| generate(&probe)).transpose()?.map(|probe| probe.sql),
+        })
     }
 
     /// The result, if the loaded rows allow only one.

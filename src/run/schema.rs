@@ -51,8 +51,10 @@ impl UsedTable {
     pub fn admits(&self, rows: &[Row], row: &Row) -> bool {
         let place = |position: &usize| self.columns.iter().position(|column| column.position == *position);
         let mut keys = self.table.keys.iter().filter_map(|key| key.iter().map(place).collect::<Option<Vec<usize>>>());
-        let repeats = |key: Vec<usize>| rows.iter().any(|old| key.iter().all(|&at| old[at] == row[at] && row[at] != Value::Null));
-        self.columns.iter().zip(row).all(|(column, value)| !column.not_null || *value != Value::Null) && !keys.any(repeats)
+        let repeats =
+            |key: Vec<usize>| rows.iter().any(|old| key.iter().all(|&at| old[at] == row[at] && row[at] != Value::Null));
+        self.columns.iter().zip(row).all(|(column, value)| !column.not_null || *value != Value::Null)
+            && !keys.any(repeats)
     }
 }
 
@@ -99,7 +101,9 @@ impl Schema {
 impl Literals {
     fn likely_type(&self) -> Type {
         let has = |family| self.types.iter().copied().filter(move |ty| ty.family() == Some(family));
-        let number = has(Family::Number).map(|ty| if matches!(ty, Type::Integer { .. }) { Type::INT } else { Type::Float }).reduce(Type::common);
+        let number = has(Family::Number)
+            .map(|ty| if matches!(ty, Type::Integer { .. }) { Type::INT } else { Type::Float })
+            .reduce(Type::common);
         let found = has(Family::Time).next().or(number).or(has(Family::Text).next()).or(has(Family::Boolean).next());
         found.unwrap_or(Type::INT)
     }
@@ -154,7 +158,9 @@ impl Groups {
         let items: Vec<&Item> = match node.operator() {
             Operator::Project(project) => project.items.iter().collect(),
             Operator::Aggregate(aggregate) => aggregate.keys.iter().chain(&aggregate.calls).collect(),
-            Operator::SetOperation(set) => return set.branches.iter().for_each(|branch| self.unite_lists(&set.columns, branch)),
+            Operator::SetOperation(set) => {
+                return set.branches.iter().for_each(|branch| self.unite_lists(&set.columns, branch));
+            }
             Operator::With(with) => {
                 for reader in root.nodes() {
                     if let Operator::CteRef(reference) = reader.operator()
@@ -167,12 +173,15 @@ impl Groups {
             }
             _ => return,
         };
-        items.iter().for_each(|item| carrier(&item.expr).into_iter().for_each(|source| self.unite(source, &item.column)));
+        items
+            .iter()
+            .for_each(|item| carrier(&item.expr).into_iter().for_each(|source| self.unite(source, &item.column)));
     }
 
     fn note_expr(&mut self, expr: &Expr) {
         let used_as = match (expr.op(), expr.op().function_name()) {
-            (Op::Like { .. } | Op::Concat, _) | (_, Some("lower" | "upper" | "substring" | "substr" | "trim" | "length")) => Some(Type::Text),
+            (Op::Like { .. } | Op::Concat, _)
+            | (_, Some("lower" | "upper" | "substring" | "substr" | "trim" | "length")) => Some(Type::Text),
             (_, Some("year" | "month" | "day" | "quarter" | "extract" | "date")) => Some(Type::Date),
             (Op::Cast { .. }, _) => Some(expr.ty()).filter(|ty| ty.family() == Some(Family::Time)),
             (Op::Arithmetic(_), _) => expr.args().iter().any(|arg| arg.ty() == Type::Interval).then_some(Type::Date),
@@ -189,10 +198,15 @@ impl Groups {
             }
             Op::Compare(comparison) => self.note_comparison(&expr.args()[0], *comparison, &expr.args()[1]),
             Op::Same { .. } | Op::In { .. } | Op::Between { .. } => {
-                expr.args()[1..].iter().take(50).for_each(|other| self.note_comparison(&expr.args()[0], Comparison::Equal, other));
+                expr.args()[1..]
+                    .iter()
+                    .take(50)
+                    .for_each(|other| self.note_comparison(&expr.args()[0], Comparison::Equal, other));
             }
             Op::Like { .. } => {
-                if let (Some(column), Some(Literal::Text(pattern))) = (carrier(&expr.args()[0]), expr.args()[1].as_literal()) {
+                if let (Some(column), Some(Literal::Text(pattern))) =
+                    (carrier(&expr.args()[0]), expr.args()[1].as_literal())
+                {
                     self.of(column).passing.push(Value::Text(pattern.replace('%', "").replace('_', "x")));
                 }
             }
@@ -201,7 +215,8 @@ impl Groups {
     }
 
     fn note_comparison(&mut self, left: &Expr, comparison: Comparison, right: &Expr) {
-        let (value, comparison, other) = if left.columns().is_empty() { (right, comparison.mirrored(), left) } else { (left, comparison, right) };
+        let (value, comparison, other) =
+            if left.columns().is_empty() { (right, comparison.mirrored(), left) } else { (left, comparison, right) };
         let is_year = value.op().function_name().is_some_and(|name| name == "year" || name == "extract");
         let Some(column) = carrier(if is_year { value.args().first().unwrap_or(value) } else { value }) else { return };
         if let Some(other) = carrier(other) {
@@ -209,7 +224,10 @@ impl Groups {
             self.of(column).is_joined = true;
         }
         let literal = other.find(&|part| part.as_literal().is_some()).filter(|_| other.columns().is_empty());
-        let Some((literal, ty)) = literal.and_then(|literal| Some((literal_value(literal.as_literal()?)?, other.ty()))) else { return };
+        let Some((literal, ty)) = literal.and_then(|literal| Some((literal_value(literal.as_literal()?)?, other.ty())))
+        else {
+            return;
+        };
         let literal = if is_year { Value::Text(format!("{literal}-06-01")) } else { literal };
         let own = self.of(column);
         if value.as_column().is_some() {
@@ -232,7 +250,8 @@ fn carrier(expr: &Expr) -> Option<&Column> {
         Op::Subquery(subquery) if subquery.kind == SubqueryKind::Scalar => return subquery.columns.first(),
         Op::Arithmetic(_) | Op::Negate | Op::Cast { .. } => true,
         op => op.function_name().is_some_and(|name| {
-            ["min", "max", "sum", "avg", "abs", "coalesce", "nullif", "lower", "upper", "trim", "substring", "substr"].contains(&name)
+            ["min", "max", "sum", "avg", "abs", "coalesce", "nullif", "lower", "upper", "trim", "substring", "substr"]
+                .contains(&name)
         }),
     };
     expr.args().iter().find_map(carrier).filter(|_| keeps_kind)
@@ -253,7 +272,9 @@ fn neighbour(value: &Value, step: i64) -> Value {
         Value::Integer(number) => Value::Integer(number.saturating_add(step)),
         Value::Real(number) => Value::Real(number + step as f64),
         Value::Text(text) if day.is_none() && step > 0 => Value::Text(format!("{text}z")),
-        Value::Text(text) if day.is_none() => Value::Text(text.chars().take(text.chars().count().saturating_sub(1)).collect()),
+        Value::Text(text) if day.is_none() => {
+            Value::Text(text.chars().take(text.chars().count().saturating_sub(1)).collect())
+        }
         _ => day.map_or(Value::Null, Value::time),
     }
 }

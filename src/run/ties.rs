@@ -12,8 +12,13 @@ pub fn probe(plan: &Plan) -> Option<Plan> {
 
 fn add_probes(plan: &Plan) -> Plan {
     let children: Vec<Plan> = plan.children().map(add_probes).collect();
-    let node = if children.iter().zip(plan.children()).all(|(new, old)| new.is(old)) { plan.clone() } else { plan.with_children(children) };
-    let peers = |keys: &[Expr], order: &[SortKey]| keys.iter().chain(order.iter().map(|key| &key.expr)).cloned().collect();
+    let node = if children.iter().zip(plan.children()).all(|(new, old)| new.is(old)) {
+        plan.clone()
+    } else {
+        plan.with_children(children)
+    };
+    let peers =
+        |keys: &[Expr], order: &[SortKey]| keys.iter().chain(order.iter().map(|key| &key.expr)).cloned().collect();
     match node.operator() {
         Operator::Limit(limit) => {
             let input = node.input();
@@ -28,7 +33,9 @@ fn add_probes(plan: &Plan) -> Plan {
             node.with_input(noting_ties(node.input(), peers(keys, order), keys.clone(), order, vec![Expr::integer(1)]))
         }
         Operator::Window(calls) if calls.iter().any(WindowCall::depends_on_ties) => {
-            let add = |rows: Plan, call: &WindowCall| noting_ties(&rows, peers(&call.partition, &call.order), Vec::new(), &[], Vec::new());
+            let add = |rows: Plan, call: &WindowCall| {
+                noting_ties(&rows, peers(&call.partition, &call.order), Vec::new(), &[], Vec::new())
+            };
             node.with_input(calls.iter().filter(|call| call.depends_on_ties()).fold(node.input().clone(), add))
         }
         _ => node,
@@ -44,7 +51,9 @@ fn cuts(limit: &Limit) -> Vec<Expr> {
 
 /// Notes unequal rows that agree on `peers`. Given `cuts`, it notes only those that a cut falls among.
 fn noting_ties(rows: &Plan, peers: Vec<Expr>, partition: Vec<Expr>, order: &[SortKey], cuts: Vec<Expr>) -> Plan {
-    let window = |name: &str, partition, order| WindowCall::new(Column::named(name, Type::BIGINT), Expr::call(name, Vec::new()), partition, order);
+    let window = |name: &str, partition, order| {
+        WindowCall::new(Column::named(name, Type::BIGINT), Expr::call(name, Vec::new()), partition, order)
+    };
     let calls = vec![
         window("count", peers, Vec::new()),
         window("count", rows.outputs().iter().map(Expr::from).collect(), Vec::new()),
@@ -54,11 +63,16 @@ fn noting_ties(rows: &Plan, peers: Vec<Expr>, partition: Vec<Expr>, order: &[Sor
     let after_last = Expr::new(Op::Arithmetic(Arithmetic::Add), vec![first.clone(), peer_count.clone()]);
     let splits = |cut: Expr| {
         let next = Expr::new(Op::Arithmetic(Arithmetic::Add), vec![cut.clone(), Expr::integer(1)]);
-        Expr::and([first.clone().compare(Comparison::LessOrEqual, cut), next.compare(Comparison::Less, after_last.clone())])
+        Expr::and([
+            first.clone().compare(Comparison::LessOrEqual, cut),
+            next.compare(Comparison::Less, after_last.clone()),
+        ])
     };
     let matters = if cuts.is_empty() { Expr::boolean(true) } else { Expr::or(cuts.into_iter().map(splits)) };
     let tie = Expr::call("note_tie", vec![Expr::and([copy_count.compare(Comparison::Less, peer_count), matters])]);
     // The LIMIT keeps SQLite from testing other conditions first, which could hide a tie.
     let noted = rows.under(Operator::Window(calls)).filtered(vec![Conjunct::made(tie)]);
-    noted.under(Operator::Limit(Limit { count: None, offset: Some(Expr::integer(0)) })).projected(rows.outputs().iter().map(Item::pass).collect())
+    noted
+        .under(Operator::Limit(Limit { count: None, offset: Some(Expr::integer(0)) }))
+        .projected(rows.outputs().iter().map(Item::pass).collect())
 }

@@ -88,7 +88,8 @@ impl Reference<'_> {
     fn run(&self, database: &Database) -> Result<Expected, Failure> {
         let keyed = self.first_plan.fixed_result(database)?;
         let tie = |a: &Row, b: &Row| row_key(&a[self.width..]) == row_key(&b[self.width..]);
-        let runs: Vec<Vec<Row>> = keyed.chunk_by(tie).map(|run| run.iter().map(|row| row[..self.width].to_vec()).collect()).collect();
+        let runs: Vec<Vec<Row>> =
+            keyed.chunk_by(tie).map(|run| run.iter().map(|row| row[..self.width].to_vec()).collect()).collect();
         Ok(Expected { rows: self.text.map_or_else(|| Ok(runs.concat()), |text| database.run(text))?, runs })
     }
 }
@@ -114,20 +115,32 @@ impl Tally {
     }
 
     fn check(self, reference: &Tally) -> Check {
-        let failure = self.last_failure.or(reference.last_failure.clone().filter(|_| reference.databases * 2 < DATABASES as usize || reference.timeouts > 0));
+        let failure = self.last_failure.or(reference
+            .last_failure
+            .clone()
+            .filter(|_| reference.databases * 2 < DATABASES as usize || reference.timeouts > 0));
         self.verdict.unwrap_or_else(|| match (self.with_rows, failure) {
             (0, Some(failure)) => Check::Unchecked(failure.to_string()),
-            (0, None) => Check::Unchecked("no database was found on which the query returns a row that depends on the data".into()),
+            (0, None) => Check::Unchecked(
+                "no database was found on which the query returns a row that depends on the data".into(),
+            ),
             (with_rows, _) => Check::Same { databases: self.databases, with_rows },
         })
     }
 }
 
-fn compare_all(trace: &Trace, parsed: &ParsedQuery, inserts: &Inserts, schema: &Schema) -> Result<Verification, String> {
+fn compare_all(
+    trace: &Trace,
+    parsed: &ParsedQuery,
+    inserts: &Inserts,
+    schema: &Schema,
+) -> Result<Verification, String> {
     let (query, dialect) = (&trace.query, parsed.dialect);
     let first_plan = Runnable::new(&query.plan, &[query.columns.clone(), sort_columns(&query.plan)].concat(), dialect)?;
     let database = Database::new(schema, TIME_LIMIT).map_err(|failure| failure.to_string())?;
-    let text = Some(parsed.tokens.span.text()).filter(|text| !first_plan.query.adapted && means_the_same_in_sqlite(text, dialect) && database.run(text).is_ok());
+    let text = Some(parsed.tokens.span.text()).filter(|text| {
+        !first_plan.query.adapted && means_the_same_in_sqlite(text, dialect) && database.run(text).is_ok()
+    });
     let reference = Reference { first_plan, width: query.columns.len(), text };
     // A total of nothing is a row too, but it shows nothing.
     let on_no_data = reference.run(&database).ok().filter(|_| !schema.tables.is_empty());
@@ -162,7 +175,8 @@ fn compare_all(trace: &Trace, parsed: &ParsedQuery, inserts: &Inserts, schema: &
                 }
                 Ok(actual) => {
                     let results = [expected.rows.clone(), actual];
-                    let difference = smallest_difference(&database, &reference, &tally.sql, &dataset, results, &query.columns);
+                    let difference =
+                        smallest_difference(&database, &reference, &tally.sql, &dataset, results, &query.columns);
                     tally.verdict = Some(Check::Differs(Box::new(difference)));
                     database.load(&dataset).map_err(|failure| failure.to_string())?;
                 }
@@ -180,7 +194,14 @@ fn compare_all(trace: &Trace, parsed: &ParsedQuery, inserts: &Inserts, schema: &
     })
 }
 
-fn smallest_difference(database: &Database, reference: &Reference, sql: &str, dataset: &Dataset, results: [Vec<Row>; 2], columns: &[Column]) -> Difference {
+fn smallest_difference(
+    database: &Database,
+    reference: &Reference,
+    sql: &str,
+    dataset: &Dataset,
+    results: [Vec<Row>; 2],
+    columns: &[Column],
+) -> Difference {
     let differing = |dataset: &Dataset| {
         database.load(dataset).ok()?;
         let (expected, actual) = (reference.run(database).ok()?, database.run(sql).ok()?);

@@ -31,9 +31,12 @@ pub fn losses(old: &Snapshot, new: &Snapshot, queries: &[(&Job, Report)]) -> Vec
 fn pair_up<'a>(old: &'a [StoredQuery], new: &[StoredQuery]) -> Vec<(usize, &'a StoredQuery)> {
     let tables = |query: &StoredQuery| query.scans.iter().map(|scan| scan.table.clone()).collect::<BTreeSet<_>>();
     let words = |query: &StoredQuery| query.plan.split_whitespace().map(str::to_owned).collect::<BTreeSet<_>>();
-    let likeness = |a: &BTreeSet<String>, b: &BTreeSet<String>| 1000 * a.intersection(b).count() / a.union(b).count().max(1);
+    let likeness =
+        |a: &BTreeSet<String>, b: &BTreeSet<String>| 1000 * a.intersection(b).count() / a.union(b).count().max(1);
     let (mut old_left, mut new_left): (Vec<usize>, Vec<usize>) = ((0..old.len()).collect(), (0..new.len()).collect());
-    new_left.retain(|&n| old_left.iter().position(|&o| old[o].has_plan_of(&new[n])).map(|at| old_left.remove(at)).is_none());
+    new_left.retain(|&n| {
+        old_left.iter().position(|&o| old[o].has_plan_of(&new[n])).map(|at| old_left.remove(at)).is_none()
+    });
     let mut candidates = Vec::new();
     for &o in &old_left {
         for &n in &new_left {
@@ -57,10 +60,14 @@ fn pair_up<'a>(old: &'a [StoredQuery], new: &[StoredQuery]) -> Vec<(usize, &'a S
 fn lost_filters(old: &StoredQuery, new: &StoredQuery, report: &Report) -> Vec<Loss> {
     let (mut found, mut seen) = (Vec::new(), BTreeSet::new());
     for scan in &old.scans {
-        for (column, filter) in scan.filters.iter().chain(&scan.wrapped).filter(|(column, _)| seen.insert((&scan.table, *column))) {
+        for (column, filter) in
+            scan.filters.iter().chain(&scan.wrapped).filter(|(column, _)| seen.insert((&scan.table, *column)))
+        {
             // One scan more or fewer is no loss: filtered ones must have given way to unfiltered ones.
             let has_fallen = |test: &dyn Fn(&StoredScan) -> bool| {
-                let count = |query: &StoredQuery, wanted| query.scans.iter().filter(|own| own.table == scan.table && test(own) == wanted).count();
+                let count = |query: &StoredQuery, wanted| {
+                    query.scans.iter().filter(|own| own.table == scan.table && test(own) == wanted).count()
+                };
                 count(new, true) < count(old, true) && count(new, false) > count(old, false)
             };
             let is_gone = has_fallen(&|own| own.filters.contains_key(column) || own.wrapped.contains_key(column));
@@ -68,7 +75,10 @@ fn lost_filters(old: &StoredQuery, new: &StoredQuery, report: &Report) -> Vec<Lo
                 let wrapper = if is_gone { None } else { wrapper(report, &scan.table, column) };
                 let (cause, span) = wrapper.unwrap_or_else(|| blocker(report, &scan.table, column));
                 let verb = if is_gone { "no longer reaches" } else { "can no longer prune" };
-                found.push(Loss { text: format!("{} {verb} the scan of {}. {cause}", shorten(filter, 72), scan.table), span });
+                found.push(Loss {
+                    text: format!("{} {verb} the scan of {}. {cause}", shorten(filter, 72), scan.table),
+                    span,
+                });
             }
         }
     }
@@ -77,7 +87,8 @@ fn lost_filters(old: &StoredQuery, new: &StoredQuery, report: &Report) -> Vec<Lo
 
 fn wrapper(report: &Report, table: &str, column: &str) -> Option<(String, Span)> {
     report.trace.after.scans().filter(|scan| scan.table.name().is(table)).find_map(|scan| {
-        let mut filters = scan.filters.iter().filter(|filter| tested_columns(scan, filter).iter().any(|own| own == column));
+        let mut filters =
+            scan.filters.iter().filter(|filter| tested_columns(scan, filter).iter().any(|own| own == column));
         let (filter, wrapper) = filters.find_map(|filter| Some((filter, column_wrapper(&filter.expr)?)))?;
         let span = filter.sources.first().map_or(report.span(), |id| &report.trace.query.conditions[id.0].span);
         Some((format!("The condition on {span}, {filter}, wraps {column} in {wrapper}."), span.clone()))
@@ -90,22 +101,35 @@ fn blocker(report: &Report, table: &str, column: &str) -> (String, Span) {
     let mut stopped = Vec::new();
     for site in scan_sites(&trace.after, &|scan| scan.table.name().is(table)) {
         let routes = trace.outcomes.iter().filter_map(|outcome| route(trace, &report.rule_set, outcome.id, &site));
-        stopped.extend(routes.filter(|route| route.arrival == Arrival::Stopped && route.tests(site.scan(), column)).map(|route| route.blockers));
+        stopped.extend(
+            routes
+                .filter(|route| route.arrival == Arrival::Stopped && route.tests(site.scan(), column))
+                .map(|route| route.blockers),
+        );
     }
     // A copy that inference made has no route once the join that carried it has changed.
     let reads_column = |blocked: &&crate::optimize::Blocked| {
-        blocked.is_move() && blocked.obstacle.condition.iter().flat_map(|own| own.columns().iter()).any(|own| own.name.is(column))
+        blocked.is_move()
+            && blocked.obstacle.condition.iter().flat_map(|own| own.columns().iter()).any(|own| own.name.is(column))
     };
     match stopped.iter().flatten().next().or(trace.blocked.iter().find(reads_column).map(|blocked| &blocked.obstacle)) {
         Some(obstacle) => {
-            let written = obstacle.condition.iter().flat_map(|own| &own.sources).next().map(|id| &trace.query.conditions[id.0].span);
+            let written = obstacle
+                .condition
+                .iter()
+                .flat_map(|own| &own.sources)
+                .next()
+                .map(|id| &trace.query.conditions[id.0].span);
             let span = obstacle.blocker.as_ref().or(written).unwrap_or(report.span());
             (format!("It is blocked on {span}: {}", obstacle.why), span.clone())
         }
         None => {
             let scan = trace.after.nodes().find(|node| node.as_scan().is_some_and(|scan| scan.table.name().is(table)));
             let span = scan.and_then(Plan::span).unwrap_or(report.span());
-            (format!("No condition of the query now implies a filter on {table}.{column}, which is read on {span}."), span.clone())
+            (
+                format!("No condition of the query now implies a filter on {table}.{column}, which is read on {span}."),
+                span.clone(),
+            )
         }
     }
 }
@@ -118,26 +142,50 @@ fn worse_joins(old: &StoredQuery, new: &StoredQuery, report: &Report) -> Vec<Los
         let mut nodes = nodes;
         nodes.sort_by_key(|node| old.plan.contains(&format!("{}\n", node.label())));
         for node in nodes.into_iter().take(count) {
-            let span = node.subqueries().first().map(|subquery| &subquery.span).or(node.span()).unwrap_or(report.span());
-            let step = trace.steps.iter().find(|step| step.rule.family() == "subquery" && step.firing.plan.nodes().any(|made| made.label() == node.label()));
-            let stays = trace.blocked.iter().find(|blocked| blocked.rule.family() == "subquery" && blocked.span(trace).is_some_and(|own| own.line() == span.line()));
-            let why = step.map(|step| &step.firing.why).or(stays.map(|blocked| &blocked.obstacle.why)).map(|why| format!(" {why}"));
-            found.push(Loss { text: format!("{}, on {span}.{}", text(node), why.unwrap_or_default()), span: span.clone() });
+            let span =
+                node.subqueries().first().map(|subquery| &subquery.span).or(node.span()).unwrap_or(report.span());
+            let step = trace.steps.iter().find(|step| {
+                step.rule.family() == "subquery" && step.firing.plan.nodes().any(|made| made.label() == node.label())
+            });
+            let stays = trace.blocked.iter().find(|blocked| {
+                blocked.rule.family() == "subquery" && blocked.span(trace).is_some_and(|own| own.line() == span.line())
+            });
+            let why = step
+                .map(|step| &step.firing.why)
+                .or(stays.map(|blocked| &blocked.obstacle.why))
+                .map(|why| format!(" {why}"));
+            found.push(Loss {
+                text: format!("{}, on {span}.{}", text(node), why.unwrap_or_default()),
+                span: span.clone(),
+            });
         }
     };
     let with_form = |wanted: Form| tests.values().filter(|(form, _)| *form == wanted).map(|&(_, node)| node).collect();
-    let inner = |node: &Plan| node.subqueries().first().map_or_else(|| node.side(Side::Right), |subquery| &subquery.plan).tables();
+    let inner = |node: &Plan| {
+        node.subqueries().first().map_or_else(|| node.side(Side::Right), |subquery| &subquery.plan).tables()
+    };
     let fewer_plain = old.semi_and_anti_joins.saturating_sub(new.semi_and_anti_joins);
-    let fewer_joins = (old.semi_and_anti_joins + old.null_aware_joins).saturating_sub(new.semi_and_anti_joins + new.null_aware_joins);
-    blame(with_form(Form::NullAware), fewer_plain.min(new.null_aware_joins.saturating_sub(old.null_aware_joins)), &|node| {
-        format!("The anti join with {} has turned null-aware, testing {}", inner(node), shorten(&node.detail(), 72))
-    });
-    blame(with_form(Form::Other), fewer_joins.min(new.other_subqueries.saturating_sub(old.other_subqueries)), &|node| {
-        format!("The subquery on {} is no longer a semi or anti join", inner(node))
-    });
-    blame(trace.after.nodes().filter(|node| is_cross_join(node)).collect(), new.cross_joins.saturating_sub(old.cross_joins), &|node| {
-        format!("A new cross join pairs every row of {} with every row of {}", node.input().tables(), inner(node))
-    });
+    let fewer_joins =
+        (old.semi_and_anti_joins + old.null_aware_joins).saturating_sub(new.semi_and_anti_joins + new.null_aware_joins);
+    blame(
+        with_form(Form::NullAware),
+        fewer_plain.min(new.null_aware_joins.saturating_sub(old.null_aware_joins)),
+        &|node| {
+            format!("The anti join with {} has turned null-aware, testing {}", inner(node), shorten(&node.detail(), 72))
+        },
+    );
+    blame(
+        with_form(Form::Other),
+        fewer_joins.min(new.other_subqueries.saturating_sub(old.other_subqueries)),
+        &|node| format!("The subquery on {} is no longer a semi or anti join", inner(node)),
+    );
+    blame(
+        trace.after.nodes().filter(|node| is_cross_join(node)).collect(),
+        new.cross_joins.saturating_sub(old.cross_joins),
+        &|node| {
+            format!("A new cross join pairs every row of {} with every row of {}", node.input().tables(), inner(node))
+        },
+    );
     let correlated = trace.after.nodes().filter(|node| is_correlated(node)).collect();
     blame(correlated, new.correlated_subqueries.saturating_sub(old.correlated_subqueries), &|node| {
         format!("A new correlated subquery reads {} again for each row", inner(node))

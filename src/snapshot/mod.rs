@@ -90,7 +90,11 @@ pub enum Standing {
 
 impl Snapshot {
     pub fn new(options: Options, queries: &[(&Job, Report)]) -> Self {
-        Self { version: VERSION, options, queries: queries.iter().map(|(job, report)| StoredQuery::new(job, report)).collect() }
+        Self {
+            version: VERSION,
+            options,
+            queries: queries.iter().map(|(job, report)| StoredQuery::new(job, report)).collect(),
+        }
     }
 
     /// Whether the text is a snapshot in a format that only a later release knows.
@@ -117,10 +121,12 @@ impl Snapshot {
 
     /// `jobs` are the queries that `new` was made from.
     pub fn standing(&self, new: &Snapshot, jobs: &[&Job]) -> Standing {
-        let is_explained = |((old, new), job): ((&StoredQuery, &StoredQuery), &&Job)| old.has_plan_of(new) || old.is_of(job);
+        let is_explained =
+            |((old, new), job): ((&StoredQuery, &StoredQuery), &&Job)| old.has_plan_of(new) || old.is_of(job);
         if self.text_to_compare() == new.text_to_compare() {
             Standing::Same
-        } else if self.queries.len() == jobs.len() && self.queries.iter().zip(&new.queries).zip(jobs).all(is_explained) {
+        } else if self.queries.len() == jobs.len() && self.queries.iter().zip(&new.queries).zip(jobs).all(is_explained)
+        {
             Standing::Replanned
         } else {
             Standing::Changed
@@ -152,7 +158,10 @@ impl Options {
                 ("a folder of views", given(options.views)),
                 ("the list of enabled rules", list(options.enable.iter().cloned().collect())),
                 ("the list of disabled rules", list(options.disable.iter().cloned().collect())),
-                ("the list of variables", list(options.variables.iter().map(|(name, value)| format!("{name}={value}")).collect())),
+                (
+                    "the list of variables",
+                    list(options.variables.iter().map(|(name, value)| format!("{name}={value}")).collect()),
+                ),
             ]
         };
         let pairs = described(self).into_iter().zip(described(now)).filter(|(old, new)| old != new);
@@ -196,7 +205,9 @@ impl StoredScan {
             let list = if column_wrapper(&filter.expr).is_some() { &mut stored.wrapped } else { &mut stored.filters };
             for column in tested_columns(scan, filter) {
                 let text = crate::plan::shorten(filter.expr.text(), 200);
-                list.entry(column).and_modify(|all| *all += &format!(" AND {text}")).or_insert_with(|| text.to_string());
+                list.entry(column)
+                    .and_modify(|all| *all += &format!(" AND {text}"))
+                    .or_insert_with(|| text.to_string());
             }
         }
         stored.wrapped.retain(|column, _| !stored.filters.contains_key(column));

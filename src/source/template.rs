@@ -74,12 +74,16 @@ fn substitute(text: &str, options: &ReadOptions, unknowns: &Unknowns) -> Option<
     let (mut result, mut set) = (String::new(), BTreeMap::<String, String>::new());
     for line in text.split_inclusive('\n') {
         let (start, mut rest) = (result.len(), line);
-        while let Some((before, (name, after))) = rest.split_once("${").and_then(|(before, tail)| Some((before, tail.split_once('}')?))) {
+        while let Some((before, (name, after))) =
+            rest.split_once("${").and_then(|(before, tail)| Some((before, tail.split_once('}')?)))
+        {
             let bare = without_namespace(name);
             result += before;
             match options.variables.get(name).or(options.variables.get(bare)).or(set.get(bare)) {
                 Some(value) => result += value,
-                None if !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "_:.- ".contains(c)) => result.push(unknowns.mark(bare)),
+                None if !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "_:.- ".contains(c)) => {
+                    result.push(unknowns.mark(bare))
+                }
                 None => result.extend(["${", name, "}"]),
             }
             rest = (result.len() <= MOST_BYTES).then_some(after)?;

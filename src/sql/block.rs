@@ -120,12 +120,17 @@ impl Block {
             ("ORDER BY", &self.order),
             ("LIMIT", &self.limit),
         ];
-        let rest: String = rest.iter().filter(|(_, text)| !text.is_empty()).map(|(word, text)| format!("\n{word} {text}")).collect();
+        let rest: String =
+            rest.iter().filter(|(_, text)| !text.is_empty()).map(|(word, text)| format!("\n{word} {text}")).collect();
         match &self.compound {
             Some((body, own)) if own == list && rest.is_empty() && self.distinct.is_none() => text + body,
             _ => {
                 let from = if self.from.is_empty() { "" } else { "\nFROM " };
-                format!("{text}SELECT {}{list}{from}{}{rest}", if self.distinct.is_some() { "DISTINCT " } else { "" }, self.from)
+                format!(
+                    "{text}SELECT {}{list}{from}{}{rest}",
+                    if self.distinct.is_some() { "DISTINCT " } else { "" },
+                    self.from
+                )
             }
         }
     }
@@ -140,7 +145,12 @@ impl Block {
         }
     }
 
-    fn entries(&self, columns: &[Column], names: impl Iterator<Item = Option<Name>>, embedded: bool) -> Result<Vec<Entry>> {
+    fn entries(
+        &self,
+        columns: &[Column],
+        names: impl Iterator<Item = Option<Name>>,
+        embedded: bool,
+    ) -> Result<Vec<Entry>> {
         let entry = |(column, name): (&Column, Option<Name>)| {
             Ok(Entry { sql: self.value(column)?.text.clone(), name: name.filter(|_| embedded || !column.is_rest()) })
         };
@@ -163,7 +173,9 @@ impl Block {
             }
             covered.extend((0..last).filter(|&at| entries[at].sql == text));
             if !excluded.is_empty() && !can_exclude {
-                return Err(Unwritable("it needs `*` without some columns of a table that we do not know; give --schema".into()));
+                return Err(Unwritable(
+                    "it needs `*` without some columns of a table that we do not know; give --schema".into(),
+                ));
             } else if !excluded.is_empty() {
                 entries[last].sql = format!("{text} EXCLUDE ({})", excluded.join(", "));
             }
@@ -212,7 +224,9 @@ impl Writer {
         };
         let is_selected = |star: &&Star| {
             let text = format!("{}.*", star.alias);
-            columns.iter().any(|column| column.is_rest() && block.values.get(column).is_some_and(|value| value.text == text))
+            columns
+                .iter()
+                .any(|column| column.is_rest() && block.values.get(column).is_some_and(|value| value.text == text))
         };
         let stars: Vec<&Star> = block.stars.iter().filter(is_selected).collect();
         let mut known: Vec<Name> = stars.iter().flat_map(|star| star.known.iter().cloned()).collect();

@@ -38,9 +38,15 @@ impl Writer {
             // A script must not steer the terminal that shows it.
             (Op::Literal(Literal::Text(text)), _) if text.contains(char::is_control) => {
                 let function = if self.is_sqlite() { "char" } else { "chr" };
-                let pieces = text.split_inclusive(char::is_control).map(|piece| match piece.chars().last().filter(|last| last.is_control()) {
-                    Some(last) => format!("{} || {function}({})", print::quote_string(piece.trim_end_matches(last)), u32::from(last)),
-                    None => print::quote_string(piece),
+                let pieces = text.split_inclusive(char::is_control).map(|piece| {
+                    match piece.chars().last().filter(|last| last.is_control()) {
+                        Some(last) => format!(
+                            "{} || {function}({})",
+                            print::quote_string(piece.trim_end_matches(last)),
+                            u32::from(last)
+                        ),
+                        None => print::quote_string(piece),
+                    }
                 });
                 Printed::atom(format!("({})", pieces.collect::<Vec<_>>().join(" || ")))
             }
@@ -56,7 +62,8 @@ impl Writer {
             SubqueryKind::Quantified(comparison, quantifier) if !has_syntax(subquery.kind) => {
                 self.adapted |= subquery.kind != SubqueryKind::IN;
                 let is_all = quantifier == Quantifier::All;
-                let any = self.any_row(expr.args(), if is_all { comparison.negated() } else { comparison }, subquery)?;
+                let any =
+                    self.any_row(expr.args(), if is_all { comparison.negated() } else { comparison }, subquery)?;
                 if is_all { not(&any) } else { any }
             }
             SubqueryKind::Scalar => self.needing(&subquery.columns, |writer| {
@@ -64,12 +71,17 @@ impl Writer {
                 writer.scalar(rows, &subquery.columns[0])
             })?,
             SubqueryKind::Collection if self.is_embedded() => {
-                return Err(Unwritable(format!("SQLite cannot run subquery {}, which gives a whole row or list", subquery.number)));
+                return Err(Unwritable(format!(
+                    "SQLite cannot run subquery {}, which gives a whole row or list",
+                    subquery.number
+                )));
             }
             kind => {
                 let body = enclosed(&self.query(&subquery.plan, &subquery.columns)?);
                 let is_not_in = negated && kind == SubqueryKind::IN;
-                let printed = self.spelled(|spelling| print::print_subquery(expr, kind, is_not_in, &body[1..body.len() - 1], spelling))?;
+                let printed = self.spelled(|spelling| {
+                    print::print_subquery(expr, kind, is_not_in, &body[1..body.len() - 1], spelling)
+                })?;
                 if is_not_in {
                     return Ok(printed);
                 }

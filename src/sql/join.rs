@@ -8,7 +8,11 @@ use crate::plan::*;
 
 impl Block {
     pub fn joined(mut self, keyword: &str, right: Block) -> Block {
-        self.from += &if right.is_join { format!("\n{keyword} {}", enclosed(&right.from)) } else { format!("\n{keyword} {}", right.from) };
+        self.from += &if right.is_join {
+            format!("\n{keyword} {}", enclosed(&right.from))
+        } else {
+            format!("\n{keyword} {}", right.from)
+        };
         self.with.extend(right.with);
         self.filters.extend(right.filters);
         self.values.extend(right.values);
@@ -43,7 +47,9 @@ impl Writer {
             kind => format!("{} JOIN", kind.name().to_uppercase()),
         };
         let mut block = left.joined(&keyword, right);
-        let on = self.inside(&mut block, |writer| join.on.iter().map(|one| writer.expr(&one.expr)).collect::<Result<Vec<_>>>())?;
+        let on = self.inside(&mut block, |writer| {
+            join.on.iter().map(|one| writer.expr(&one.expr)).collect::<Result<Vec<_>>>()
+        })?;
         if !join.is_cross() || self.is_embedded() {
             block.from += &format!(" ON {}", if on.is_empty() { "TRUE".into() } else { conjunction(&on, " AND ") });
         }
@@ -54,7 +60,8 @@ impl Writer {
     fn side(&mut self, plan: &Plan, join: &Join, side: Side) -> Result<Block> {
         let block = self.block(plan.side(side))?;
         let cannot_be_derived = block.stars.len() > 1 || block.reads_recursion;
-        let keeps_where = block.clause == Clause::Where && cannot_be_derived && !join.kind.pads(side) && !plan.is_volatile();
+        let keeps_where =
+            block.clause == Clause::Where && cannot_be_derived && !join.kind.pads(side) && !plan.is_volatile();
         if block.clause == Clause::From || keeps_where { Ok(block) } else { self.wrap(block) }
     }
 
@@ -73,7 +80,8 @@ impl Writer {
         let (alias, columns) = (self.new_alias(&Name::new("each")), block.listed.clone());
         let row: Vec<&str> = columns.iter().map(|column| block.values[column].text.as_str()).collect();
         let rows = block.text(&format!("json_group_array(json_array({}))", row.join(", ")));
-        let value = |(at, column): (usize, Column)| (column, Printed::atom(format!("json_extract({alias}.value, '$[{at}]')")));
+        let value =
+            |(at, column): (usize, Column)| (column, Printed::atom(format!("json_extract({alias}.value, '$[{at}]')")));
         Ok(Block {
             from: format!("json_each({}) {alias}", enclosed(&rows)),
             values: columns.into_iter().enumerate().map(value).collect(),
@@ -85,7 +93,9 @@ impl Writer {
         let mut left = self.block(plan.input())?;
         // Using one answer inside the next would double the text each time.
         let mut reads_answer = false;
-        plan.for_each_column_read(|column| reads_answer |= left.values.get(column).is_some_and(|value| value.text.contains("SELECT")));
+        plan.for_each_column_read(|column| {
+            reads_answer |= left.values.get(column).is_some_and(|value| value.text.contains("SELECT"))
+        });
         if left.clause > Clause::Answers || reads_answer {
             left = self.wrap(left)?;
         }

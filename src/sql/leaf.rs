@@ -28,9 +28,13 @@ impl Writer {
     fn over(&self, from: String, alias: String, columns: &[Column], names: &[Name]) -> Block {
         let is_star = |column: &Column| column.is_rest() && !self.is_embedded();
         let value = |(column, name): (&Column, &Name)| {
-            (column.clone(), Printed::atom(format!("{alias}.{}", if is_star(column) { "*".into() } else { identifier(name) })))
+            (
+                column.clone(),
+                Printed::atom(format!("{alias}.{}", if is_star(column) { "*".into() } else { identifier(name) })),
+            )
         };
-        let known = || columns.iter().zip(names).filter(|(column, _)| !is_star(column)).map(|(_, name)| name.clone()).collect();
+        let known =
+            || columns.iter().zip(names).filter(|(column, _)| !is_star(column)).map(|(_, name)| name.clone()).collect();
         Block {
             from,
             values: columns.iter().zip(names).map(value).collect(),
@@ -48,8 +52,11 @@ impl Writer {
     pub(super) fn scan(&mut self, scan: &Scan) -> Result<Block> {
         let table = if self.is_embedded() { sqlite::table_name(&scan.table) } else { table_path(&scan.path) };
         let (from, alias) = self.aliased(table, &scan.alias);
-        let stored = |(at, column): &(usize, Column)| if column.is_rest() { inner_name(column) } else { scan.table.columns[*at].name.clone() };
-        let (columns, names): (Vec<Column>, Vec<Name>) = scan.columns.iter().map(|one| (one.1.clone(), stored(one))).unzip();
+        let stored = |(at, column): &(usize, Column)| {
+            if column.is_rest() { inner_name(column) } else { scan.table.columns[*at].name.clone() }
+        };
+        let (columns, names): (Vec<Column>, Vec<Name>) =
+            scan.columns.iter().map(|one| (one.1.clone(), stored(one))).unzip();
         let mut block = self.over(from, alias, &columns, &names);
         self.filter(&mut block, &scan.filters)?;
         Ok(block)
@@ -62,14 +69,19 @@ impl Writer {
             return Ok(Block { clause: Clause::Where, ..Block::default() });
         }
         let names = distinct_names(&values.columns);
-        let alias = self.new_alias(values.columns.first().and_then(|column| column.qualifier.as_ref()).unwrap_or(&Name::new("v")));
+        let alias = self
+            .new_alias(values.columns.first().and_then(|column| column.qualifier.as_ref()).unwrap_or(&Name::new("v")));
         let mut rows = Vec::new();
         for row in &values.rows {
-            rows.push(format!("({})", row.iter().map(|value| Ok(self.expr(value)?.text)).collect::<Result<Vec<_>>>()?.join(", ")));
+            rows.push(format!(
+                "({})",
+                row.iter().map(|value| Ok(self.expr(value)?.text)).collect::<Result<Vec<_>>>()?.join(", ")
+            ));
         }
         let rows = format!("(VALUES {})", rows.join(", "));
         let from = if self.is_sqlite() {
-            let renamed: Vec<String> = names.iter().zip(1..).map(|(name, at)| format!("column{at} AS {}", identifier(name))).collect();
+            let renamed: Vec<String> =
+                names.iter().zip(1..).map(|(name, at)| format!("column{at} AS {}", identifier(name))).collect();
             format!("(SELECT {} FROM {rows}) {alias}", renamed.join(", "))
         } else {
             format!("{rows} {alias}({})", name_list(&names))
@@ -85,7 +97,9 @@ impl Writer {
         for rest in columns {
             let (ColumnKind::Rest(path), false) = (&rest.kind, self.is_embedded()) else { continue };
             let (from, alias) = self.aliased(table_path(path), rest.qualifier.as_ref().unwrap_or(&Name::new("t")));
-            let is_own = |column: &&Column| *column == rest || matches!(column.kind, ColumnKind::Mentioned) && column.qualifier == rest.qualifier;
+            let is_own = |column: &&Column| {
+                *column == rest || matches!(column.kind, ColumnKind::Mentioned) && column.qualifier == rest.qualifier
+            };
             let own: Vec<Column> = columns.iter().filter(is_own).cloned().collect();
             let table = self.over(from, alias, &own, &own.iter().map(inner_name).collect::<Vec<_>>());
             tables.push(table.from);
@@ -122,10 +136,16 @@ impl Writer {
     }
 
     pub(super) fn cte_ref(&mut self, reference: &CteRef) -> Result<Block> {
-        let defined = self.ctes.get(&reference.cte.id).ok_or_else(|| Unwritable(format!("{} is defined further out", reference.cte.name)))?;
+        let defined = self
+            .ctes
+            .get(&reference.cte.id)
+            .ok_or_else(|| Unwritable(format!("{} is defined further out", reference.cte.name)))?;
         let (name, names) = (defined.name.clone(), defined.columns.clone());
         let (from, alias) = self.aliased(name, &reference.alias);
-        Ok(Block { reads_recursion: reference.cte.sharing == Sharing::Recursive, ..self.over(from, alias, &reference.columns, &names) })
+        Ok(Block {
+            reads_recursion: reference.cte.sharing == Sharing::Recursive,
+            ..self.over(from, alias, &reference.columns, &names)
+        })
     }
 
     pub(super) fn set_operation(&mut self, plan: &Plan, set: &SetOperation) -> Result<Block> {
@@ -164,13 +184,21 @@ impl Writer {
                     return Ok(Block { compound: None, ..block });
                 }
                 let alias = self.new_alias(&opaque.alias);
-                Ok(Block { with: block.with, ..self.over(format!("{} {alias}", block.from), alias, &opaque.columns, &own_names()) })
+                Ok(Block {
+                    with: block.with,
+                    ..self.over(format!("{} {alias}", block.from), alias, &opaque.columns, &own_names())
+                })
             }
-            OpaqueForm::Infix(keyword) if !keyword.contains("NATURAL") || !opaque.columns.iter().any(Column::is_rest) => {
-                let (left, right) = (self.block_until(plan.input(), Clause::From)?, self.block_until(&plan.inputs()[1], Clause::From)?);
+            OpaqueForm::Infix(keyword)
+                if !keyword.contains("NATURAL") || !opaque.columns.iter().any(Column::is_rest) =>
+            {
+                let (left, right) =
+                    (self.block_until(plan.input(), Clause::From)?, self.block_until(&plan.inputs()[1], Clause::From)?);
                 Ok(left.joined(keyword, right))
             }
-            OpaqueForm::Infix(_) | OpaqueForm::Unwritable => Err(Unwritable(format!("we do not model {}", plan.mention()))),
+            OpaqueForm::Infix(_) | OpaqueForm::Unwritable => {
+                Err(Unwritable(format!("we do not model {}", plan.mention())))
+            }
         }
     }
 }

@@ -17,13 +17,20 @@ pub fn lowered(plan: &Plan, for_sqlite: bool) -> Option<Plan> {
             Some(sets) if for_sqlite => Some(union_of_groupings(plan.input(), aggregate, sets)),
             _ => with_operands_projected(plan, aggregate),
         },
-        Operator::SetOperation(set) if for_sqlite && set.all && set.kind != SetKind::Union => Some(by_occurrence(plan, set)),
+        Operator::SetOperation(set) if for_sqlite && set.all && set.kind != SetKind::Union => {
+            Some(by_occurrence(plan, set))
+        }
         _ => None,
     }
 }
 
 fn numbered(input: &Plan, column: &Column, partition: Vec<Expr>, order: Vec<SortKey>) -> Plan {
-    input.under(Operator::Window(vec![WindowCall::new(column.clone(), Expr::call("row_number", Vec::new()), partition, order)]))
+    input.under(Operator::Window(vec![WindowCall::new(
+        column.clone(),
+        Expr::call("row_number", Vec::new()),
+        partition,
+        order,
+    )]))
 }
 
 /// GROUP BY reads a number as a position, and an aggregate of outer columns belongs to the outer query.
@@ -47,7 +54,9 @@ fn with_operands_projected(plan: &Plan, aggregate: &Aggregate) -> Option<Plan> {
     for call in &mut aggregate.calls {
         let is_grouping = call.expr.op().function_name().is_some_and(|name| name.starts_with("grouping"));
         let is_outer = !call.expr.columns().is_empty() && !is_local(&call.expr);
-        let is_awkward = |arg: &Expr| if is_grouping { awkward_keys.contains(arg) } else { arg.has_subquery() || is_outer && !arg.is_constant() };
+        let is_awkward = |arg: &Expr| {
+            if is_grouping { awkward_keys.contains(arg) } else { arg.has_subquery() || is_outer && !arg.is_constant() }
+        };
         call.expr = call.expr.map_args(|arg| if is_awkward(arg) { project(arg) } else { arg.clone() });
     }
     (!computed.is_empty()).then(|| plan.input().extended(computed).under(Operator::Aggregate(aggregate)))
@@ -60,8 +69,13 @@ fn union_of_groupings(input: &Plan, aggregate: &Aggregate, sets: &[Vec<usize>]) 
         let keys: Vec<Item> = set.iter().map(|&at| aggregate.keys[at].clone()).collect();
         let is_absent = |expr: &Expr| keys.iter().all(|key| key.expr != *expr);
         let bits = |call: &Item| call.expr.args().iter().fold(0, |bits, arg| bits * 2 + i128::from(is_absent(arg)));
-        let nulls = aggregate.keys.iter().filter(|key| is_absent(&key.expr)).map(|key| Item::new(key.column.clone(), Expr::null()));
-        let added = nulls.chain(flags.iter().map(|call| Item::new(call.column.clone(), Expr::integer(bits(call))))).collect();
+        let nulls = aggregate
+            .keys
+            .iter()
+            .filter(|key| is_absent(&key.expr))
+            .map(|key| Item::new(key.column.clone(), Expr::null()));
+        let added =
+            nulls.chain(flags.iter().map(|call| Item::new(call.column.clone(), Expr::integer(bits(call))))).collect();
         input.under(Operator::Aggregate(Aggregate::new(keys, calls.iter().copied().cloned().collect()))).extended(added)
     };
     let columns: Vec<Column> = aggregate.keys.iter().chain(&aggregate.calls).map(|item| item.column.clone()).collect();
@@ -78,7 +92,8 @@ fn by_occurrence(plan: &Plan, set: &SetOperation) -> Plan {
     let first = sides.next().expect("a set operation has inputs");
     let pair = |left: (Plan, Vec<Column>), right: (Plan, Vec<Column>)| {
         let branches = Rc::new(vec![with_copy(&left.1), with_copy(&right.1)]);
-        let inputs = [left, right].map(|(input, columns)| numbered(&input, &copy, columns.iter().map(Expr::from).collect(), Vec::new()));
+        let inputs = [left, right]
+            .map(|(input, columns)| numbered(&input, &copy, columns.iter().map(Expr::from).collect(), Vec::new()));
         let plain = SetOperation { all: false, columns: with_copy(&set.columns), branches, ..set.clone() };
         let rows = Plan::new(Operator::SetOperation(plain), inputs.to_vec(), None);
         (rows.projected(set.columns.iter().map(Item::pass).collect()), set.columns.clone())

@@ -128,7 +128,8 @@ impl Writer {
     /// The input of an operator whose expressions go in the clause after `last`.
     fn input(&mut self, plan: &Plan, last: Clause) -> Result<Block> {
         // Inside a subquery, an aggregate or window function would be taken for the subquery's own.
-        let has_correlated = plan.subqueries().iter().any(|subquery| !subquery.plan.outer_columns().is_empty() || self.is_sqlite());
+        let has_correlated =
+            plan.subqueries().iter().any(|subquery| !subquery.plan.outer_columns().is_empty() || self.is_sqlite());
         self.block_until(plan.input(), if has_correlated { last.min(Clause::Answers) } else { last })
     }
 
@@ -167,7 +168,8 @@ impl Writer {
                 let is_plain = keys.iter().all(|key| key.expr.as_column().is_some()) && !plan.is_volatile();
                 let mut block = self.input(plan, if is_plain { Clause::Distinct } else { Clause::Window })?;
                 // A number there would be read as a position.
-                let is_constant = |key: &SortKey| key.expr.as_column().is_some_and(|column| block.constants.contains(column));
+                let is_constant =
+                    |key: &SortKey| key.expr.as_column().is_some_and(|column| block.constants.contains(column));
                 let keys: Vec<SortKey> = keys.iter().filter(|key| !is_constant(key)).cloned().collect();
                 block.order = self.inside(&mut block, |writer| writer.sort_keys(&keys))?;
                 Ok(Block { clause: Clause::OrderBy, ..block })
@@ -195,13 +197,19 @@ impl Writer {
     }
 
     fn items(&mut self, block: &mut Block, items: &[Item]) -> Result<Values> {
-        self.inside(block, |writer| items.iter().map(|item| Ok((item.column.clone(), writer.expr(&item.expr)?))).collect())
+        self.inside(block, |writer| {
+            items.iter().map(|item| Ok((item.column.clone(), writer.expr(&item.expr)?))).collect()
+        })
     }
 
     fn project(&mut self, plan: &Plan, project: &Project) -> Result<Block> {
-        let only_picks = project.items.iter().all(|item| item.expr.as_column().is_some_and(|column| plan.supplies(column)));
-        let mut block = self.input(plan, if only_picks && project.boundary.is_none() { Clause::Select } else { Clause::Window })?;
-        let is_constant = |item: &&Item| item.expr.is_constant() || item.expr.as_column().is_some_and(|column| block.constants.contains(column));
+        let only_picks =
+            project.items.iter().all(|item| item.expr.as_column().is_some_and(|column| plan.supplies(column)));
+        let mut block =
+            self.input(plan, if only_picks && project.boundary.is_none() { Clause::Select } else { Clause::Window })?;
+        let is_constant = |item: &&Item| {
+            item.expr.is_constant() || item.expr.as_column().is_some_and(|column| block.constants.contains(column))
+        };
         let constants = project.items.iter().filter(is_constant).map(|item| item.column.clone()).collect();
         block.values = self.items(&mut block, &project.items)?;
         block.constants = constants;
@@ -226,7 +234,8 @@ impl Writer {
         block.group = match &aggregate.sets {
             None => list(&mut (0..aggregate.keys.len())),
             Some(sets) => {
-                let sets: Vec<String> = sets.iter().map(|set| format!("({})", list(&mut set.iter().copied()))).collect();
+                let sets: Vec<String> =
+                    sets.iter().map(|set| format!("({})", list(&mut set.iter().copied()))).collect();
                 format!("GROUPING SETS ({})", sets.join(", "))
             }
         };
@@ -248,10 +257,13 @@ impl Writer {
     }
 
     fn window(&mut self, call: &WindowCall) -> Result<Printed> {
-        let partition = call.partition.iter().map(|key| Ok(self.expr(key)?.text)).collect::<Result<Vec<_>>>()?.join(", ");
+        let partition =
+            call.partition.iter().map(|key| Ok(self.expr(key)?.text)).collect::<Result<Vec<_>>>()?.join(", ");
         let order = self.sort_keys(&call.order)?;
-        let clauses = [("PARTITION BY ", partition.as_str()), ("ORDER BY ", &order), ("", call.frame.as_deref().unwrap_or(""))];
-        let clauses: Vec<String> = clauses.iter().filter(|(_, text)| !text.is_empty()).map(|(word, text)| format!("{word}{text}")).collect();
+        let clauses =
+            [("PARTITION BY ", partition.as_str()), ("ORDER BY ", &order), ("", call.frame.as_deref().unwrap_or(""))];
+        let clauses: Vec<String> =
+            clauses.iter().filter(|(_, text)| !text.is_empty()).map(|(word, text)| format!("{word}{text}")).collect();
         Ok(Printed::atom(format!("{} OVER ({})", self.expr(&call.function)?.text, clauses.join(" "))))
     }
 }

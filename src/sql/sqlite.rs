@@ -46,17 +46,27 @@ impl Writer {
             }
             Op::Parameter(name) if name.to_lowercase().starts_with("current_") => self.stand_in(name, "'2024-01-02'"),
             Op::Parameter(name) => self.stand_in(name, "1"),
-            Op::Literal(Literal::Typed(_, text)) => Printed::atom(format!("cast_to({}, '{}')", quote_string(text), kind(expr.ty()))),
+            Op::Literal(Literal::Typed(_, text)) => {
+                Printed::atom(format!("cast_to({}, '{}')", quote_string(text), kind(expr.ty())))
+            }
             Op::Cast { lenient, .. } if expr.ty().is_nameable() => {
                 let lenient = if *lenient { ", 1" } else { "" };
                 self.formatted(args, |args| format!("cast_to({}, '{}'{lenient})", args[0], kind(expr.ty())))?
             }
             Op::Cast { to, .. } => self.hashed(to, Class::Strict, args)?,
-            Op::Interval(unit) => self.formatted(args, |args| format!("({} || {})", args[0], quote_string(&format!(" {unit}"))))?,
+            Op::Interval(unit) => {
+                self.formatted(args, |args| format!("({} || {})", args[0], quote_string(&format!(" {unit}"))))?
+            }
             Op::Arithmetic(operator) => return self.arithmetic(*operator, args, dialect),
-            Op::Like { negated, ignore_case } if *ignore_case || matches!(dialect, Dialect::MySql | Dialect::Sqlite | Dialect::TSql) => {
-                let (not, escape) = (if *negated { "NOT " } else { "" }, |args: &[String]| args.get(2).map(|arg| format!(" ESCAPE {arg}")));
-                self.formatted(args, |args| format!("(lower({}) {not}LIKE lower({}){})", args[0], args[1], escape(args).unwrap_or_default()))?
+            Op::Like { negated, ignore_case }
+                if *ignore_case || matches!(dialect, Dialect::MySql | Dialect::Sqlite | Dialect::TSql) =>
+            {
+                let (not, escape) = (if *negated { "NOT " } else { "" }, |args: &[String]| {
+                    args.get(2).map(|arg| format!(" ESCAPE {arg}"))
+                });
+                self.formatted(args, |args| {
+                    format!("(lower({}) {not}LIKE lower({}){})", args[0], args[1], escape(args).unwrap_or_default())
+                })?
             }
             // SQLite converts nothing here, where other databases read a quoted literal as the other operand's type.
             Op::Compare(_) | Op::Between { .. } | Op::In { .. } | Op::Same { .. } => match converted_literals(expr) {
@@ -82,7 +92,10 @@ impl Writer {
         let is_time = |arg: &Expr| arg.ty().family() == Some(Family::Time);
         let sign = if operator == Arithmetic::Subtract { -1 } else { 1 };
         let printed = match operator {
-            Arithmetic::Divide if dialect.truncates_division() && args.iter().all(|arg| matches!(arg.ty(), Type::Integer { .. } | Type::Unknown)) => {
+            Arithmetic::Divide
+                if dialect.truncates_division()
+                    && args.iter().all(|arg| matches!(arg.ty(), Type::Integer { .. } | Type::Unknown)) =>
+            {
                 self.formatted(args, |args| format!("({} / nonzero({}))", args[0], args[1]))?
             }
             Arithmetic::Divide => self.formatted(args, |args| format!("(1.0 * {} / nonzero({}))", args[0], args[1]))?,
@@ -93,7 +106,9 @@ impl Writer {
             Arithmetic::Add | Arithmetic::Subtract if is_time(&args[0]) || args[1].ty() == Type::Interval => {
                 self.formatted(args, |args| format!("shift_time({}, {}, {sign})", args[0], args[1]))?
             }
-            Arithmetic::Add if is_time(&args[1]) => self.formatted(args, |args| format!("shift_time({}, {}, 1)", args[1], args[0]))?,
+            Arithmetic::Add if is_time(&args[1]) => {
+                self.formatted(args, |args| format!("shift_time({}, {}, 1)", args[1], args[0]))?
+            }
             _ => return Ok(None),
         };
         self.adapted = true;
@@ -123,7 +138,9 @@ impl Writer {
             "bool_and" | "every" | "logical_and" | "any_value" | "arbitrary" => "min",
             "concat" if !dialect.has_c_strings() => return Ok(None),
             "concat" => return self.formatted(args, |args| format!("({})", args.join(" || "))).map(Some),
-            unit @ ("year" | "month" | "day" | "quarter") if args.len() == 1 => return self.date_part(unit, args).map(Some),
+            unit @ ("year" | "month" | "day" | "quarter") if args.len() == 1 => {
+                return self.date_part(unit, args).map(Some);
+            }
             "date" | "to_date" if args.len() == 1 => return self.expr(&args[0].clone().cast(Type::Date)).map(Some),
             _ => return self.hashed_call(call, args).map(Some),
         };
@@ -131,7 +148,8 @@ impl Writer {
     }
 
     fn date_part(&mut self, unit: &str, args: &[Expr]) -> Result<Printed> {
-        let part = |start: usize, length: usize, value: &str| format!("CAST(substr({value}, {start}, {length}) AS INTEGER)");
+        let part =
+            |start: usize, length: usize, value: &str| format!("CAST(substr({value}, {start}, {length}) AS INTEGER)");
         match unit {
             "year" => self.formatted(args, |args| part(1, 4, &args[0])),
             "month" => self.formatted(args, |args| part(6, 2, &args[0])),
@@ -195,11 +213,19 @@ fn kind(ty: Type) -> String {
 /// The comparison with text cast to the number or time that it is compared with, if there is any such.
 fn converted_literals(comparison: &Expr) -> Option<Expr> {
     let is_text = |arg: &Expr| arg.ty().family() == Some(Family::Text);
-    let other = comparison.args().iter().map(Expr::ty).find(|ty| matches!(ty.family(), Some(Family::Number | Family::Time | Family::Boolean)))?;
+    let other = comparison
+        .args()
+        .iter()
+        .map(Expr::ty)
+        .find(|ty| matches!(ty.family(), Some(Family::Number | Family::Time | Family::Boolean)))?;
     let ty = match other.family() {
         Some(Family::Number) => Type::Float,
         Some(Family::Time) => Type::Timestamp,
         _ => other,
     };
-    comparison.args().iter().any(is_text).then(|| comparison.map_args(|arg| if is_text(arg) { arg.clone().cast(ty) } else { arg.clone() }))
+    comparison
+        .args()
+        .iter()
+        .any(is_text)
+        .then(|| comparison.map_args(|arg| if is_text(arg) { arg.clone().cast(ty) } else { arg.clone() }))
 }

@@ -56,15 +56,21 @@ fn usual_width(text: &str, delimiter: u8) -> (usize, usize) {
 impl Layout {
     pub fn detect(path: &Path) -> Result<(Layout, Vec<ColumnDefinition>)> {
         let (text, is_whole) = text(path, SAMPLE_BYTES)?;
-        let merit = |&delimiter: &u8| Some(usual_width(&text, delimiter)).filter(|&(width, _)| width > 1).map(|(width, count)| (count, width));
+        let merit = |&delimiter: &u8| {
+            Some(usual_width(&text, delimiter)).filter(|&(width, _)| width > 1).map(|(width, count)| (count, width))
+        };
         let delimiter = [b'|', b'\t', b';', b','].into_iter().max_by_key(merit).unwrap_or(b',');
         let mut all: Vec<StringRecord> = records(&text, delimiter).collect();
         all.truncate(all.len().saturating_sub(usize::from(!is_whole)));
         // A title above the header fills few fields.
         let widest = all.iter().map(filled).max().context("it is empty")?;
-        let skipped = 1 + all.iter().position(|record| filled(record) * 2 > widest && !record[0].starts_with("sep=")).unwrap_or(0);
+        let skipped = 1 + all
+            .iter()
+            .position(|record| filled(record) * 2 > widest && !record[0].starts_with("sep="))
+            .unwrap_or(0);
         let (header, rows) = (&all[skipped - 1], &all[skipped..]);
-        let is_used = |&at: &usize| all[skipped - 1..].iter().any(|record| record.get(at).is_some_and(|field| !field.is_empty()));
+        let is_used =
+            |&at: &usize| all[skipped - 1..].iter().any(|record| record.get(at).is_some_and(|field| !field.is_empty()));
         let layout = Layout { delimiter, skipped, fields: (0..header.len()).filter(is_used).collect() };
         rows.iter().try_for_each(|row| layout.check(row, header))?;
         if header.iter().all(|name| name.is_empty() || name.parse::<f64>().is_ok()) {
@@ -76,7 +82,11 @@ impl Layout {
             if columns.iter().any(|column| column.name == name) {
                 bail!("its header has two columns named {name}");
             }
-            columns.push(ColumnDefinition { name, ty: layout.type_of(rows.iter().filter_map(|row| row.get(at))), not_null: false });
+            columns.push(ColumnDefinition {
+                name,
+                ty: layout.type_of(rows.iter().filter_map(|row| row.get(at))),
+                not_null: false,
+            });
         }
         Ok((layout, columns))
     }
@@ -119,7 +129,13 @@ impl Layout {
         candidates.into_iter().find(|&ty| fields.clone().all(|field| fits(field, ty))).unwrap_or(Type::Text)
     }
 
-    pub fn read_rows(&self, path: &Path, positions: &[usize], columns: &[(Name, Type)], sink: &mut RowSink) -> Result<()> {
+    pub fn read_rows(
+        &self,
+        path: &Path,
+        positions: &[usize],
+        columns: &[(Name, Type)],
+        sink: &mut RowSink,
+    ) -> Result<()> {
         let unreadable = || format!("cannot read {} as CSV", path.display());
         let (text, is_whole) = text(path, MOST_BYTES).with_context(unreadable)?;
         if !is_whole {
@@ -129,7 +145,13 @@ impl Layout {
         let header = all.next().with_context(unreadable)?;
         all.try_for_each(|record| {
             self.check(&record, &header).with_context(unreadable)?;
-            sink(&positions.iter().zip(columns).map(|(&at, (_, ty))| self.value(&record[self.fields[at]], *ty)).collect::<Vec<_>>())
+            sink(
+                &positions
+                    .iter()
+                    .zip(columns)
+                    .map(|(&at, (_, ty))| self.value(&record[self.fields[at]], *ty))
+                    .collect::<Vec<_>>(),
+            )
         })
     }
 }

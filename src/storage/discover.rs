@@ -62,12 +62,18 @@ fn file(path: &Path, kind: &Kind, found: &mut Vec<Stored>) -> Result<()> {
     match kind {
         Kind::Parquet => found.push(parquet_table(path, vec![(Arc::new(ParquetFile::open(path)?), Vec::new())])),
         Kind::Csv => {
-            let (layout, columns) = csv::Layout::detect(path).with_context(|| format!("cannot read {} as CSV", path.display()))?;
+            let (layout, columns) =
+                csv::Layout::detect(path).with_context(|| format!("cannot read {} as CSV", path.display()))?;
             found.push(stored(path, columns, Format::Csv(layout)));
         }
         Kind::Sqlite => {
-            let tables = sqlite::tables(path).with_context(|| format!("cannot read {} as a SQLite database", path.display()))?;
-            found.extend(tables.into_iter().map(|table| Stored { table: Arc::new(table), path: path.to_owned(), format: Format::Sqlite }));
+            let tables =
+                sqlite::tables(path).with_context(|| format!("cannot read {} as a SQLite database", path.display()))?;
+            found.extend(tables.into_iter().map(|table| Stored {
+                table: Arc::new(table),
+                path: path.to_owned(),
+                format: Format::Sqlite,
+            }));
         }
     }
     Ok(())
@@ -77,7 +83,10 @@ fn file(path: &Path, kind: &Kind, found: &mut Vec<Stored>) -> Result<()> {
 fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
     let listing = std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> = listing.with_context(|| format!("cannot read {}", folder.display()))?;
-    paths.retain(|path| !(path.file_name().unwrap_or_default().to_string_lossy().starts_with(['.', '_', '~']) || path.is_symlink() && path.is_dir()));
+    paths.retain(|path| {
+        !(path.file_name().unwrap_or_default().to_string_lossy().starts_with(['.', '_', '~'])
+            || path.is_symlink() && path.is_dir())
+    });
     paths.sort();
     Ok(paths)
 }
@@ -91,7 +100,11 @@ fn partition_key(folder: &Path) -> Option<(Name, Option<String>)> {
     Some((Name::new(&decoded(key)), (value != "__HIVE_DEFAULT_PARTITION__" && value != "NULL").then(|| decoded(value))))
 }
 
-fn partitioned_files(folder: &Path, partition: &Partition, files: &mut Vec<(Arc<ParquetFile>, Partition)>) -> Result<()> {
+fn partitioned_files(
+    folder: &Path,
+    partition: &Partition,
+    files: &mut Vec<(Arc<ParquetFile>, Partition)>,
+) -> Result<()> {
     for path in entries(folder)? {
         if let Some(key) = partition_key(&path) {
             partitioned_files(&path, &[partition.as_slice(), &[key]].concat(), files)?;
@@ -107,7 +120,9 @@ fn folder(path: &Path, found: &mut Vec<Stored>) -> Result<()> {
     let mut files = Vec::new();
     partitioned_files(path, &Vec::new(), &mut files)?;
     let is_partitioned = files.iter().any(|(_, partition)| !partition.is_empty());
-    if is_partitioned || files.first().is_some_and(|(first, _)| files.iter().all(|(file, _)| file.has_columns_of(first))) {
+    if is_partitioned
+        || files.first().is_some_and(|(first, _)| files.iter().all(|(file, _)| file.has_columns_of(first)))
+    {
         found.push(parquet_table(path, files.clone()));
     }
     if !is_partitioned {

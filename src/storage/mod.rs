@@ -78,7 +78,10 @@ impl Stored {
             let converted = row.iter().zip(columns).map(|(value, (name, ty))| {
                 // SQLite lets a column hold values of any type.
                 let kept = matches!(self.format, Format::Sqlite).then(|| value.clone());
-                value.converted(*ty).or(kept).with_context(|| format!("{} has `{value}` in the {ty} column {name}", self.path.display()))
+                value
+                    .converted(*ty)
+                    .or(kept)
+                    .with_context(|| format!("{} has `{value}` in the {ty} column {name}", self.path.display()))
             });
             sink(&converted.collect::<Result<Vec<Value>>>()?)
         };
@@ -90,16 +93,26 @@ impl Stored {
     }
 
     pub fn reading(&self, scan: &Scan) -> Result<Reading> {
-        let drops = if scan.filters.is_empty() { String::new() } else { format!(" Rows that fail {} are dropped at once.", and_list(&scan.filters)) };
+        let drops = if scan.filters.is_empty() {
+            String::new()
+        } else {
+            format!(" Rows that fail {} are dropped at once.", and_list(&scan.filters))
+        };
         let indexed = scan.filters.iter().find_map(|filter| Some((filter, self.indexed_column(scan, filter)?)));
         Ok(match (&self.format, indexed) {
             (Format::Parquet(dataset), _) => Reading::Parquet(dataset.prune(scan)?),
-            (Format::Csv(_), _) => Reading::RowStore(format!("A CSV file has no index and no statistics, so every row is read whole.{drops}")),
-            (Format::Sqlite, Some((filter, column))) => {
-                Reading::RowStore(format!("SQLite stores whole rows. Its index on {column} can serve {filter}, so only the rows that pass need be read."))
+            (Format::Csv(_), _) => Reading::RowStore(format!(
+                "A CSV file has no index and no statistics, so every row is read whole.{drops}"
+            )),
+            (Format::Sqlite, Some((filter, column))) => Reading::RowStore(format!(
+                "SQLite stores whole rows. Its index on {column} can serve {filter}, so only the rows that pass need be read."
+            )),
+            (Format::Sqlite, None) if scan.filters.is_empty() => {
+                Reading::RowStore("SQLite stores whole rows, and this scan has no filter, so all are read.".into())
             }
-            (Format::Sqlite, None) if scan.filters.is_empty() => Reading::RowStore("SQLite stores whole rows, and this scan has no filter, so all are read.".into()),
-            (Format::Sqlite, None) => Reading::RowStore(format!("SQLite stores whole rows, and no index serves the filter, so all are read.{drops}")),
+            (Format::Sqlite, None) => Reading::RowStore(format!(
+                "SQLite stores whole rows, and no index serves the filter, so all are read.{drops}"
+            )),
         })
     }
 
@@ -107,10 +120,16 @@ impl Stored {
         let (columns, others): (Vec<_>, Vec<_>) = filter.expr.args().iter().partition(|arg| arg.as_column().is_some());
         let is_search = match filter.expr.op() {
             Op::Compare(comparison) => *comparison != crate::plan::Comparison::NotEqual,
-            op => matches!(op, Op::In { negated: false } | Op::Between { negated: false } | Op::Is { test: crate::plan::Test::Null, negated: false }),
+            op => matches!(
+                op,
+                Op::In { negated: false }
+                    | Op::Between { negated: false }
+                    | Op::Is { test: crate::plan::Test::Null, negated: false }
+            ),
         };
         let [column] = columns.as_slice() else { return None };
         let position = self.table.position(scan.table.columns[scan.position(column.as_column()?)?].name.as_str())?;
-        (is_search && others.iter().all(|other| other.is_constant()) && self.table.indexed.contains(&position)).then(|| &self.table.columns[position].name)
+        (is_search && others.iter().all(|other| other.is_constant()) && self.table.indexed.contains(&position))
+            .then(|| &self.table.columns[position].name)
     }
 }

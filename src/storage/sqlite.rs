@@ -45,7 +45,11 @@ fn query(connection: &Connection, sql: &str, parameters: impl rusqlite::Params) 
 
 pub fn tables(path: &Path) -> Result<Vec<Table>> {
     let connection = open(path)?;
-    let names = query(&connection, "SELECT name FROM pragma_table_list WHERE type = 'table' AND name NOT GLOB 'sqlite_*' ORDER BY name", [])?;
+    let names = query(
+        &connection,
+        "SELECT name FROM pragma_table_list WHERE type = 'table' AND name NOT GLOB 'sqlite_*' ORDER BY name",
+        [],
+    )?;
     names.iter().map(|row| table(&connection, &row[0].to_string())).collect()
 }
 
@@ -54,7 +58,10 @@ fn table(connection: &Connection, name: &str) -> Result<Table> {
     let described = query(connection, "SELECT name, type, \"notnull\", pk FROM pragma_table_xinfo(?)", [name])?;
     let primary: Vec<usize> = (0..described.len()).filter(|&at| is_set(&described[at][3])).collect();
     // Any other primary key of SQLite's accepts NULL.
-    let row_id = primary.first().copied().filter(|&at| primary.len() == 1 && described[at][1].to_string().eq_ignore_ascii_case("integer"));
+    let row_id = primary
+        .first()
+        .copied()
+        .filter(|&at| primary.len() == 1 && described[at][1].to_string().eq_ignore_ascii_case("integer"));
     let column = |(at, row): (usize, &Vec<Value>)| ColumnDefinition {
         name: Name::new(&row[0].to_string()),
         ty: match Type::parse(&row[1].to_string()) {
@@ -81,7 +88,9 @@ pub fn read_rows(path: &Path, table: &Table, positions: &[usize], sink: &mut Row
     let list: String = positions.iter().map(|&at| format!(", {}", quoted(&table.columns[at].name))).collect();
     let unreadable = || format!("cannot read {} from {}", table.name(), path.display());
     let connection = open(path).with_context(unreadable)?;
-    let mut statement = connection.prepare(&format!("SELECT 0{list} FROM {}", quoted(table.name()))).with_context(unreadable)?;
-    let rows = statement.query_map([], |row| (1..=positions.len()).map(|at| row.get(at)).collect::<rusqlite::Result<Vec<Value>>>());
+    let mut statement =
+        connection.prepare(&format!("SELECT 0{list} FROM {}", quoted(table.name()))).with_context(unreadable)?;
+    let rows = statement
+        .query_map([], |row| (1..=positions.len()).map(|at| row.get(at)).collect::<rusqlite::Result<Vec<Value>>>());
     rows.with_context(unreadable)?.try_for_each(|row| sink(&row.with_context(unreadable)?))
 }

@@ -29,13 +29,18 @@ fn every_step_returns_the_rows_of_the_query() {
         let queries: Vec<String> = (start..start + BATCH).map(writer::query).collect();
         let script = format!("{}\n{};", writer::SCHEMA, queries.join(";\n"));
         let outcome = explain(script, &["--verify", "--format", "json", "--engine", engine]);
-        faults.extend((!outcome.err.is_empty()).then(|| format!("--engine {engine}, seeds from {start}: {}", outcome.err)));
+        faults.extend(
+            (!outcome.err.is_empty()).then(|| format!("--engine {engine}, seeds from {start}: {}", outcome.err)),
+        );
         for query in outcome.queries() {
             let steps = list(&query["steps"]);
             let checks = || std::iter::once(&query["before"]).chain(steps);
             if let Some(step) = checks().find(|step| step["check"] == "differs") {
                 let sql = &queries[query["line"].as_u64().expect("a line") as usize - 2];
-                faults.push(format!("--engine {engine}, {} differs: {sql}", step["rule"].as_str().unwrap_or("the first plan")));
+                faults.push(format!(
+                    "--engine {engine}, {} differs: {sql}",
+                    step["rule"].as_str().unwrap_or("the first plan")
+                ));
             }
             with_rows += u64::from(checks().any(|step| step["check"] == "same"));
             for step in steps {
@@ -46,7 +51,10 @@ fn every_step_returns_the_rows_of_the_query() {
         }
     }
     let listed = run(&["rules", "--ascii"]).out;
-    let rules = listed.lines().filter_map(|line| line.trim().strip_prefix("| ")?.split(' ').next()).filter(|name| name.contains('-'));
+    let rules = listed
+        .lines()
+        .filter_map(|line| line.trim().strip_prefix("| ")?.split(' ').next())
+        .filter(|name| name.contains('-'));
     let idle: Vec<&str> = rules.filter(|rule| !fired.contains(*rule)).collect();
     println!("{count} queries, {with_rows} compared on rows. Never fired: {idle:?}. Steps: {verdicts:#?}");
     assert!(faults.is_empty(), "{} faults, with the schema {}\n{}", faults.len(), writer::SCHEMA, faults.join("\n"));

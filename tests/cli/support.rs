@@ -29,20 +29,25 @@ impl Run {
     }
 
     pub fn has(&self, text: &str) -> bool {
-        [&self.out, &self.err].iter().any(|stream| stream.split_whitespace().collect::<Vec<_>>().join(" ").contains(text))
+        [&self.out, &self.err]
+            .iter()
+            .any(|stream| stream.split_whitespace().collect::<Vec<_>>().join(" ").contains(text))
     }
 
     #[track_caller]
     pub fn queries(&self) -> Vec<Value> {
         let mut parser = serde_json::Deserializer::from_str(&self.out);
-        let whole: Value = serde::Deserialize::deserialize(&mut parser).unwrap_or_else(|error| panic!("{error}: {}", self.err));
+        let whole: Value =
+            serde::Deserialize::deserialize(&mut parser).unwrap_or_else(|error| panic!("{error}: {}", self.err));
         whole["queries"].as_array().expect("a list of queries").clone()
     }
 }
 
 pub fn command(folder: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_explain"));
-    for name in ["COLUMNS", "GITHUB_ACTIONS", "GITHUB_WORKSPACE", "NO_COLOR", "CLICOLOR", "CLICOLOR_FORCE", "RUST_BACKTRACE"] {
+    for name in
+        ["COLUMNS", "GITHUB_ACTIONS", "GITHUB_WORKSPACE", "NO_COLOR", "CLICOLOR", "CLICOLOR_FORCE", "RUST_BACKTRACE"]
+    {
         command.env_remove(name);
     }
     command.current_dir(folder);
@@ -50,7 +55,8 @@ pub fn command(folder: &Path) -> Command {
 }
 
 pub fn finish(command: &mut Command, input: &[u8]) -> Run {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().expect("it starts");
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().expect("it starts");
     // A usage error exits without reading its input.
     drop(child.stdin.take().expect("it is piped").write_all(input));
     let output = child.wait_with_output().expect("it ends");
@@ -150,7 +156,10 @@ pub fn sql_files(folder: &str) -> Vec<String> {
 }
 
 pub fn repository_file(path: &str) -> String {
-    std::fs::read_to_string(Path::new(ROOT).join(path)).unwrap_or_else(|error| panic!("{path}: {error}")).replace("\r\n", "\n")
+    std::fs::read_to_string(Path::new(ROOT).join(path))
+        .unwrap_or_else(|error| panic!("{path}: {error}"))
+        .replace("\r\n", "\n")
 }
 
-pub const ENGINES: [&str; 9] = ["default", "presto", "trino", "hive", "hive-cbo", "spark", "flink", "calcite", "dremio"];
+pub const ENGINES: [&str; 9] =
+    ["default", "presto", "trino", "hive", "hive-cbo", "spark", "flink", "calcite", "dremio"];

@@ -33,18 +33,24 @@ impl Targets {
             }
             let whole = absolute(path);
             // What lies outside the project is mirrored from its own name down.
-            let base = if whole.starts_with(&settings.root) { &settings.root } else { whole.parent().unwrap_or(&whole) };
+            let base =
+                if whole.starts_with(&settings.root) { &settings.root } else { whole.parent().unwrap_or(&whole) };
             let mirrored = |path: &Path| store.join(absolute(path).strip_prefix(base).unwrap_or(path));
             mirrors.extend(path.is_dir().then(|| (mirrored(path), path)));
             // pre-commit passes every changed file, so the excludes hold for named files too.
-            let is_excluded = whole.starts_with(&settings.root) && settings.excluded.matched_path_or_any_parents(&whole, path.is_dir()).is_ignore();
+            let is_excluded = whole.starts_with(&settings.root)
+                && settings.excluded.matched_path_or_any_parents(&whole, path.is_dir()).is_ignore();
             let is_schema = settings.schema.iter().any(|schema| whole.starts_with(absolute(schema)));
             for source in if is_excluded || is_schema { Vec::new() } else { inputs::expand(path, settings)? } {
                 let mut snapshot = mirrored(&source).into_os_string();
                 snapshot.push(".toml");
                 match sources.insert(PathBuf::from(snapshot), source.clone()) {
                     Some(other) if absolute(&other) != absolute(&source) => {
-                        bail!("{} and {} would share a snapshot; run from a folder that holds both", shown(&other), shown(&source))
+                        bail!(
+                            "{} and {} would share a snapshot; run from a folder that holds both",
+                            shown(&other),
+                            shown(&source)
+                        )
                     }
                     _ => {}
                 }
@@ -53,7 +59,8 @@ impl Targets {
         let mut orphans = Vec::new();
         for (mirror, folder) in &mirrors {
             let walk = ignore::WalkBuilder::new(mirror).standard_filters(false).sort_by_file_name(Ord::cmp).build();
-            let has_source = |path: &Path| path.strip_prefix(mirror).is_ok_and(|rest| folder.join(rest.with_extension("")).exists());
+            let has_source =
+                |path: &Path| path.strip_prefix(mirror).is_ok_and(|rest| folder.join(rest.with_extension("")).exists());
             let is_orphan = |path: &PathBuf| !sources.contains_key(path) && !has_source(path) && is_snapshot(path);
             orphans.extend(walk.flatten().map(ignore::DirEntry::into_path).filter(is_orphan));
         }
@@ -62,11 +69,15 @@ impl Targets {
         if sources.is_empty() && orphans.is_empty() && !mirrors.is_empty() {
             bail!("{} holds no .sql file", shown(mirrors[0].1));
         }
-        Ok(Targets { files: sources.into_iter().map(|(snapshot, source)| Target { source, snapshot }).collect(), orphans })
+        Ok(Targets {
+            files: sources.into_iter().map(|(snapshot, source)| Target { source, snapshot }).collect(),
+            orphans,
+        })
     }
 }
 
 /// Nothing else in the folder is ours to delete.
 fn is_snapshot(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "toml") && inputs::read(path).is_ok_and(|text| Snapshot::parse(&text).is_ok())
+    path.extension().is_some_and(|extension| extension == "toml")
+        && inputs::read(path).is_ok_and(|text| Snapshot::parse(&text).is_ok())
 }

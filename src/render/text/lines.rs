@@ -12,7 +12,10 @@ pub fn harmless(text: &str) -> Cow<'_, str> {
     if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) || !text.contains(steers) {
         return text.into();
     }
-    text.chars().map(|c| if steers(c) { c.escape_default().to_string() } else { c.to_string() }).collect::<String>().into()
+    text.chars()
+        .map(|c| if steers(c) { c.escape_default().to_string() } else { c.to_string() })
+        .collect::<String>()
+        .into()
 }
 
 pub fn width_of(text: &str) -> usize {
@@ -29,7 +32,11 @@ pub fn wrap(text: &str, width: usize) -> impl Iterator<Item = &str> {
             used += c.width().unwrap_or(0);
             used > width && at > 0
         };
-        let end = if is_ascii { (text.len() > width).then_some(width) } else { text.char_indices().find(overflows).map(|(at, _)| at) };
+        let end = if is_ascii {
+            (text.len() > width).then_some(width)
+        } else {
+            text.char_indices().find(overflows).map(|(at, _)| at)
+        };
         let Some(end) = end else { return Some(text) };
         let space = if text[end..].starts_with(' ') { Some(end) } else { text[..end].rfind(' ').filter(|&at| at > 0) };
         let cut = text[..end].rfind(" AND ").filter(|&at| at * 2 > end).or(space).unwrap_or(end);

@@ -17,7 +17,8 @@ const FOLDED: &str = " ...";
 
 /// The width at which nothing wraps.
 pub fn natural_width(branch: &Branch) -> usize {
-    let own = branch.title.len() + 1 + width_of(&harmless(&branch.detail)) + if branch.folded { FOLDED.len() } else { 0 };
+    let own =
+        branch.title.len() + 1 + width_of(&harmless(&branch.detail)) + if branch.folded { FOLDED.len() } else { 0 };
     branch.children.iter().map(|child| INDENT + natural_width(child)).fold(own, usize::max)
 }
 
@@ -25,7 +26,16 @@ pub fn natural_width(branch: &Branch) -> usize {
 pub fn lines(root: &Branch, width: usize, sign: Option<char>, style: &TextStyle) -> Vec<Line> {
     let width = width.saturating_sub(if sign.is_some() { 2 } else { 0 });
     let deepest = (width.saturating_sub(LABEL_ROOM) / INDENT).clamp(5, DEEPEST);
-    let mut drawing = Drawing { style, width, sign, deepest, lines: Vec::new(), guides: String::new(), postponed: VecDeque::new(), parts: 0 };
+    let mut drawing = Drawing {
+        style,
+        width,
+        sign,
+        deepest,
+        lines: Vec::new(),
+        guides: String::new(),
+        postponed: VecDeque::new(),
+        parts: 0,
+    };
     drawing.branch(root, 0, "");
     let mut part = 0;
     while let Some(branch) = drawing.postponed.pop_front() {
@@ -80,7 +90,8 @@ impl<'a> Drawing<'a> {
     }
 
     fn branch(&mut self, branch: &'a Branch, depth: usize, connector: &str) {
-        let [middle, last, through] = if self.style.ascii { ["|- ", "`- ", "|  "] } else { ["├─ ", "└─ ", "│  "] };
+        let [middle, last, through] =
+            if self.style.ascii { ["|- ", "`- ", "|  "] } else { ["├─ ", "└─ ", "│  "] };
         if depth >= self.deepest && branch.children.iter().any(|child| !child.children.is_empty()) {
             self.postponed.push_back(branch);
             self.parts += 1;
@@ -111,7 +122,8 @@ impl<'a> Drawing<'a> {
         let detail = harmless(&branch.detail);
         let (mut rest, mut room_left, mut count) = (&*detail, room - branch.title.len() - 1, 1);
         while !rest.is_empty() {
-            let reserved = if branch.folded || count == most_lines && width_of(rest) > room_left { FOLDED.len() } else { 0 };
+            let reserved =
+                if branch.folded || count == most_lines && width_of(rest) > room_left { FOLDED.len() } else { 0 };
             let piece = wrap(rest, room_left - reserved).next().unwrap_or(rest);
             line.push(" ", None);
             line.push(piece, body);

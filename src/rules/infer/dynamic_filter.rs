@@ -34,7 +34,9 @@ fn apply(site: &Site) -> Option<Firing> {
 
 /// Follows a column down to its scan, and adds the filter unless it is there already.
 fn attach(plan: &Plan, column: &Column, build: &Expr) -> Option<(Plan, String)> {
-    let below = |side: Side, column: &Column| attach(plan.side(side), column, build).map(|(input, table)| (plan.with_side(side, input), table));
+    let below = |side: Side, column: &Column| {
+        attach(plan.side(side), column, build).map(|(input, table)| (plan.with_side(side, input), table))
+    };
     match plan.operator() {
         Operator::Scan(scan) => {
             let (mut scan, filter) = (scan.clone(), (column.clone(), build.clone()));
@@ -42,9 +44,15 @@ fn attach(plan: &Plan, column: &Column, build: &Expr) -> Option<(Plan, String)> 
             let table = scan.title();
             Some((plan.with_operator(Operator::Scan(scan)), table))
         }
-        Operator::Filter(_) | Operator::Sort(_) | Operator::RowId(_) if plan.input().outputs().contains(column) => below(Side::Left, column),
-        Operator::Project(project) => below(Side::Left, project.items.iter().find(|item| item.column == *column)?.expr.as_column()?),
-        Operator::Aggregate(aggregate) => below(Side::Left, aggregate.steady_keys().find(|key| key.column == *column)?.expr.as_column()?),
+        Operator::Filter(_) | Operator::Sort(_) | Operator::RowId(_) if plan.input().outputs().contains(column) => {
+            below(Side::Left, column)
+        }
+        Operator::Project(project) => {
+            below(Side::Left, project.items.iter().find(|item| item.column == *column)?.expr.as_column()?)
+        }
+        Operator::Aggregate(aggregate) => {
+            below(Side::Left, aggregate.steady_keys().find(|key| key.column == *column)?.expr.as_column()?)
+        }
         Operator::Join(join) => below(plan.side_read_by(&column.into()).filter(|&side| !join.kind.pads(side))?, column),
         _ => None,
     }

@@ -36,18 +36,24 @@ fn apply(site: &Site) -> Option<Firing> {
     }
     // Where only matches pass the filter on a mark, the mark join filters as a semi join does.
     let keys = join.on.iter().chain(join.null_aware.iter().filter(|_| is_filtering_mark(site, join)));
-    keys.filter_map(|equality| Some((equality, node.key_pair(&equality.expr)?))).find_map(|(equality, [left, right])| {
-        if !site.options.infer_across_expressions && left.as_column().and(right.as_column()).is_none() {
-            return None;
-        }
-        let rightwards = Crossing { equality, from: left, to: right, target: Side::Right };
-        cross(site, join, &rightwards).or_else(|| cross(site, join, &Crossing { equality, from: right, to: left, target: Side::Left }))
-    })
+    keys.filter_map(|equality| Some((equality, node.key_pair(&equality.expr)?))).find_map(
+        |(equality, [left, right])| {
+            if !site.options.infer_across_expressions && left.as_column().and(right.as_column()).is_none() {
+                return None;
+            }
+            let rightwards = Crossing { equality, from: left, to: right, target: Side::Right };
+            cross(site, join, &rightwards)
+                .or_else(|| cross(site, join, &Crossing { equality, from: right, to: left, target: Side::Left }))
+        },
+    )
 }
 
 fn is_filtering_mark(site: &Site, join: &Join) -> bool {
     let crate::rules::Above::Operator { node: parent, .. } = site.above else { return false };
-    join.mark.is_some() && parent.as_filter().is_some_and(|filter| filter.iter().any(|conjunct| conjunct.expr.as_column() == join.mark.as_ref()))
+    join.mark.is_some()
+        && parent
+            .as_filter()
+            .is_some_and(|filter| filter.iter().any(|conjunct| conjunct.expr.as_column() == join.mark.as_ref()))
 }
 
 fn cross(site: &Site, join: &Join, crossing: &Crossing) -> Option<Firing> {
@@ -59,18 +65,21 @@ fn cross(site: &Site, join: &Join, crossing: &Crossing) -> Option<Firing> {
     let facts = facts(site, join, crossing);
     facts.first()?;
     let target_facts = node.side(*target).facts_about(to);
-    let mut known: FxHashSet<Expr> = target_facts.into_iter().map(|fact| fact.conjunct.expr).chain(join.inferred.iter().cloned()).collect();
+    let mut known: FxHashSet<Expr> =
+        target_facts.into_iter().map(|fact| fact.conjunct.expr).chain(join.inferred.iter().cloned()).collect();
     let (mut originals, mut copies) = (Vec::new(), Vec::new());
     for fact in facts {
         let Some(expr) = fact.expr.restated(from, to).filter(|expr| known.insert(expr.clone())) else { continue };
-        let copy = Conjunct { growth: fact.growth + u8::from(to.size() > from.size()), ..fact.implying(expr) };
-        if copy.growth > MAX_GROWTH || join.on.iter().any(|stated| stated.expr == copy.expr) {
+        let copy = Conjunct { growth: fact.growth.after_copying(&fact.expr, &expr), ..fact.implying(expr) };
+        if copy.growth.times > MAX_GROWTH || join.on.iter().any(|stated| stated.expr == copy.expr) {
             continue;
         }
         let wrong = || with_inferred(node, join, *target, vec![copy.clone()]);
         if is_preserved {
             if fact.origin == Origin::Written && type_guard(&fact, from, to).is_none() {
-                site.decline::<()>(|| one_way(site, crossing, &copy).stops(&fact, node).verdict("Not copied").wrong(wrong()));
+                site.decline::<()>(|| {
+                    one_way(site, crossing, &copy).stops(&fact, node).verdict("Not copied").wrong(wrong())
+                });
             }
         } else if let Some(obstacle) = type_guard(&fact, from, to) {
             let wrong = (obstacle.kind == ObstacleKind::Unsound).then(wrong);
@@ -81,7 +90,8 @@ fn cross(site: &Site, join: &Join, crossing: &Crossing) -> Option<Firing> {
         }
     }
     copies.first()?;
-    let [source, receiver] = [(target.other(), from), (*target, to)].map(|(side, key)| node.side(side).tables_holding(Some(key.columns())));
+    let [source, receiver] =
+        [(target.other(), from), (*target, to)].map(|(side, key)| node.side(side).tables_holding(Some(key.columns())));
     let why = format!(
         "Every row of {source} that can match has {}, and a match needs {equality}. So only rows of {receiver} with {} can match.",
         Subject(&originals),
@@ -98,11 +108,20 @@ fn facts(site: &Site, join: &Join, Crossing { equality, from, target, .. }: &Cro
         return Vec::new();
     }
     let null_never_matches = equality.expr.as_equality().is_some();
-    let is_usable = |fact: &Fact| (!fact.unless_null || null_never_matches && options.infer_from_padded_side) && (!fact.behind_boundary || options.infer_from_inside);
+    let is_usable = |fact: &Fact| {
+        (!fact.unless_null || null_never_matches && options.infer_from_padded_side)
+            && (!fact.behind_boundary || options.infer_from_inside)
+    };
     let below = site.node.side(source).facts_about(from).into_iter().filter(is_usable).map(|fact| fact.conjunct);
-    let in_on = join.on.iter().filter(|stated| options.infer_from_outer_on && stated.expr.restated(from, from).is_some()).cloned();
+    let in_on = join
+        .on
+        .iter()
+        .filter(|stated| options.infer_from_outer_on && stated.expr.restated(from, from).is_some())
+        .cloned();
     // The equality itself says that the key is not NULL, so copying that adds nothing.
-    let says_more = |fact: &Conjunct| fact.origin == Origin::Written || *fact.expr.op() != Op::Is { test: Test::Null, negated: true };
+    let says_more = |fact: &Conjunct| {
+        fact.origin == Origin::Written || *fact.expr.op() != Op::Is { test: Test::Null, negated: true }
+    };
     below.chain(in_on).filter(says_more).collect()
 }
 
@@ -111,17 +130,27 @@ fn type_guard(fact: &Conjunct, from: &Expr, to: &Expr) -> Option<Obstacle> {
     let is_comparison = fact.expr.only_compares(from);
     let is_declared = ours != Type::Unknown && theirs != Type::Unknown;
     if !ours.compares_directly_with(theirs) || !is_comparison && is_declared && ours != theirs {
-        let why = format!("{from} is {ours} and {to} is {theirs}. Values of two types can be equal and still give this condition different answers.");
+        let why = format!(
+            "{from} is {ours} and {to} is {theirs}. Values of two types can be equal and still give this condition different answers."
+        );
         // Integers of two widths differ only in where they overflow.
-        let kind = if matches!((ours, theirs), (Type::Integer { .. }, Type::Integer { .. })) { ObstacleKind::Unsupported } else { ObstacleKind::Unsound };
+        let kind = if matches!((ours, theirs), (Type::Integer { .. }, Type::Integer { .. })) {
+            ObstacleKind::Unsupported
+        } else {
+            ObstacleKind::Unsound
+        };
         return Some(Obstacle::new(kind, "different-types", why));
     }
     if !is_comparison && matches!(ours, Type::Float | Type::Other) {
-        let why = format!("{from} is {ours}, in which values such as 0.0 and -0.0 can be equal and still give this condition different answers.");
+        let why = format!(
+            "{from} is {ours}, in which values such as 0.0 and -0.0 can be equal and still give this condition different answers."
+        );
         return Some(Obstacle::unsupported("inexact-type", why));
     }
     let fallible = to.fallible_part().or(fact.expr.fallible_part().filter(|_| !is_comparison))?;
-    let why = format!("{fallible} can raise an error, and a copy would meet rows that the original never sees, so we do not make one.");
+    let why = format!(
+        "{fallible} can raise an error, and a copy would meet rows that the original never sees, so we do not make one."
+    );
     Some(Obstacle::unsupported("can-fail", why))
 }
 

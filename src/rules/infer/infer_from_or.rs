@@ -15,7 +15,9 @@ rule! {
 fn apply(site: &Site) -> Option<Firing> {
     let demand = Demand::at(site)?;
     let node = demand.node;
-    let spans_tables = |conjunct: &&Conjunct| *conjunct.expr.op() == Op::Or && node.side_read_by(&conjunct.expr).is_none() && !conjunct.expr.is_volatile();
+    let spans_tables = |conjunct: &&Conjunct| {
+        *conjunct.expr.op() == Op::Or && node.side_read_by(&conjunct.expr).is_none() && !conjunct.expr.is_volatile()
+    };
     demand.conjuncts.iter().filter(spans_tables).find_map(|conjunct| {
         demand.sides.iter().find_map(|&side| {
             let input = node.side(side);

@@ -25,6 +25,10 @@ fn apply(site: &Site) -> Option<Firing> {
     let conjunct = join.null_aware.iter_mut().chain(&mut join.on).nth(at)?;
     let before = conjunct.clone();
     conjunct.expr = before.expr.map_args(|key| if key.ty() == common { key.clone() } else { key.clone().cast(common) });
-    let why = format!("{left} is {} and {right} is {}. Equal values hash alike only if they have one type, so both become {common}.", left.ty(), right.ty());
+    let why = format!(
+        "{left} is {} and {right} is {}. Equal values hash alike only if they have one type, so both become {common}.",
+        left.ty(),
+        right.ty()
+    );
     Some(Firing::new(node.with_operator(Operator::Join(join)), vec![before], format!("compared as {common}"), why))
 }

@@ -17,6 +17,9 @@ fn apply(site: &Site) -> Option<Firing> {
     site.node.as_filter()?;
     site.node.input().as_join().filter(|join| join.is_cross())?;
     super::absorb_two_sided(site, |subject, tables| {
-        format!("{} {tables}. A cross join followed by a filter is an inner join, which need not build the pairs that fail.", subject.reads())
+        format!(
+            "{} {tables}. A cross join followed by a filter is an inner join, which need not build the pairs that fail.",
+            subject.reads()
+        )
     })
 }

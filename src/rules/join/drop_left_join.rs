@@ -26,8 +26,14 @@ fn apply(site: &Site) -> Option<Firing> {
     }
     if join.mark.is_none() && !node.has_at_most_one_match_in(unused) {
         return site.decline(|| {
-            let why = format!("Nothing reads {}, but a row of {} could match several of its rows and so come out several times.", dropped.tables(), kept.tables());
-            let obstacle = Obstacle::new(ObstacleKind::Unknown, "no-key", why).about(node.label(), node.span()).verdict("Join not dropped");
+            let why = format!(
+                "Nothing reads {}, but a row of {} could match several of its rows and so come out several times.",
+                dropped.tables(),
+                kept.tables()
+            );
+            let obstacle = Obstacle::new(ObstacleKind::Unknown, "no-key", why)
+                .about(node.label(), node.span())
+                .verdict("Join not dropped");
             obstacle.help("A PRIMARY KEY or UNIQUE on the joined columns would allow it.").wrong(kept.clone()).aside()
         });
     }
@@ -38,5 +44,8 @@ fn apply(site: &Site) -> Option<Firing> {
         node.mention(),
     );
     let subjects = node.conjuncts().chain(dropped.nodes().flat_map(Plan::conjuncts)).cloned().collect();
-    Some(Firing::new(kept.clone(), subjects, format!("dropped with {}", node.mention()), why).fate("dropped with its join"))
+    Some(
+        Firing::new(kept.clone(), subjects, format!("dropped with {}", node.mention()), why)
+            .fate("dropped with its join"),
+    )
 }

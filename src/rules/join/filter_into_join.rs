@@ -16,7 +16,9 @@ fn apply(site: &Site) -> Option<Firing> {
     let (conjuncts, node) = (site.node.as_filter()?, site.node.input());
     let join = node.as_join().filter(|join| !join.is_cross())?;
     if matches!(join.kind, JoinKind::Left | JoinKind::Right | JoinKind::Full) && site.declines.is_some() {
-        for conjunct in conjuncts.iter().filter(|conjunct| super::reads_both(node, conjunct) && !conjunct.expr.is_volatile()) {
+        for conjunct in
+            conjuncts.iter().filter(|conjunct| super::reads_both(node, conjunct) && !conjunct.expr.is_volatile())
+        {
             site.decline::<()>(|| {
                 let why = format!(
                     "It reads both sides of {}, so it can go to neither. In ON it would no longer remove a row, but only take away its match.",
@@ -30,6 +32,10 @@ fn apply(site: &Site) -> Option<Firing> {
     }
     (join.kind == JoinKind::Inner).then_some(())?;
     super::absorb_two_sided(site, |subject, tables| {
-        format!("{} {tables}, so {} cannot go below the join. For an inner join ON and WHERE mean the same.", subject.reads(), subject.it())
+        format!(
+            "{} {tables}, so {} cannot go below the join. For an inner join ON and WHERE mean the same.",
+            subject.reads(),
+            subject.it()
+        )
     })
 }

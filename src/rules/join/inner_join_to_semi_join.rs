@@ -16,7 +16,8 @@ rule! {
 
 fn apply(site: &Site) -> Option<Firing> {
     let (node, join) = (site.node, site.node.as_join()?);
-    if join.kind != JoinKind::Inner || node.is_dependent() || join.on.iter().any(|conjunct| conjunct.expr.is_volatile()) {
+    if join.kind != JoinKind::Inner || node.is_dependent() || join.on.iter().any(|conjunct| conjunct.expr.is_volatile())
+    {
         return None;
     }
     [Side::Right, Side::Left].into_iter().find_map(|side| {

@@ -29,7 +29,10 @@ fn apply(site: &Site) -> Option<Firing> {
         })
     })?;
     let rest = without(conjuncts, test);
-    let is_read = |column: &&Column| rest.iter().any(|other| other.columns().contains(column)) || site.is_read_above(&[(*column).clone()].into_iter().collect());
+    let is_read = |column: &&Column| {
+        rest.iter().any(|other| other.columns().contains(column))
+            || site.is_read_above(&[(*column).clone()].into_iter().collect())
+    };
     let still_read: Vec<&Column> = right.outputs().iter().filter(is_read).collect();
     if still_read.iter().any(|column| column.is_rest()) {
         return None;
@@ -40,5 +43,8 @@ fn apply(site: &Site) -> Option<Firing> {
         "{column} cannot be NULL in a row that has a match, so {test} keeps exactly the rows of {} that have none. That is what an anti join returns.",
         node.input().tables(),
     );
-    Some(Firing::new(plan, vec![test.clone()], format!("makes {} an anti join", node.mention()), why).fate("becomes an anti join"))
+    Some(
+        Firing::new(plan, vec![test.clone()], format!("makes {} an anti join", node.mention()), why)
+            .fate("becomes an anti join"),
+    )
 }

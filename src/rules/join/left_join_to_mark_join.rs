@@ -31,5 +31,10 @@ fn apply(site: &Site) -> Option<Firing> {
         "{key} cannot be NULL in a row that has a match, so {test} keeps exactly the rows of {} that have none. A mark on each row is enough to find them.",
         node.input().tables(),
     );
-    Some(Firing::new(site.node.with_remainder(rest, marked), vec![test.clone()], format!("makes {} a mark join", node.mention()), why))
+    Some(Firing::new(
+        site.node.with_remainder(rest, marked),
+        vec![test.clone()],
+        format!("makes {} a mark join", node.mention()),
+        why,
+    ))
 }

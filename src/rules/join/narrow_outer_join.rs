@@ -32,7 +32,9 @@ fn apply(site: &Site) -> Option<Firing> {
         _ => return None,
     };
     let is_key = |conjunct: &Conjunct| node.as_join().is_some() && node.key_pair(&conjunct.expr).is_some();
-    let usable = conjuncts.iter().filter(|conjunct| !conjunct.expr.is_volatile() && (site.options.narrow_by_join_keys || !is_key(conjunct)));
+    let usable = conjuncts
+        .iter()
+        .filter(|conjunct| !conjunct.expr.is_volatile() && (site.options.narrow_by_join_keys || !is_key(conjunct)));
     for conjunct in usable {
         for &side in &sides {
             if let Some(found) = narrow(site, node.side(side), &conjunct.expr) {
@@ -58,7 +60,9 @@ fn narrow(site: &Site, plan: &Plan, condition: &Expr) -> Option<Narrowing> {
     match plan.operator() {
         Operator::Filter(_) | Operator::Sort(_) => below(Side::Left, condition),
         Operator::Project(project) if site.node.as_join().is_some() => {
-            let reworded = Substitution::of_items(project.items.iter().filter(|item| condition.columns().contains(&item.column))).expr(condition);
+            let reworded =
+                Substitution::of_items(project.items.iter().filter(|item| condition.columns().contains(&item.column)))
+                    .expr(condition);
             below(Side::Left, Some(&reworded).filter(|reworded| !reworded.is_volatile() && reworded.size() < 400)?)
         }
         Operator::Join(join) => Side::BOTH.into_iter().filter(|&side| join.kind.outputs(side)).find_map(|side| {
@@ -66,7 +70,8 @@ fn narrow(site: &Site, plan: &Plan, condition: &Expr) -> Option<Narrowing> {
                 return below(side, condition);
             }
             let nulls = plan.side(side).outputs();
-            let applies = condition.columns().overlaps(nulls) && (site.options.narrow_by_two_sided_conditions || condition.columns().is_subset(nulls));
+            let applies = condition.columns().overlaps(nulls)
+                && (site.options.narrow_by_two_sided_conditions || condition.columns().is_subset(nulls));
             let kind = narrowed(join.kind, side).filter(|_| applies)?;
             let rejects = condition.rejects(Padding { nulls, fold_constants: site.options.narrow_by_folding });
             rejects.then(|| Narrowing { plan: with_kind(plan, join, kind), join: plan.clone(), padded: side, kind })
@@ -94,16 +99,24 @@ fn firing(site: &Site, conjunct: &Conjunct, side: Side, found: Narrowing) -> Fir
          such a row, so those rows are thrown away anyway, and {new} join gives the same result.",
         join.mention(),
     );
-    let by_the_author = conjunct.origin == Origin::Written && join.as_join().is_some_and(|join| join.source == JoinSource::Written);
+    let by_the_author =
+        conjunct.origin == Origin::Written && join.as_join().is_some_and(|join| join.source == JoinSource::Written);
     let warning = (by_the_author && kind == JoinKind::Inner).then(|| {
         let advice = match site.node.as_filter() {
             Some(_) => "move the condition into that join's ON",
             None => "make the later join an outer join too",
         };
-        let text = format!("{conjunct} turns {} into an inner join: rows of {kept} with no match are dropped. To keep them, {advice}.", join.mention());
+        let text = format!(
+            "{conjunct} turns {} into an inner join: rows of {kept} with no match are dropped. To keep them, {advice}.",
+            join.mention()
+        );
         Warning { text, span: join.span().cloned() }
     });
-    let action = format!("makes {} {}", join.mention(), if kind == JoinKind::Inner { "inner".into() } else { format!("{new} join") });
+    let action = format!(
+        "makes {} {}",
+        join.mention(),
+        if kind == JoinKind::Inner { "inner".into() } else { format!("{new} join") }
+    );
     Firing { warning, ..Firing::new(site.node.with_side(side, plan), vec![conjunct.clone()], action, why) }
 }
 
@@ -118,16 +131,26 @@ fn explain_survival(site: &Site, conjunct: &Conjunct) {
             continue;
         }
         let padding = format!("the NULLs that {} puts in place of {}", node.mention(), node.side(side).tables());
-        let unknown = conjunct.expr.find(&|part| part.op().class() == Some(Class::Unknown) && part.columns().overlaps(nulls));
+        let unknown =
+            conjunct.expr.find(&|part| part.op().class() == Some(Class::Unknown) && part.columns().overlaps(nulls));
         let unowned = conjunct.expr.find(&|part| matches!(part.op(), Op::Unowned(_)));
         let obstacle = match (unknown, unowned) {
-            (_, Some(column)) => Obstacle::new(ObstacleKind::Unknown, "unowned-column", format!("We do not know which table {column} belongs to, so it may not read {padding}."))
-                .help("Qualify the column, or give --schema."),
-            (Some(call), _) => Obstacle::unsupported("unknown-function", format!("We do not know what {call} gives for {padding}.")),
+            (_, Some(column)) => Obstacle::new(
+                ObstacleKind::Unknown,
+                "unowned-column",
+                format!("We do not know which table {column} belongs to, so it may not read {padding}."),
+            )
+            .help("Qualify the column, or give --schema."),
+            (Some(call), _) => {
+                Obstacle::unsupported("unknown-function", format!("We do not know what {call} gives for {padding}."))
+            }
             _ => {
                 let verb = if conjunct.expr.accepts_nulls(nulls) { "is" } else { "can be" };
-                Obstacle::unsound("accepts-null", format!("It {verb} true for {padding}, so those rows are still needed."))
-                    .wrong(site.node.with_input(with_kind(node, join, kind)))
+                Obstacle::unsound(
+                    "accepts-null",
+                    format!("It {verb} true for {padding}, so those rows are still needed."),
+                )
+                .wrong(site.node.with_input(with_kind(node, join, kind)))
             }
         };
         site.decline::<()>(|| obstacle.stops(conjunct, node).verdict("Join not narrowed"));

@@ -17,6 +17,10 @@ fn apply(site: &Site) -> Option<Firing> {
         return None;
     }
     let plan = node.with_operator(Operator::Join(Join { on: Vec::new(), ..join.clone() })).filtered(join.on.clone());
-    let why = format!("{} has no equality between its two sides, so there is no key to hash. Every pair is built, and then tested with {}.", capital(&node.mention()), Subject(&join.on));
+    let why = format!(
+        "{} has no equality between its two sides, so there is no key to hash. Every pair is built, and then tested with {}.",
+        capital(&node.mention()),
+        Subject(&join.on)
+    );
     Some(Firing::new(plan, join.on.clone(), format!("out of {}", node.mention()), why))
 }

@@ -36,6 +36,11 @@ fn apply(site: &Site) -> Option<Firing> {
         format!("{} {}", and_list(&keys), if keys.len() == 1 { "is" } else { "are" })
     });
     let [left, right] = items;
-    let plan = Plan::join(join, node.side(Side::Left).extended(left), node.side(Side::Right).extended(right), node.span().cloned());
+    let plan = Plan::join(
+        join,
+        node.side(Side::Left).extended(left),
+        node.side(Side::Right).extended(right),
+        node.span().cloned(),
+    );
     Some(Firing::new(plan, subjects, format!("computed below {}", node.mention()), why))
 }

@@ -19,7 +19,13 @@ fn apply(site: &Site) -> Option<Firing> {
     let (conjuncts, node) = (site.node.as_filter()?, site.node.input());
     let distinct = match node.operator() {
         Operator::Aggregate(aggregate @ Aggregate { distinct: true, .. }) => {
-            return push_on_keys(site, aggregate, |subject| format!("Duplicates pass or fail {subject} together, so {} can run before {}.", subject.it(), node.mention()));
+            return push_on_keys(site, aggregate, |subject| {
+                format!(
+                    "Duplicates pass or fail {subject} together, so {} can run before {}.",
+                    subject.it(),
+                    node.mention()
+                )
+            });
         }
         Operator::DistinctOn(distinct) => distinct,
         _ => return None,
@@ -28,11 +34,24 @@ fn apply(site: &Site) -> Option<Firing> {
     let sifted = site.sift(conjuncts, |conjunct| match stray_column(&conjunct.expr, &distinct.keys, node) {
         None => Some(conjunct.clone()),
         Some(column) => site.decline(|| {
-            let why = format!("{} keeps one row for each {}, so filtering on {column} first would change which row that is.", capital(&node.mention()), keys());
+            let why = format!(
+                "{} keeps one row for each {}, so filtering on {column} first would change which row that is.",
+                capital(&node.mention()),
+                keys()
+            );
             let help = "If the row should be picked among those that pass, put the condition in that query's WHERE.";
-            Obstacle::unsound("not-a-key", why).stops(conjunct, node).help(help).wrong(forced(site, conjunct, conjunct.clone()))
+            Obstacle::unsound("not-a-key", why).stops(conjunct, node).help(help).wrong(forced(
+                site,
+                conjunct,
+                conjunct.clone(),
+            ))
         }),
     })?;
-    let why = format!("{} nothing but keys of {}, so all the rows that compete for one {} pass or fail together.", Subject(&sifted.moved).reads(), node.mention(), keys());
+    let why = format!(
+        "{} nothing but keys of {}, so all the rows that compete for one {} pass or fail together.",
+        Subject(&sifted.moved).reads(),
+        node.mention(),
+        keys()
+    );
     Some(Firing::new(passed(site, sifted.kept, sifted.results), sifted.moved, format!("below {}", node.mention()), why))
 }

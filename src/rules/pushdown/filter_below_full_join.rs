@@ -23,7 +23,8 @@ fn apply(site: &Site) -> Option<Firing> {
         Some(side) => site.decline(|| padded_side(site, conjunct, side)),
         None => keys.iter().find_map(|key| for_each_side(conjunct, key)),
     })?;
-    let inputs = Side::BOTH.map(|side| node.side(side).filtered(sifted.results.iter().map(|pair| pair[side as usize].clone()).collect()));
+    let inputs = Side::BOTH
+        .map(|side| node.side(side).filtered(sifted.results.iter().map(|pair| pair[side as usize].clone()).collect()));
     let why = format!(
         "{} only the merged key, which is each row's own key whether or not it has a match. Rows that match have \
          equal keys, so filtering both inputs removes them together.",
@@ -35,7 +36,11 @@ fn apply(site: &Site) -> Option<Firing> {
 
 fn for_each_side(conjunct: &Conjunct, [left, right]: &[&Expr; 2]) -> Option<[Conjunct; 2]> {
     left.as_column().and(right.as_column()).filter(|_| left.ty().compares_directly_with(right.ty()))?;
-    let spellings = [[left, right], [right, left]].map(|pair| Expr::call("coalesce", pair.map(|key| (*key).clone()).to_vec()));
+    let spellings =
+        [[left, right], [right, left]].map(|pair| Expr::call("coalesce", pair.map(|key| (*key).clone()).to_vec()));
     let merged = spellings.iter().find(|merged| conjunct.expr.only_compares(merged))?;
-    Some([conjunct.reworded(conjunct.expr.restated(merged, left)?), conjunct.reworded(conjunct.expr.restated(merged, right)?)])
+    Some([
+        conjunct.reworded(conjunct.expr.restated(merged, left)?),
+        conjunct.reworded(conjunct.expr.restated(merged, right)?),
+    ])
 }

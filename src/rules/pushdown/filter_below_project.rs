@@ -18,7 +18,8 @@ fn apply(site: &Site) -> Option<Firing> {
     let (conjuncts, node) = (site.node.as_filter()?, site.node.input());
     let Operator::Project(project) = node.operator() else { return None };
     let read: ColumnSet = conjuncts.iter().flat_map(|conjunct| conjunct.columns().iter().cloned()).collect();
-    let changed: Vec<&Item> = project.items.iter().filter(|item| read.contains(&item.column) && !item.passes()).collect();
+    let changed: Vec<&Item> =
+        project.items.iter().filter(|item| read.contains(&item.column) && !item.passes()).collect();
     let definitions = Substitution::of_items(changed.iter().copied());
     let sifted = site.sift(conjuncts, |conjunct| {
         for (column, expr) in conjunct.columns().iter().filter_map(|column| Some((column, definitions.get(column)?))) {
@@ -42,12 +43,21 @@ fn apply(site: &Site) -> Option<Firing> {
         Some(below)
     })?;
     let subject = Subject(&sifted.moved);
-    let used = changed.iter().filter(|item| sifted.moved.iter().any(|conjunct| conjunct.columns().contains(&item.column)));
+    let used =
+        changed.iter().filter(|item| sifted.moved.iter().any(|conjunct| conjunct.columns().contains(&item.column)));
     let meanings = and_list(used.map(|item| format!("{} is {}", item.column, item.expr)));
     let why = match meanings.is_empty() {
-        true => format!("{} passes on the columns unchanged and removes no row, so {subject} can run before it.", capital(&node.mention())),
-        false => format!("In {}, {meanings}. So {subject} can run before it, as {}.", node.mention(), Subject(&sifted.results)),
+        true => format!(
+            "{} passes on the columns unchanged and removes no row, so {subject} can run before it.",
+            capital(&node.mention())
+        ),
+        false => format!(
+            "In {}, {meanings}. So {subject} can run before it, as {}.",
+            node.mention(),
+            Subject(&sifted.results)
+        ),
     };
-    let action = node.boundary().map_or_else(|| format!("below {}", node.mention()), |boundary| format!("into {boundary}"));
+    let action =
+        node.boundary().map_or_else(|| format!("below {}", node.mention()), |boundary| format!("into {boundary}"));
     Some(Firing::new(passed(site, sifted.kept, sifted.results), sifted.moved, action, why))
 }

@@ -15,10 +15,15 @@ rule! {
 
 fn apply(site: &Site) -> Option<Firing> {
     let (conjuncts, node) = (site.node.as_filter()?, site.node.input());
-    let join = node.as_join().filter(|join| matches!(join.kind, JoinKind::Semi | JoinKind::Anti | JoinKind::Mark | JoinKind::Single))?;
+    let join = node
+        .as_join()
+        .filter(|join| matches!(join.kind, JoinKind::Semi | JoinKind::Anti | JoinKind::Mark | JoinKind::Single))?;
     let is_added = |column: &&Column| node.outputs().contains(column) && !node.input().outputs().contains(column);
     let sifted = site.sift(conjuncts, |conjunct| match conjunct.columns().iter().find(is_added) {
-        Some(added) => site.decline(|| Obstacle::inherent("reads-answer", format!("It reads {added}, which {} supplies.", node.mention())).stops(conjunct, node)),
+        Some(added) => site.decline(|| {
+            Obstacle::inherent("reads-answer", format!("It reads {added}, which {} supplies.", node.mention()))
+                .stops(conjunct, node)
+        }),
         None => Some(()),
     })?;
     let why = format!(
@@ -26,6 +31,7 @@ fn apply(site: &Site) -> Option<Firing> {
         reads_only(&sifted.moved, node.input()),
         join.kind.name(),
     );
-    let plan = site.node.with_remainder(sifted.kept, node.with_side(Side::Left, node.input().filtered(sifted.moved.clone())));
+    let plan =
+        site.node.with_remainder(sifted.kept, node.with_side(Side::Left, node.input().filtered(sifted.moved.clone())));
     Some(Firing::new(plan, sifted.moved, format!("below {}", node.mention()), why))
 }

@@ -19,8 +19,13 @@ fn apply(site: &Site) -> Option<Firing> {
     let sifted = site.sift(conjuncts, |conjunct| {
         if !set.is_paired() {
             return site.decline(|| {
-                let why = format!("{} pairs columns by position, and a branch selects * from a table whose columns we do not know.", capital(&node.mention()));
-                Obstacle::new(ObstacleKind::Unknown, "unknown-columns", why).stops(conjunct, node).help("Give the tables' columns with --schema, or list them in each branch.")
+                let why = format!(
+                    "{} pairs columns by position, and a branch selects * from a table whose columns we do not know.",
+                    capital(&node.mention())
+                );
+                Obstacle::new(ObstacleKind::Unknown, "unknown-columns", why)
+                    .stops(conjunct, node)
+                    .help("Give the tables' columns with --schema, or list them in each branch.")
             });
         }
         if conjunct.expr.has_subquery() {
@@ -30,8 +35,14 @@ fn apply(site: &Site) -> Option<Firing> {
         match converted_column(set, &conjunct.expr) {
             None => Some(()),
             Some((ours, theirs)) => site.decline(|| {
-                let why = format!("{} converts {theirs} ({}) to the type of {ours}, and the condition could tell the two apart.", capital(&node.mention()), theirs.ty);
-                Obstacle::unsupported("converted-column", why).stops(conjunct, node).help("Cast the column to one type in every branch.")
+                let why = format!(
+                    "{} converts {theirs} ({}) to the type of {ours}, and the condition could tell the two apart.",
+                    capital(&node.mention()),
+                    theirs.ty
+                );
+                Obstacle::unsupported("converted-column", why)
+                    .stops(conjunct, node)
+                    .help("Cast the column to one type in every branch.")
             }),
         }
     })?;
@@ -39,7 +50,10 @@ fn apply(site: &Site) -> Option<Firing> {
         let renaming = Substitution::renaming(&set.columns, branch);
         input.filtered(sifted.moved.iter().map(|conjunct| renaming.conjunct(conjunct)).collect())
     };
-    let plan = site.node.with_remainder(sifted.kept, node.with_inputs(node.inputs().iter().zip(set.branches.iter()).map(filtered).collect()));
+    let plan = site.node.with_remainder(
+        sifted.kept,
+        node.with_inputs(node.inputs().iter().zip(set.branches.iter()).map(filtered).collect()),
+    );
     let why = format!(
         "Each row of {} comes from a branch, and equal rows pass or fail {} together. So each of the {} branches can be filtered first.",
         node.mention(),
@@ -53,14 +67,19 @@ fn apply(site: &Site) -> Option<Firing> {
 fn converted_column<'a>(set: &'a SetOperation, condition: &Expr) -> Option<(&'a Column, &'a Column)> {
     set.columns.iter().enumerate().filter(|(_, column)| condition.columns().contains(column)).find_map(|(at, ours)| {
         let only_compared = is_only_compared(condition, ours);
-        let declared = || set.branches.iter().map(|branch| &branch[at]).filter(|column| column.ty != crate::catalog::Type::Unknown);
+        let declared = || {
+            set.branches.iter().map(|branch| &branch[at]).filter(|column| column.ty != crate::catalog::Type::Unknown)
+        };
         let widest = if ours.ty.is_nameable() { ours.ty } else { declared().next()?.ty };
-        declared().find(|theirs| theirs.ty != widest && !(only_compared && theirs.ty.compares_directly_with(widest))).map(|theirs| (ours, theirs))
+        declared()
+            .find(|theirs| theirs.ty != widest && !(only_compared && theirs.ty.compares_directly_with(widest)))
+            .map(|theirs| (ours, theirs))
     })
 }
 
 /// Whether every use of the column is as a direct operand of a comparison.
 fn is_only_compared(expr: &Expr, column: &Column) -> bool {
-    let compares = matches!(expr.op(), Op::Compare(_) | Op::Same { .. } | Op::In { .. } | Op::Between { .. } | Op::Is { .. });
+    let compares =
+        matches!(expr.op(), Op::Compare(_) | Op::Same { .. } | Op::In { .. } | Op::Between { .. } | Op::Is { .. });
     expr.args().iter().all(|arg| if arg.as_column() == Some(column) { compares } else { is_only_compared(arg, column) })
 }

@@ -21,7 +21,10 @@ fn apply(site: &Site) -> Option<Firing> {
     let sifted = site.sift(conjuncts, |conjunct| {
         if let Some(call) = calls.iter().find(|call| conjunct.columns().contains(&call.column)) {
             let why = || format!("It reads {}, which {} computes.", call.column, mention(call));
-            return site.decline(|| Obstacle { blocker: call.span.clone(), ..Obstacle::inherent("reads-window", why()).stops(conjunct, node) });
+            return site.decline(|| Obstacle {
+                blocker: call.span.clone(),
+                ..Obstacle::inherent("reads-window", why()).stops(conjunct, node)
+            });
         }
         match calls.iter().find_map(|call| Some((call, stray_column(&conjunct.expr, &call.partition, node)?))) {
             Some((call, column)) => site.decline(|| splits_partition(site, conjunct, call, &column)),
@@ -50,8 +53,11 @@ fn splits_partition(site: &Site, conjunct: &Conjunct, call: &WindowCall, column:
         Some("lag" | "lead") => format!("which neighbour {} reads", call.function),
         _ => format!("the rows that {} is computed over", call.function),
     };
-    let why = format!("{} {partitioned}, so filtering on {column} first would change {effect}.", capital(&mention(call)));
-    let help = format!("If the window should see only those rows, filter in that query's WHERE. If each {column} stands alone, add it to PARTITION BY.");
+    let why =
+        format!("{} {partitioned}, so filtering on {column} first would change {effect}.", capital(&mention(call)));
+    let help = format!(
+        "If the window should see only those rows, filter in that query's WHERE. If each {column} stands alone, add it to PARTITION BY."
+    );
     let obstacle = Obstacle::unsound("not-a-partition-key", why).stops(conjunct, site.node.input()).help(help);
     Obstacle { blocker: call.span.clone(), ..obstacle.wrong(forced(site, conjunct, conjunct.clone())) }
 }

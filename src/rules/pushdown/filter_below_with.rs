@@ -17,22 +17,36 @@ fn apply(site: &Site) -> Option<Firing> {
     let with = match node.operator() {
         Operator::With(with) => with,
         Operator::CteRef(reference) => {
- site.sift::<()>(conjuncts, |conjunct| site.decline(|| shared(conjunct, node, &reference.cte)));
- return None; }
+            site.sift::<()>(conjuncts, |conjunct| site.decline(|| shared(conjunct, node, &reference.cte)));
+            return None;
+        }
         _ => return None,
     };
     let sifted = site.sift(conjuncts, |_| Some(()))?;
-    let why = format!("The rows here are those of the query that reads {}, so {} can run inside that query.", with.cte.name, Subject(&sifted.moved));
-    let plan = site.node.with_remainder(sifted.kept, node.with_side(Side::Right, node.side(Side::Right).filtered(sifted.moved.clone())));
+    let why = format!(
+        "The rows here are those of the query that reads {}, so {} can run inside that query.",
+        with.cte.name,
+        Subject(&sifted.moved)
+    );
+    let plan = site.node.with_remainder(
+        sifted.kept,
+        node.with_side(Side::Right, node.side(Side::Right).filtered(sifted.moved.clone())),
+    );
     Some(Firing::new(plan, sifted.moved, format!("past the definition of {}", with.cte.name), why))
 }
 
 fn shared(conjunct: &Conjunct, node: &Plan, cte: &Cte) -> Obstacle {
-    let why = format!("{} is computed once for all who read it, because {}. We have no rule that moves one reader's filter inside.", cte.name, cte.sharing.reason());
+    let why = format!(
+        "{} is computed once for all who read it, because {}. We have no rule that moves one reader's filter inside.",
+        cte.name,
+        cte.sharing.reason()
+    );
     let obstacle = Obstacle::unsupported("shared-cte", why).stops(conjunct, node);
     match cte.sharing {
         Sharing::Materialized => obstacle.help("Remove MATERIALIZED, or write the condition inside the CTE."),
-        Sharing::Recursive => obstacle.help("If the condition is about where the recursion starts, write it in the CTE's first branch."),
+        Sharing::Recursive => {
+            obstacle.help("If the condition is about where the recursion starts, write it in the CTE's first branch.")
+        }
         _ => obstacle,
     }
 }

@@ -27,13 +27,24 @@ fn apply(site: &Site) -> Option<Firing> {
     })?;
     let mut scan = node.as_scan()?.clone();
     add_conjuncts(&mut scan.filters, sifted.moved.iter().cloned());
-    let why = format!("Nothing is left between {} and {}, so the scan can drop rows as it reads them.", Subject(&sifted.moved), scan.table.name());
+    let why = format!(
+        "Nothing is left between {} and {}, so the scan can drop rows as it reads them.",
+        Subject(&sifted.moved),
+        scan.table.name()
+    );
     let action = format!("into the scan of {}", scan.title());
-    Some(Firing::new(site.node.with_remainder(sifted.kept, node.with_operator(Operator::Scan(scan))), sifted.moved, action, why))
+    Some(Firing::new(
+        site.node.with_remainder(sifted.kept, node.with_operator(Operator::Scan(scan))),
+        sifted.moved,
+        action,
+        why,
+    ))
 }
 
 pub fn volatile(conjunct: &Conjunct, node: &Plan) -> Obstacle {
     let call = conjunct.expr.volatile_part().unwrap_or(&conjunct.expr);
-    let why = format!("{call} can give another answer each time it runs. Moving or copying the condition could change how often it runs, and so which rows pass.");
+    let why = format!(
+        "{call} can give another answer each time it runs. Moving or copying the condition could change how often it runs, and so which rows pass."
+    );
     Obstacle::unsound("volatile", why).stops(conjunct, node)
 }

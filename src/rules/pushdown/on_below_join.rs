@@ -27,11 +27,23 @@ fn apply(site: &Site) -> Option<Firing> {
     })?;
     let effect = match join.kind {
         JoinKind::Inner | JoinKind::Semi => "A row that fails can match nothing, and only matches come out".to_owned(),
-        JoinKind::Anti | JoinKind::Mark => "A row that fails can match nothing, and those rows serve only as matches".to_owned(),
-        _ => format!("That is {}: a row that fails can match nothing, and its unmatched rows are dropped anyway", site.options.null_supplying()),
+        JoinKind::Anti | JoinKind::Mark => {
+            "A row that fails can match nothing, and those rows serve only as matches".to_owned()
+        }
+        _ => format!(
+            "That is {}: a row that fails can match nothing, and its unmatched rows are dropped anyway",
+            site.options.null_supplying()
+        ),
     };
-    let why = format!("In ON, {}. {effect}, so it can be removed first.", reads_each_side(node, &sifted.moved, &sifted.results));
-    let plan = distributed(&node.with_operator(Operator::Join(Join { on: sifted.kept, ..join.clone() })), &sifted.moved, &sifted.results);
+    let why = format!(
+        "In ON, {}. {effect}, so it can be removed first.",
+        reads_each_side(node, &sifted.moved, &sifted.results)
+    );
+    let plan = distributed(
+        &node.with_operator(Operator::Join(Join { on: sifted.kept, ..join.clone() })),
+        &sifted.moved,
+        &sifted.results,
+    );
     Some(Firing::new(plan, sifted.moved, format!("out of ON, below {}", node.mention()), why))
 }
 
@@ -52,9 +64,15 @@ fn preserved_side(site: &Site, join: &Join, conjunct: &Conjunct, side: Side) -> 
         node.mention(),
     );
     let rest = node.with_operator(Operator::Join(Join { on: without(&join.on, conjunct), ..join.clone() }));
-    let obstacle = Obstacle::unsound("preserved-side", why).stops(conjunct, node).wrong(distributed(&rest, std::slice::from_ref(conjunct), &[side]));
+    let obstacle = Obstacle::unsound("preserved-side", why).stops(conjunct, node).wrong(distributed(
+        &rest,
+        std::slice::from_ref(conjunct),
+        &[side],
+    ));
     match join.source {
-        JoinSource::Written => obstacle.help(format!("If you meant to keep only those rows of {table}, move it to WHERE.")),
+        JoinSource::Written => {
+            obstacle.help(format!("If you meant to keep only those rows of {table}, move it to WHERE."))
+        }
         _ => obstacle,
     }
 }

@@ -14,19 +14,35 @@ rule! {
 
 fn apply(site: &Site) -> Option<Firing> {
     let node = site.node;
-    let never = super::conjuncts_of(node)?.iter().find(|conjunct| conjunct.expr.as_literal() == Some(&Literal::Boolean(false)))?;
+    let never = super::conjuncts_of(node)?
+        .iter()
+        .find(|conjunct| conjunct.expr.as_literal() == Some(&Literal::Boolean(false)))?;
     let (plan, unread, why) = match node.as_join() {
-        None => (Plan::empty(node.outputs()), node.clone(), format!("The filter is never true, so {} need not be read at all.", node.input().tables())),
+        None => (
+            Plan::empty(node.outputs()),
+            node.clone(),
+            format!("The filter is never true, so {} need not be read at all.", node.input().tables()),
+        ),
         Some(join) => {
             let Some(side) = [Side::Right, Side::Left].into_iter().find(|&side| !join.kind.preserves(side)) else {
                 return site.decline(|| {
-                    let why = format!("No pair matches, but {} preserves both sides, so every row still comes out with NULLs.", node.mention());
-                    Obstacle::unsound("full-join", why).stops(never, node).verdict("Join not removed").wrong(Plan::empty(node.outputs()))
+                    let why = format!(
+                        "No pair matches, but {} preserves both sides, so every row still comes out with NULLs.",
+                        node.mention()
+                    );
+                    Obstacle::unsound("full-join", why)
+                        .stops(never, node)
+                        .verdict("Join not removed")
+                        .wrong(Plan::empty(node.outputs()))
                 });
             };
             let input = node.side(side);
             let rest = node.with_operator(Operator::Join(Join { on: Vec::new(), ..join.clone() }));
-            let why = format!("The condition of {} is never true, so no row of {} can match, and they need not be read.", node.mention(), input.tables());
+            let why = format!(
+                "The condition of {} is never true, so no row of {} can match, and they need not be read.",
+                node.mention(),
+                input.tables()
+            );
             (rest.with_side(side, Plan::empty(input.outputs())), input.filtered(join.on.clone()), why)
         }
     };

@@ -37,15 +37,23 @@ fn apply(site: &Site) -> Option<Firing> {
     let mut ranges: FxHashMap<&Expr, Range> = FxHashMap::default();
     let (first, second) = conjuncts.iter().filter(|conjunct| !conjunct.expr.is_volatile()).find_map(|conjunct| {
         let earlier = match (conjunct.expr.op(), conjunct.expr.args()) {
-            (Op::Is { test: Test::Null, negated }, [value]) if *value.op() != Op::Row => ranges.entry(value).or_default().nullness(conjunct, !negated),
+            (Op::Is { test: Test::Null, negated }, [value]) if *value.op() != Op::Row => {
+                ranges.entry(value).or_default().nullness(conjunct, !negated)
+            }
             (Op::Compare(comparison), [left, right]) => match (left.as_literal(), right.as_literal()) {
                 (None, Some(literal)) => limit(&mut ranges, left, Limit { conjunct, comparison: *comparison, literal }),
-                (Some(literal), None) => limit(&mut ranges, right, Limit { conjunct, comparison: comparison.mirrored(), literal }),
+                (Some(literal), None) => {
+                    limit(&mut ranges, right, Limit { conjunct, comparison: comparison.mirrored(), literal })
+                }
                 _ => None,
             },
-            (Op::Between { negated: false }, [value, low, high]) => [(Comparison::GreaterOrEqual, low), (Comparison::LessOrEqual, high)]
-                .into_iter()
-                .find_map(|(comparison, bound)| limit(&mut ranges, value, Limit { conjunct, comparison, literal: bound.as_literal()? })),
+            (Op::Between { negated: false }, [value, low, high]) => {
+                [(Comparison::GreaterOrEqual, low), (Comparison::LessOrEqual, high)].into_iter().find_map(
+                    |(comparison, bound)| {
+                        limit(&mut ranges, value, Limit { conjunct, comparison, literal: bound.as_literal()? })
+                    },
+                )
+            }
             _ => None,
         };
         Some((earlier?, conjunct))
@@ -54,7 +62,8 @@ fn apply(site: &Site) -> Option<Firing> {
     add_conjuncts(&mut subjects, [second.clone()]);
     let mut remaining = without(&without(conjuncts, first), second);
     add_conjuncts(&mut remaining, subjects.iter().map(|conjunct| conjunct.reworded(Expr::boolean(false))));
-    let why = format!("No value meets {}{}, so no row can pass.", Subject(&subjects).pick("", "both "), Subject(&subjects));
+    let why =
+        format!("No value meets {}{}, so no row can pass.", Subject(&subjects).pick("", "both "), Subject(&subjects));
     Some(Firing::new(super::with_conjuncts(site.node, remaining), subjects, "never true".into(), why))
 }
 
@@ -71,8 +80,11 @@ fn limit<'a>(ranges: &mut FxHashMap<&'a Expr, Range<'a>>, value: &'a Expr, new: 
         (Comparison::Equal, comparison) => holds(old, comparison, &new) == Some(false),
         (comparison, Comparison::Equal) => holds(&new, comparison, old) == Some(false),
         // Opposite bounds leave room only if each admits the other's constant.
-        (ours, theirs) => is_lower(ours) != is_lower(theirs) && theirs != Comparison::NotEqual
-            && (holds(&new, ours, old) == Some(false) || holds(old, theirs, &new) == Some(false)),
+        (ours, theirs) => {
+            is_lower(ours) != is_lower(theirs)
+                && theirs != Comparison::NotEqual
+                && (holds(&new, ours, old) == Some(false) || holds(old, theirs, &new) == Some(false))
+        }
     };
     let clash = [range.equal, range.lower, range.upper].into_iter().flatten().find(clashes).map(|old| old.conjunct);
     let slot = match new.comparison {

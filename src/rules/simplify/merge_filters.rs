@@ -13,6 +13,10 @@ rule! {
 
 fn apply(site: &Site) -> Option<Firing> {
     let (upper, below) = (site.node.as_filter()?, site.node.input());
-    let why = format!("A row must pass both {} and {}, so they make one filter.", Subject(upper), Subject(below.as_filter()?));
+    let why = format!(
+        "A row must pass both {} and {}, so they make one filter.",
+        Subject(upper),
+        Subject(below.as_filter()?)
+    );
     Some(Firing::new(below.filtered(upper.to_vec()), upper.to_vec(), "into the filter below".into(), why))
 }

@@ -18,14 +18,18 @@ rule! {
 fn apply(site: &Site) -> Option<Firing> {
     let node = site.node;
     node.inputs().iter().find(|input| input.is_empty())?;
-    let nothing = || (Plan::empty(node.outputs()), format!("An input of {} is empty, so it returns nothing either.", node.mention()));
+    let nothing = || {
+        (Plan::empty(node.outputs()), format!("An input of {} is empty, so it returns nothing either.", node.mention()))
+    };
     let (plan, why) = match node.operator() {
         Operator::Aggregate(aggregate) if aggregate.has_empty_set() => return None,
         Operator::Opaque(_) | Operator::With(_) => return None,
-        Operator::Join(join) => match Side::BOTH.into_iter().find(|&side| join.kind.preserves(side) && !node.side(side).is_empty()) {
-            Some(kept) => unmatched(site, join, kept)?,
-            None => nothing(),
-        },
+        Operator::Join(join) => {
+            match Side::BOTH.into_iter().find(|&side| join.kind.preserves(side) && !node.side(side).is_empty()) {
+                Some(kept) => unmatched(site, join, kept)?,
+                None => nothing(),
+            }
+        }
         Operator::SetOperation(set) => match set.kind {
             _ if !set.is_paired() => return None,
             SetKind::Intersect => nothing(),
@@ -37,7 +41,10 @@ fn apply(site: &Site) -> Option<Firing> {
     };
     let kept = super::conditions_in(&plan).len();
     let subjects = if kept == 0 || node.as_join().is_some() { super::conditions_in(node) } else { Vec::new() };
-    Some(Firing::new(plan, subjects, format!("removed with an empty input of {}", node.mention()), why).fate("gone: no row can pass there"))
+    Some(
+        Firing::new(plan, subjects, format!("removed with an empty input of {}", node.mention()), why)
+            .fate("gone: no row can pass there"),
+    )
 }
 
 /// A join whose other input is empty returns the rows of `kept`, none of them matched.
@@ -47,9 +54,16 @@ fn unmatched(site: &Site, join: &Join, kept: Side) -> Option<(Plan, String)> {
         Some(mark) => (vec![Item::new(mark.clone(), Expr::boolean(false))], ", each marked false"),
         None if join.kind == JoinKind::Anti => (Vec::new(), ""),
         None if !site.options.drop_join_to_empty || missing.iter().any(Column::is_rest) => return None,
-        None => (missing.iter().map(|column| Item::new(column.clone(), Expr::null_of(column.ty))).collect(), ", each padded with NULLs"),
+        None => (
+            missing.iter().map(|column| Item::new(column.clone(), Expr::null_of(column.ty))).collect(),
+            ", each padded with NULLs",
+        ),
     };
-    let why = format!("One input of {} is empty, so nothing matches. It returns all the rows of {}{how}.", node.mention(), node.side(kept).tables());
+    let why = format!(
+        "One input of {} is empty, so nothing matches. It returns all the rows of {}{how}.",
+        node.mention(),
+        node.side(kept).tables()
+    );
     Some((node.side(kept).extended(added), why))
 }
 
@@ -63,9 +77,20 @@ fn remaining_branches(node: &Plan, set: &SetOperation) -> (Plan, String) {
         Item::new(ours.clone(), if differs { Expr::from(theirs).cast(ours.ty) } else { theirs.into() })
     };
     let [only] = inputs.as_slice() else {
-        return (Plan::new(Operator::SetOperation(SetOperation { branches: Rc::new(branches), ..set.clone() }), inputs, node.span().cloned()), why);
+        return (
+            Plan::new(
+                Operator::SetOperation(SetOperation { branches: Rc::new(branches), ..set.clone() }),
+                inputs,
+                node.span().cloned(),
+            ),
+            why,
+        );
     };
     let items = set.columns.iter().zip(&branches[0]).map(converted).collect();
-    let renamed = Plan::new(Operator::Project(Project { items, boundary: set.boundary.clone() }), vec![only.clone()], node.span().cloned());
+    let renamed = Plan::new(
+        Operator::Project(Project { items, boundary: set.boundary.clone() }),
+        vec![only.clone()],
+        node.span().cloned(),
+    );
     (if set.all { renamed } else { renamed.distinct(set.columns.iter().map(Item::pass).collect()) }, why)
 }

@@ -50,7 +50,11 @@ impl Pruner {
         self.needed.extend(node.subqueries().iter().flat_map(|subquery| subquery.columns.iter().cloned()));
         let mut children: Vec<Plan> = node.children().cloned().collect();
         children.iter_mut().rev().for_each(|child| *child = self.prune(child));
-        if children.iter().zip(node.children()).all(|(new, old)| new.is(old)) { node } else { node.with_children(children) }
+        if children.iter().zip(node.children()).all(|(new, old)| new.is(old)) {
+            node
+        } else {
+            node.with_children(children)
+        }
     }
 
     /// The operator without its unneeded columns, if it has any.
@@ -61,25 +65,48 @@ impl Pruner {
         let is_needed = |column: &Column| self.needed.contains(column);
         Some(match plan.operator() {
             Operator::Scan(scan) => {
-                let is_read = |column: &Column| is_needed(column) || scan.filters.iter().any(|filter| filter.columns().contains(column));
+                let is_read = |column: &Column| {
+                    is_needed(column) || scan.filters.iter().any(|filter| filter.columns().contains(column))
+                };
                 if scan.columns.iter().any(|(_, column)| column.is_rest() && is_read(column)) {
                     return None;
                 }
                 let columns = fewer(&scan.columns, |(_, column)| is_read(column))?;
-                let total = if scan.table.declared { format!(" of {}", scan.table.columns.len()) } else { String::new() };
+                let total =
+                    if scan.table.declared { format!(" of {}", scan.table.columns.len()) } else { String::new() };
                 self.scans.push(format!("{} reads {}{total}", scan.title(), columns.len()));
                 Operator::Scan(Scan { columns: columns.into(), pruned: true, ..scan.clone() })
             }
             Operator::Project(project) => {
-                let makes_rows = |item: &Item| item.expr.is_volatile() && item.expr.find(&|part| part.op().class() == Some(Class::SetReturning)).is_some();
-                Operator::Project(Project { items: fewer(&project.items, |item| is_needed(&item.column) || makes_rows(item))?, boundary: project.boundary.clone() })
+                let makes_rows = |item: &Item| {
+                    item.expr.is_volatile()
+                        && item.expr.find(&|part| part.op().class() == Some(Class::SetReturning)).is_some()
+                };
+                Operator::Project(Project {
+                    items: fewer(&project.items, |item| is_needed(&item.column) || makes_rows(item))?,
+                    boundary: project.boundary.clone(),
+                })
             }
-            Operator::Aggregate(aggregate) => Operator::Aggregate(Aggregate { calls: fewer(&aggregate.calls, |call| is_needed(&call.column))?, ..aggregate.clone() }),
+            Operator::Aggregate(aggregate) => Operator::Aggregate(Aggregate {
+                calls: fewer(&aggregate.calls, |call| is_needed(&call.column))?,
+                ..aggregate.clone()
+            }),
             Operator::Window(calls) => Operator::Window(fewer(calls, |call| is_needed(&call.column))?),
             Operator::SetOperation(set) if set.all && set.kind == SetKind::Union && set.is_paired() => {
                 let columns = fewer(&set.columns, is_needed)?;
-                let kept = |branch: &Vec<Column>| branch.iter().zip(&set.columns).filter(|(_, ours)| is_needed(ours)).map(|(theirs, _)| theirs.clone()).collect();
-                Operator::SetOperation(SetOperation { columns, branches: Rc::new(set.branches.iter().map(kept).collect()), ..set.clone() })
+                let kept = |branch: &Vec<Column>| {
+                    branch
+                        .iter()
+                        .zip(&set.columns)
+                        .filter(|(_, ours)| is_needed(ours))
+                        .map(|(theirs, _)| theirs.clone())
+                        .collect()
+                };
+                Operator::SetOperation(SetOperation {
+                    columns,
+                    branches: Rc::new(set.branches.iter().map(kept).collect()),
+                    ..set.clone()
+                })
             }
             _ => return None,
         })

@@ -38,7 +38,8 @@ fn simplify(expr: &Expr, only_true_matters: bool) -> Expr {
     }
     let simpler = match expr.op() {
         Op::And | Op::Or => connective(expr, only_true_matters),
-        Op::Not => negate(&expr.args()[0]).map_or_else(|| expr.map_args(|arg| simplify(arg, false)), |inner| simplify(&inner, only_true_matters)),
+        Op::Not => negate(&expr.args()[0])
+            .map_or_else(|| expr.map_args(|arg| simplify(arg, false)), |inner| simplify(&inner, only_true_matters)),
         Op::Is { test: Test::True, negated: false } if only_true_matters => simplify(&expr.args()[0], true),
         Op::Compare(_) | Op::Between { .. } | Op::In { .. } => expr.map_args(fold_arithmetic),
         _ => expr.clone(),
@@ -68,7 +69,9 @@ fn negate(expr: &Expr) -> Option<Expr> {
         Op::And => return Some(Expr::or(negated_terms())),
         Op::Compare(comparison @ (Comparison::Equal | Comparison::NotEqual)) => Op::Compare(comparison.negated()),
         // In some engines NaN is neither below nor above a number.
-        Op::Compare(comparison) if expr.args().iter().all(|arg| arg.ty() != crate::catalog::Type::Float) => Op::Compare(comparison.negated()),
+        Op::Compare(comparison) if expr.args().iter().all(|arg| arg.ty() != crate::catalog::Type::Float) => {
+            Op::Compare(comparison.negated())
+        }
         Op::Is { test, negated } => Op::Is { test: *test, negated: !negated },
         Op::In { negated } => Op::In { negated: !negated },
         _ => return None,

@@ -19,8 +19,11 @@ fn apply(site: &Site) -> Option<Firing> {
     site.node.as_filter()?.iter().find_map(|conjunct| {
         let test = conjunct.expr.find(&|part| as_exists(site, part).is_some())?;
         let exists = as_exists(site, test)?;
-        let operator = site.node.operator().map_exprs(|expr| expr.replace(&mut |part| (part == test).then(|| exists.clone())));
-        let why = format!("{test} asks only whether there is any row, not how many. That is {exists}, which can stop at the first.");
+        let operator =
+            site.node.operator().map_exprs(|expr| expr.replace(&mut |part| (part == test).then(|| exists.clone())));
+        let why = format!(
+            "{test} asks only whether there is any row, not how many. That is {exists}, which can stop at the first."
+        );
         Some(Firing::new(site.node.with_operator(operator), vec![conjunct.clone()], format!("becomes {exists}"), why))
     })
 }
@@ -32,7 +35,9 @@ fn as_exists(site: &Site, test: &Expr) -> Option<Expr> {
         (None, Some(subquery)) => (subquery, comparison.mirrored(), first),
         _ => return None,
     };
-    let (Operator::Project(project), SubqueryKind::Scalar) = (subquery.plan.operator(), subquery.kind) else { return None };
+    let (Operator::Project(project), SubqueryKind::Scalar) = (subquery.plan.operator(), subquery.kind) else {
+        return None;
+    };
     let Operator::Aggregate(aggregate) = subquery.plan.input().operator() else { return None };
     let count = aggregate.calls.iter().find(|call| project.items[0].expr.as_column() == Some(&call.column))?;
     (aggregate.is_global() && matches!(count.expr.text(), "count(*)" | "count(1)")).then_some(())?;
@@ -44,7 +49,12 @@ fn as_exists(site: &Site, test: &Expr) -> Option<Expr> {
     if zero == one || one != more || zero && !site.options.zero_count_to_not_exists {
         return None;
     }
-    let rows = Subquery { kind: SubqueryKind::Exists, plan: subquery.plan.input().input().clone(), columns: Vec::new(), ..Subquery::clone(subquery) };
+    let rows = Subquery {
+        kind: SubqueryKind::Exists,
+        plan: subquery.plan.input().input().clone(),
+        columns: Vec::new(),
+        ..Subquery::clone(subquery)
+    };
     let exists = Expr::new(Op::Subquery(Rc::new(rows)), Vec::new());
     Some(if zero { exists.negation() } else { exists })
 }

@@ -21,14 +21,23 @@ fn apply(site: &Site) -> Option<Firing> {
     node.is_dependent().then_some(())?;
     if let Some(obstacle) = domain::obstacle(right, left.outputs()) {
         // UNNEST and its kin are meant to run for each row.
-        let is_expected = matches!(right.operator(), Operator::Opaque(_)) || right.size() == 2 && matches!(right.input().operator(), Operator::Opaque(_));
-        return site.decline(|| Obstacle { aside: is_expected, ..obstacle.about(format!("the right side of {}", node.mention()), node.span()).verdict("Not decorrelated") });
+        let is_expected = matches!(right.operator(), Operator::Opaque(_))
+            || right.size() == 2 && matches!(right.input().operator(), Operator::Opaque(_));
+        return site.decline(|| Obstacle {
+            aside: is_expected,
+            ..obstacle.about(format!("the right side of {}", node.mention()), node.span()).verdict("Not decorrelated")
+        });
     }
     let domain = Domain::new(left, right);
     let bound = domain.push(right);
     let on = [join.on.clone(), domain.join_back(&bound.values)].concat();
-    let plan = domain.finish(Plan::join(Join { on, ..join.clone() }, domain.left.clone(), bound.plan, node.span().cloned()));
+    let plan =
+        domain.finish(Plan::join(Join { on, ..join.clone() }, domain.left.clone(), bound.plan, node.span().cloned()));
     let columns = and_list(&domain.columns);
-    let why = format!("The right side of {} reads {columns} in a way that cannot simply become the join's condition. {}", node.mention(), domain.account());
+    let why = format!(
+        "The right side of {} reads {columns} in a way that cannot simply become the join's condition. {}",
+        node.mention(),
+        domain.account()
+    );
     Some(Firing::new(plan, Vec::new(), format!("{} runs once for each distinct {columns}", node.mention()), why))
 }

@@ -18,8 +18,12 @@ fn apply(site: &Site) -> Option<Firing> {
     let host = Host::find(site, |host| host.is_exists() && !host.is_correlated())?;
     let count = Item::of(&Expr::call("count", Vec::new()));
     let plan = host.subquery.plan.under(Operator::Aggregate(Aggregate::new(Vec::new(), vec![count.clone()])));
-    let counted = Subquery { kind: SubqueryKind::Scalar, plan, columns: vec![count.column], ..Subquery::clone(host.subquery) };
+    let counted =
+        Subquery { kind: SubqueryKind::Scalar, plan, columns: vec![count.column], ..Subquery::clone(host.subquery) };
     let test = Expr::new(Op::Subquery(Rc::new(counted)), Vec::new()).compare(Comparison::Greater, Expr::integer(0));
-    let why = format!("{} does not read the outer row, so its rows are counted once, and the count is compared with 0.", host.expr);
+    let why = format!(
+        "{} does not read the outer row, so its rows are counted once, and the count is compared with 0.",
+        host.expr
+    );
     Some(host.firing(host.replaced(host.input().clone(), &test), "a count", why))
 }

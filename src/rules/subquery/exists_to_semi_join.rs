@@ -14,7 +14,8 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    let host = Host::find(site, |host| host.is_exists() && host.demand() == Some(Demand::Match) && host.joins_directly())?;
+    let host =
+        Host::find(site, |host| host.is_exists() && host.demand() == Some(Demand::Match) && host.joins_directly())?;
     let flat = host.joined(host.join(JoinKind::Semi, Vec::new()));
     let why = format!(
         "EXISTS keeps a row of {} if the subquery finds any row for it. A semi join does just that: it returns each left row that has a match, once.{}",

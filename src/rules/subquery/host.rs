@@ -157,7 +157,8 @@ impl<'a> Host<'a> {
     pub fn comparisons(&self) -> Vec<Conjunct> {
         let SubqueryKind::Quantified(comparison, _) = self.subquery.kind else { return Vec::new() };
         let comparison = if self.is_all() { comparison.negated() } else { comparison };
-        comparison.between_rows(self.expr.args(), &self.subquery.columns)
+        comparison
+            .between_rows(self.expr.args(), &self.subquery.columns)
             .into_iter()
             .map(|test| {
                 self.conjunct().map_or_else(|| Conjunct::made(test.clone()), |written| written.reworded(test.clone()))

@@ -24,12 +24,15 @@ fn apply(site: &Site) -> Option<Firing> {
     }
     let (ours, theirs, number) = (&host.expr.args()[0], &host.subquery.columns[0], host.subquery.number);
     let (copy, renaming) = host.subquery.plan.duplicate();
-    let count = |name: &str, args| Item::new(Column::named(&format!("{name}{number}"), Type::BIGINT), Expr::call("count", args));
+    let count = |name: &str, args| {
+        Item::new(Column::named(&format!("{name}{number}"), Type::BIGINT), Expr::call("count", args))
+    };
     let (rows, values) = (count("rows", Vec::new()), count("values", vec![Expr::from(&renaming.column(theirs))]));
     let counts = copy.under(Operator::Aggregate(Aggregate::new(Vec::new(), vec![rows.clone(), values.clone()])));
     let counted = host.joined_to(host.input(), host.join(JoinKind::Inner, Vec::new()), &counts).plan;
     let on = vec![Conjunct::made(ours.clone().equals(theirs.into()))];
-    let flat = host.joined_to(&counted, host.join(JoinKind::Left, on), &host.subquery.plan.distinct(vec![Item::pass(theirs)]));
+    let flat =
+        host.joined_to(&counted, host.join(JoinKind::Left, on), &host.subquery.plan.distinct(vec![Item::pass(theirs)]));
     let [rows, values] = [rows, values].map(|count| Expr::from(&count.column));
     let branches = [
         [rows.clone().equals(Expr::integer(0)), Expr::boolean(false)],
@@ -49,10 +52,31 @@ fn apply(site: &Site) -> Option<Firing> {
 fn as_two_exists(host: &Host) -> Firing {
     let test = Expr::and(host.comparisons().into_iter().map(|test| test.expr));
     let exists = |condition: Expr| {
-        let rows = Subquery { kind: SubqueryKind::Exists, plan: host.subquery.plan.filtered(vec![Conjunct::made(condition)]), columns: Vec::new(), ..Subquery::clone(host.subquery) };
+        let rows = Subquery {
+            kind: SubqueryKind::Exists,
+            plan: host.subquery.plan.filtered(vec![Conjunct::made(condition)]),
+            columns: Vec::new(),
+            ..Subquery::clone(host.subquery)
+        };
         Expr::new(Op::Subquery(Rc::new(rows)), Vec::new())
     };
-    let answer = Expr::new(Op::Case, vec![exists(test.clone()), Expr::boolean(true), exists(test.clone().is(Test::Null)).duplicate(), Expr::null(), Expr::boolean(false)]);
-    let why = format!("{} depends on whether some row makes {test} true, and failing that on whether some row makes it unknown. Each is an EXISTS.", host.expr);
-    host.firing(host.replaced(host.input().clone(), &if host.is_all() { answer.negation() } else { answer }), "two EXISTS", why)
+    let answer = Expr::new(
+        Op::Case,
+        vec![
+            exists(test.clone()),
+            Expr::boolean(true),
+            exists(test.clone().is(Test::Null)).duplicate(),
+            Expr::null(),
+            Expr::boolean(false),
+        ],
+    );
+    let why = format!(
+        "{} depends on whether some row makes {test} true, and failing that on whether some row makes it unknown. Each is an EXISTS.",
+        host.expr
+    );
+    host.firing(
+        host.replaced(host.input().clone(), &if host.is_all() { answer.negation() } else { answer }),
+        "two EXISTS",
+        why,
+    )
 }

@@ -15,7 +15,8 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    let host = Host::find(site, |host| host.is_quantified() && host.demand() == Some(Demand::Match) && host.joins_directly())?;
+    let host =
+        Host::find(site, |host| host.is_quantified() && host.demand() == Some(Demand::Match) && host.joins_directly())?;
     let flat = host.joined(host.join(JoinKind::Semi, host.comparisons()));
     let [outer, inner] = Side::BOTH.map(|side| flat.plan.side(side).tables());
     let why = format!(
@@ -26,8 +27,11 @@ fn apply(site: &Site) -> Option<Firing> {
     let mut firing = host.firing(host.consumed(flat.plan.clone()), "a semi join", why);
     if let (Some(join), false) = (flat.plan.as_join(), flat.plan.has_at_most_one_match_in(Side::Right)) {
         let why = format!("An inner join would repeat a row of {outer} once for each row of {inner} that it matches.");
-        let wrong = host.consumed(flat.plan.with_operator(Operator::Join(Join { kind: JoinKind::Inner, ..join.clone() })));
-        firing.alternatives.push(host.subject_of(Obstacle::unsound("inner-join", why).verdict("Not an inner join").wrong(wrong)));
+        let wrong =
+            host.consumed(flat.plan.with_operator(Operator::Join(Join { kind: JoinKind::Inner, ..join.clone() })));
+        firing
+            .alternatives
+            .push(host.subject_of(Obstacle::unsound("inner-join", why).verdict("Not an inner join").wrong(wrong)));
     }
     Some(firing)
 }

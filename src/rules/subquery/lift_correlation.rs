@@ -18,7 +18,16 @@ fn apply(site: &Site) -> Option<Firing> {
     let (left, right) = (node.side(Side::Left), node.side(Side::Right));
     (node.is_dependent() && !right.is_volatile()).then_some(())?;
     let flat = super::lift::flatten(join.clone(), left, right, node.span().cloned(), site.options)?;
-    let deferred = if flat.deferred.is_empty() { "" } else { " Its select list reads the outer row, and is computed after the join." };
-    let why = format!("The right side of {} need not run once for each row of {}.{}{deferred}", node.mention(), left.tables(), flat.account());
+    let deferred = if flat.deferred.is_empty() {
+        ""
+    } else {
+        " Its select list reads the outer row, and is computed after the join."
+    };
+    let why = format!(
+        "The right side of {} need not run once for each row of {}.{}{deferred}",
+        node.mention(),
+        left.tables(),
+        flat.account()
+    );
     Some(Firing::new(flat.plan.extended(flat.deferred), flat.lifted, format!("lifted into {}", node.mention()), why))
 }

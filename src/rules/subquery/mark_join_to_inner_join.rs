@@ -23,7 +23,9 @@ fn apply(site: &Site) -> Option<Firing> {
     }
     let (mut keys, mut on) = (Vec::<Item>::new(), Vec::new());
     for conjunct in node.conjuncts() {
-        let [ours, theirs] = node.key_pair(&conjunct.expr).filter(|[ours, theirs]| conjunct.expr.as_equality().is_some() && ours.ty().compares_directly_with(theirs.ty()))?;
+        let [ours, theirs] = node.key_pair(&conjunct.expr).filter(|[ours, theirs]| {
+            conjunct.expr.as_equality().is_some() && ours.ty().compares_directly_with(theirs.ty())
+        })?;
         let key = Item::of(theirs);
         on.push(test.reworded(ours.clone().equals(Expr::from(&key.column))));
         if keys.iter().all(|old| old.column != key.column) {
@@ -31,7 +33,15 @@ fn apply(site: &Site) -> Option<Firing> {
         }
     }
     keys.first()?;
-    let inner = Plan::join(Join::new(JoinKind::Inner, on, join.source), node.input().clone(), node.side(Side::Right).distinct(keys), node.span().cloned());
-    let why = format!("Only the rows where {mark} is true are kept. With the duplicates of {} removed, an inner join returns just those, once each.", node.side(Side::Right).tables());
+    let inner = Plan::join(
+        Join::new(JoinKind::Inner, on, join.source),
+        node.input().clone(),
+        node.side(Side::Right).distinct(keys),
+        node.span().cloned(),
+    );
+    let why = format!(
+        "Only the rows where {mark} is true are kept. With the duplicates of {} removed, an inner join returns just those, once each.",
+        node.side(Side::Right).tables()
+    );
     Some(Firing::new(site.node.with_remainder(rest, inner), vec![test.clone()], "becomes an inner join".into(), why))
 }

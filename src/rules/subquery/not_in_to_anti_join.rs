@@ -15,16 +15,26 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    let host = Host::find(site, |host| host.is_quantified() && host.demand() == Some(Demand::NoMatch) && host.joins_directly())?;
+    let host = Host::find(site, |host| {
+        host.is_quantified() && host.demand() == Some(Demand::NoMatch) && host.joins_directly()
+    })?;
     let (comparisons, nullable) = (host.comparisons(), host.nullable_operands());
     let plain = host.joined(host.join(JoinKind::Anti, comparisons.clone()));
-    let opening = format!("{} keeps a row of {} only if {} is false for every row of the subquery", host.within, host.input().tables(), Expr::and(comparisons.iter().map(|test| test.expr.clone())));
+    let opening = format!(
+        "{} keeps a row of {} only if {} is false for every row of the subquery",
+        host.within,
+        host.input().tables(),
+        Expr::and(comparisons.iter().map(|test| test.expr.clone()))
+    );
     if nullable.is_empty() {
         let why = format!("{opening}. Neither side can be NULL, so that is a plain anti join.{}", plain.account());
         return Some(host.firing(host.consumed(plain.plan), "an anti join", why));
     }
     let flat = host.joined(Join { null_aware: comparisons, ..host.join(JoinKind::Anti, Vec::new()) });
-    let why = format!("{opening}. With a NULL it is unknown, not false, so the anti join is null-aware: unknown counts as a match.{}", flat.account());
+    let why = format!(
+        "{opening}. With a NULL it is unknown, not false, so the anti join is null-aware: unknown counts as a match.{}",
+        flat.account()
+    );
     let mut firing = host.firing(host.consumed(flat.plan), "a null-aware anti join", why);
     firing.alternatives.push(host.subject_of(null_hazard(&host, &nullable).wrong(host.consumed(plain.plan))));
     Some(firing)
@@ -32,23 +42,39 @@ fn apply(site: &Site) -> Option<Firing> {
 
 /// What one NULL does, and the declarations that would rule it out.
 fn null_hazard(host: &Host, nullable: &[Expr]) -> Obstacle {
-    let (theirs, ours): (Vec<&Expr>, Vec<&Expr>) = nullable.iter().partition(|operand| operand.as_column().is_some_and(|column| host.subquery.columns.contains(column)));
+    let (theirs, ours): (Vec<&Expr>, Vec<&Expr>) = nullable
+        .iter()
+        .partition(|operand| operand.as_column().is_some_and(|column| host.subquery.columns.contains(column)));
     let reach = match (host.expr.args().len(), host.is_correlated()) {
         (1, false) => "every row",
         (1, true) => "every outer row whose subquery returns it",
         _ => "every row that the other columns do not tell apart from it",
     };
     let effects = [
-        (!theirs.is_empty()).then(|| format!("One NULL in {} makes the test unknown, or false, for {reach}, so none of them is returned.", and_list(&theirs))),
+        (!theirs.is_empty()).then(|| {
+            format!(
+                "One NULL in {} makes the test unknown, or false, for {reach}, so none of them is returned.",
+                and_list(&theirs)
+            )
+        }),
         (!ours.is_empty()).then(|| format!("A NULL in {} makes its comparisons unknown too.", and_list(&ours))),
     ];
-    let why = format!("{} A plain anti join would return those rows.", effects.into_iter().flatten().collect::<Vec<_>>().join(" "));
+    let why = format!(
+        "{} A plain anti join would return those rows.",
+        effects.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    );
     let roots = [host.input(), &host.subquery.plan];
-    let stored: Vec<_> = nullable.iter().map(|operand| roots.iter().find_map(|root| stored_column(root, operand.as_column()?))).collect();
+    let stored: Vec<_> = nullable
+        .iter()
+        .map(|operand| roots.iter().find_map(|root| stored_column(root, operand.as_column()?)))
+        .collect();
     let is_declared = stored.iter().flatten().any(|(_, declared)| *declared) || stored.contains(&None);
     let declarations = stored.iter().map(|column| column.as_ref().map(|(name, _)| name)).collect::<Option<Vec<_>>>();
     let help = match declarations {
-        Some(names) => format!("NOT NULL on {} would make it a plain anti join. If NULLs should be ignored, write NOT EXISTS.", and_list(names)),
+        Some(names) => format!(
+            "NOT NULL on {} would make it a plain anti join. If NULLs should be ignored, write NOT EXISTS.",
+            and_list(names)
+        ),
         None => "If NULLs should be ignored, write NOT EXISTS.".into(),
     };
     let kind = if is_declared { ObstacleKind::Unsound } else { ObstacleKind::Unknown };
@@ -57,13 +83,22 @@ fn null_hazard(host: &Host, nullable: &[Expr]) -> Obstacle {
 
 /// The `table.column` that a column is read from with no outer join on the way, and whether the table is declared.
 fn stored_column(plan: &Plan, column: &Column) -> Option<(String, bool)> {
-    let below = |items: &mut dyn Iterator<Item = &Item>| stored_column(plan.input(), Iterator::find(&mut &mut *items, |item| item.column == *column)?.expr.as_column()?);
+    let below = |items: &mut dyn Iterator<Item = &Item>| {
+        stored_column(plan.input(), Iterator::find(&mut &mut *items, |item| item.column == *column)?.expr.as_column()?)
+    };
     match plan.operator() {
-        Operator::Scan(scan) => Some((format!("{}.{}", scan.table.name(), scan.table.columns[scan.position(column)?].name), scan.table.declared)),
+        Operator::Scan(scan) => Some((
+            format!("{}.{}", scan.table.name(), scan.table.columns[scan.position(column)?].name),
+            scan.table.declared,
+        )),
         Operator::Project(project) => below(&mut project.items.iter()),
         Operator::Aggregate(aggregate) => below(&mut aggregate.steady_keys()),
-        Operator::Join(join) => stored_column(plan.side(plan.side_read_by(&column.into()).filter(|&side| !join.kind.pads(side))?), column),
-        Operator::Filter(_) | Operator::Sort(_) | Operator::Limit(_) | Operator::Window(_) => stored_column(plan.input(), column),
+        Operator::Join(join) => {
+            stored_column(plan.side(plan.side_read_by(&column.into()).filter(|&side| !join.kind.pads(side))?), column)
+        }
+        Operator::Filter(_) | Operator::Sort(_) | Operator::Limit(_) | Operator::Window(_) => {
+            stored_column(plan.input(), column)
+        }
         _ => None,
     }
 }

@@ -22,15 +22,31 @@ fn apply(site: &Site) -> Option<Firing> {
             Obstacle::unsupported("collection", why).about(format!("(subquery {})", rows.number), Some(&rows.span)).verdict("Not unnested")
         });
     }
-    let is_wanted = |host: &Host| host.subquery.kind == SubqueryKind::Scalar && (host.is_correlated() || site.options.join_uncorrelated_scalars);
+    let is_wanted = |host: &Host| {
+        host.subquery.kind == SubqueryKind::Scalar && (host.is_correlated() || site.options.join_uncorrelated_scalars)
+    };
     let host = Host::find(site, |host| is_wanted(host) && (is_at_most_one_row(host) || guard(host).is_some()))?;
     let (number, outer) = (host.subquery.number, host.input().tables());
     let (kind, on, why) = if host.subquery.plan.has_one_row() && !host.is_correlated() {
-        (JoinKind::Inner, Vec::new(), format!("Subquery {number} always returns exactly one row, so a cross join adds its value to each row of {outer}."))
+        (
+            JoinKind::Inner,
+            Vec::new(),
+            format!(
+                "Subquery {number} always returns exactly one row, so a cross join adds its value to each row of {outer}."
+            ),
+        )
     } else if is_at_most_one_row(&host) {
-        (JoinKind::Left, Vec::new(), format!("Subquery {number} returns at most one row, so a left join adds its value, or NULL, to each row of {outer}."))
+        (
+            JoinKind::Left,
+            Vec::new(),
+            format!(
+                "Subquery {number} returns at most one row, so a left join adds its value, or NULL, to each row of {outer}."
+            ),
+        )
     } else {
-        let why = format!("Subquery {number} must return at most one row, but nothing guarantees it. A single join adds its value, or NULL, to each row of {outer}, and raises an error on a second match.");
+        let why = format!(
+            "Subquery {number} must return at most one row, but nothing guarantees it. A single join adds its value, or NULL, to each row of {outer}, and raises an error on a second match."
+        );
         (JoinKind::Single, guard(&host)?, why)
     };
     let flat = host.joined(host.join(kind, on));
@@ -50,15 +66,22 @@ fn guard(host: &Host) -> Option<Vec<Conjunct>> {
         let at = expr.args().iter().position(|arg| arg.find(&|part| part == host.expr).is_some())?;
         let earlier = &expr.args()[..at];
         if *expr.op() == Op::Case {
-            conditions.extend(earlier.chunks(2).map(|branch| if branch.len() == 2 { branch[0].clone().is_not(Test::True) } else { branch[0].clone() }));
+            conditions.extend(earlier.chunks(2).map(|branch| {
+                if branch.len() == 2 { branch[0].clone().is_not(Test::True) } else { branch[0].clone() }
+            }));
         } else if expr.op().function_name() == Some("coalesce") {
             conditions.extend(earlier.iter().map(|value| value.clone().is(Test::Null)));
         }
         expr = &expr.args()[at];
     }
     let is_elsewhere = |column: &Column| host.site.node.supplies(column) && !host.input().outputs().contains(column);
-    if conditions.iter().any(|condition| condition.is_volatile() || condition.has_subquery() || condition.columns().iter().any(is_elsewhere)) {
-        let why = format!("CASE or COALESCE decides whether subquery {} runs at all, by a test that a join cannot repeat.", host.subquery.number);
+    if conditions.iter().any(|condition| {
+        condition.is_volatile() || condition.has_subquery() || condition.columns().iter().any(is_elsewhere)
+    }) {
+        let why = format!(
+            "CASE or COALESCE decides whether subquery {} runs at all, by a test that a join cannot repeat.",
+            host.subquery.number
+        );
         return host.site.decline(|| host.subject_of(Obstacle::unsupported("guarded", why).verdict("Not unnested")));
     }
     Some(conditions.into_iter().map(Conjunct::made).collect())

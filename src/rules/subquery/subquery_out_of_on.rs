@@ -16,7 +16,11 @@ fn apply(site: &Site) -> Option<Firing> {
     let (node, join) = (site.node, site.node.as_join().filter(|join| join.kind == JoinKind::Inner)?);
     node.subqueries().first()?;
     let sifted = site.sift(&join.on, |conjunct| conjunct.expr.has_subquery().then_some(()))?;
-    let plan = node.with_operator(Operator::Join(Join { on: sifted.kept, ..join.clone() })).filtered(sifted.moved.clone());
-    let why = format!("For an inner join ON and WHERE mean the same. Above the join, the subquery in {} can become a join of its own.", Subject(&sifted.moved));
+    let plan =
+        node.with_operator(Operator::Join(Join { on: sifted.kept, ..join.clone() })).filtered(sifted.moved.clone());
+    let why = format!(
+        "For an inner join ON and WHERE mean the same. Above the join, the subquery in {} can become a join of its own.",
+        Subject(&sifted.moved)
+    );
     Some(Firing::new(plan, sifted.moved, format!("out of {}", node.mention()), why))
 }

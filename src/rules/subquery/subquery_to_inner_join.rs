@@ -14,8 +14,14 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    let host = Host::find(site, |host| host.demand() == Some(Demand::Match) && (host.is_exists() || host.matches_one_value()))?;
-    let distinct = if host.is_exists() { host.found_flag().0 } else { host.subquery.plan.distinct(host.subquery.columns.iter().map(Item::pass).collect()) };
+    let host = Host::find(site, |host| {
+        host.demand() == Some(Demand::Match) && (host.is_exists() || host.matches_one_value())
+    })?;
+    let distinct = if host.is_exists() {
+        host.found_flag().0
+    } else {
+        host.subquery.plan.distinct(host.subquery.columns.iter().map(Item::pass).collect())
+    };
     let flat = host.joined_to(host.input(), host.join(JoinKind::Inner, host.comparisons()), &distinct);
     let why = format!(
         "{} keeps the rows of {} that have a match. With the subquery's duplicates removed there is at most one, so an inner join repeats no row.{}",

@@ -17,24 +17,37 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    let host = Host::find(site, |host| host.is_correlated() && (host.is_quantified() || host.is_exists() && !has_only_equalities(host)))?;
+    let host = Host::find(site, |host| {
+        host.is_correlated() && (host.is_quantified() || host.is_exists() && !has_only_equalities(host))
+    })?;
     let number = host.subquery.number;
-    let (id, found) = (Column::named(&format!("row{number}"), Type::BIGINT), Column::named(&format!("found{number}"), Type::Boolean));
+    let (id, found) =
+        (Column::named(&format!("row{number}"), Type::BIGINT), Column::named(&format!("found{number}"), Type::Boolean));
     let test = Expr::and(host.comparisons().into_iter().map(|test| test.expr));
     let on = host.is_quantified().then(|| Conjunct::made(test.clone().is_not(Test::False))).into_iter().collect();
     let only_matches = site.options.count_matches_by_inner_join && host.demand() == Some(Demand::Match);
     let join = host.join(if only_matches { JoinKind::Inner } else { JoinKind::Left }, on);
     let rows = if host.is_exists() { host.found_flag().0.input().clone() } else { host.subquery.plan.clone() };
-    let flagged = rows.projected(host.subquery.columns.iter().map(Item::pass).chain([Item::new(found.clone(), Expr::boolean(true))]).collect());
+    let flagged = rows.projected(
+        host.subquery.columns.iter().map(Item::pass).chain([Item::new(found.clone(), Expr::boolean(true))]).collect(),
+    );
     let flat = host.joined_to(&host.input().under(Operator::RowId(id.clone())), join, &flagged);
 
-    let count = |name: &str, value: Expr| Item::new(Column::named(&format!("{name}{number}"), Type::BIGINT), Expr::call("count", vec![value]));
+    let count = |name: &str, value: Expr| {
+        Item::new(Column::named(&format!("{name}{number}"), Type::BIGINT), Expr::call("count", vec![value]))
+    };
     let pairs = count("pairs", Expr::from(&found));
     let matches = count("matches", Expr::new(Op::Case, vec![Expr::and([Expr::from(&found), test]), Expr::integer(1)]));
     let some = |count: &Item| Expr::from(&count.column).compare(Comparison::Greater, Expr::integer(0));
     let (answer, calls) = match host.is_exists() {
         true => (some(&pairs), vec![pairs]),
-        false => (Expr::new(Op::Case, vec![some(&matches), Expr::boolean(true), some(&pairs), Expr::null(), Expr::boolean(false)]), vec![matches, pairs]),
+        false => (
+            Expr::new(
+                Op::Case,
+                vec![some(&matches), Expr::boolean(true), some(&pairs), Expr::null(), Expr::boolean(false)],
+            ),
+            vec![matches, pairs],
+        ),
     };
     let keys = std::iter::once(&id).chain(host.input().outputs().iter()).map(Item::pass).collect();
     let grouped = flat.plan.extended(flat.deferred.clone()).under(Operator::Aggregate(Aggregate::new(keys, calls)));
@@ -45,9 +58,14 @@ fn apply(site: &Site) -> Option<Firing> {
         if only_matches { " Only rows with a match pass, so the join is inner." } else { "" },
         flat.account(),
     );
-    Some(host.firing(host.replaced(grouped, &if host.is_all() { answer.negation() } else { answer }), "a join and a count", why))
+    Some(host.firing(
+        host.replaced(grouped, &if host.is_all() { answer.negation() } else { answer }),
+        "a join and a count",
+        why,
+    ))
 }
 
 fn has_only_equalities(host: &Host) -> bool {
-    lift::flatten(host.join(JoinKind::Left, Vec::new()), host.input(), &host.found_flag().0, None, host.site.options).is_some()
+    lift::flatten(host.join(JoinKind::Left, Vec::new()), host.input(), &host.found_flag().0, None, host.site.options)
+        .is_some()
 }

@@ -16,14 +16,23 @@ const FUEL: u64 = 500_000;
 const MOST_REPAIRS: usize = 40;
 
 /// `None` if the text is not Jinja.
-pub fn render(file: &Arc<SourceFile>, options: &ReadOptions, unknowns: &Unknowns, choices: &mut Vec<String>) -> Result<Option<String>, Diagnostic> {
+pub fn render(
+    file: &Arc<SourceFile>,
+    options: &ReadOptions,
+    unknowns: &Unknowns,
+    choices: &mut Vec<String>,
+) -> Result<Option<String>, Diagnostic> {
     let has_tag = |text: &str| ["{{", "{%", "{#"].iter().any(|opener| text.contains(opener));
     if !has_tag(&file.text) {
         return Ok(None);
     }
     // In a string, braces may as well be an array literal or JSON.
     let is_certain = has_tag(&crate::source::split::code_outline(&file.text));
-    let names_a_value = file.text.split("{{").skip(1).any(|rest| rest.trim_start_matches([' ', '-']).starts_with(|c: char| c.is_alphabetic() || c == '_'));
+    let names_a_value = file
+        .text
+        .split("{{")
+        .skip(1)
+        .any(|rest| rest.trim_start_matches([' ', '-']).starts_with(|c: char| c.is_alphabetic() || c == '_'));
     if !is_certain && !names_a_value {
         return Ok(None);
     }
@@ -36,14 +45,19 @@ pub fn render(file: &Arc<SourceFile>, options: &ReadOptions, unknowns: &Unknowns
                 return Ok(Some(text));
             }
             Err(error) if error.kind() == ErrorKind::SyntaxError && !is_certain => break,
-            Err(error) => source = repaired(&source, &error, unknowns, choices).filter(|_| repairs < MOST_REPAIRS).ok_or_else(|| diagnostic(file, &error))?,
+            Err(error) => {
+                source = repaired(&source, &error, unknowns, choices)
+                    .filter(|_| repairs < MOST_REPAIRS)
+                    .ok_or_else(|| diagnostic(file, &error))?
+            }
         }
     }
     Ok(None)
 }
 
 fn diagnostic(file: &Arc<SourceFile>, error: &Error) -> Diagnostic {
-    let start: usize = file.text.split_inclusive('\n').take(error.line().unwrap_or(1).saturating_sub(1)).map(str::len).sum();
+    let start: usize =
+        file.text.split_inclusive('\n').take(error.line().unwrap_or(1).saturating_sub(1)).map(str::len).sum();
     let line = file.line_around(start.min(file.text.len()));
     let start = line.start + file.text[line.clone()].find('{').unwrap_or(0);
     let cause = match error.kind() {
@@ -57,8 +71,10 @@ fn diagnostic(file: &Arc<SourceFile>, error: &Error) -> Diagnostic {
 fn tags(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut from = 0;
     std::iter::from_fn(move || {
-        let start = from + text[from..].match_indices('{').find(|(at, _)| text[from + at + 1..].starts_with(['{', '%', '#']))?.0;
-        let closer = if text[start..].starts_with("{{") { "}}".into() } else { format!("{}}}", &text[start + 1..start + 2]) };
+        let start = from
+            + text[from..].match_indices('{').find(|(at, _)| text[from + at + 1..].starts_with(['{', '%', '#']))?.0;
+        let closer =
+            if text[start..].starts_with("{{") { "}}".into() } else { format!("{}}}", &text[start + 1..start + 2]) };
         let (mut quote, mut depth) = (None, 0_i32);
         let end = text[start + 2..].char_indices().find(|&(at, c)| {
             let closes = quote.is_none() && depth <= 0 && text[start + 2 + at..].starts_with(&closer);
@@ -89,7 +105,8 @@ fn marked(text: &str) -> String {
         result += &with_line_marks(&text[from..tag.start], line);
         line += lines(&text[from..tag.start]);
         let own = &text[tag.clone()];
-        let is_wrapper = own.starts_with("{%") && matches!(inside(own).split([' ', '(']).next(), Some("snapshot" | "endsnapshot" | "test" | "endtest"));
+        let is_wrapper = own.starts_with("{%")
+            && matches!(inside(own).split([' ', '(']).next(), Some("snapshot" | "endsnapshot" | "test" | "endtest"));
         result.extend((own.starts_with("{{") && !own.starts_with("{{-")).then(|| line_mark(line)));
         result += &if is_wrapper { "\n".repeat(lines(own) as usize) } else { own.to_owned() };
         (from, line) = (tag.end, line + lines(own));
@@ -99,11 +116,30 @@ fn marked(text: &str) -> String {
 
 /// The template with the failing tag's value made unknown.
 fn repaired(source: &str, error: &Error, unknowns: &Unknowns, choices: &mut Vec<String>) -> Option<String> {
-    use ErrorKind::{InvalidOperation, MissingArgument, TooManyArguments, UndefinedError, UnknownFilter, UnknownFunction, UnknownMethod, UnknownTest};
-    let is_ours = matches!(error.kind(), InvalidOperation | MissingArgument | TooManyArguments | UndefinedError | UnknownFilter | UnknownFunction | UnknownMethod | UnknownTest);
-    let at = error.range().filter(|_| is_ours && !error.detail().is_some_and(|detail| detail.contains("limit") || detail.contains("too ")))?.start;
+    use ErrorKind::{
+        InvalidOperation, MissingArgument, TooManyArguments, UndefinedError, UnknownFilter, UnknownFunction,
+        UnknownMethod, UnknownTest,
+    };
+    let is_ours = matches!(
+        error.kind(),
+        InvalidOperation
+            | MissingArgument
+            | TooManyArguments
+            | UndefinedError
+            | UnknownFilter
+            | UnknownFunction
+            | UnknownMethod
+            | UnknownTest
+    );
+    let at = error
+        .range()
+        .filter(|_| {
+            is_ours && !error.detail().is_some_and(|detail| detail.contains("limit") || detail.contains("too "))
+        })?
+        .start;
     let tag = tags(source).find(|tag| tag.contains(&at))?;
-    let (own, code) = (&source[tag.clone()], inside(&source[tag.clone()]).split_whitespace().collect::<Vec<_>>().join(" "));
+    let (own, code) =
+        (&source[tag.clone()], inside(&source[tag.clone()]).split_whitespace().collect::<Vec<_>>().join(" "));
     let replacement = match code.split_once(' ') {
         _ if own.starts_with("{{") => unknowns.mark(&code).into(),
         Some(("set", rest)) => {
@@ -111,7 +147,10 @@ fn repaired(source: &str, error: &Error, unknowns: &Unknowns, choices: &mut Vec<
             format!("{{% set {name} = unknown_value('{name}') %}}")
         }
         Some((word @ ("do" | "if" | "elif"), _)) => {
-            choices.push(format!("The template's `{code}` cannot be evaluated, so it is {}.", if word == "do" { "left out" } else { "taken as false" }));
+            choices.push(format!(
+                "The template's `{code}` cannot be evaluated, so it is {}.",
+                if word == "do" { "left out" } else { "taken as false" }
+            ));
             if word == "do" { String::new() } else { format!("{{% {word} false %}}") }
         }
         _ => return None,
@@ -147,7 +186,12 @@ impl Unknown {
 
     fn called(&self, name: String, args: &[Value]) -> Value {
         match (name.rsplit('.').next(), args.first()) {
-            (Some("group_by"), Some(count)) if count.as_usize().or_else(|| count.get_attr("n").ok()?.as_usize()).is_some_and(|count| count < 1_000) => {
+            (Some("group_by"), Some(count))
+                if count
+                    .as_usize()
+                    .or_else(|| count.get_attr("n").ok()?.as_usize())
+                    .is_some_and(|count| count < 1_000) =>
+            {
                 let count = count.as_usize().or_else(|| count.get_attr("n").ok()?.as_usize()).unwrap_or(1);
                 format!("group by {}", (1..=count).map(|at| at.to_string()).collect::<Vec<_>>().join(", ")).into()
             }
@@ -155,9 +199,12 @@ impl Unknown {
                 self.notes.add(format!("{name}() is taken as *."));
                 "*".into()
             }
-            (Some(cast), None) if cast.starts_with("type_") => cast["type_".len()..].replace("string", "varchar").into(),
+            (Some(cast), None) if cast.starts_with("type_") => {
+                cast["type_".len()..].replace("string", "varchar").into()
+            }
             _ => {
-                let args: Vec<String> = args.iter().map(|arg| self.unknowns.described(&arg.to_string(), false)).collect();
+                let args: Vec<String> =
+                    args.iter().map(|arg| self.unknowns.described(&arg.to_string(), false)).collect();
                 self.named(format!("{name}({})", args.join(", ")))
             }
         }
@@ -203,10 +250,20 @@ fn given(text: &str) -> Value {
 }
 
 fn table_name(name: &str) -> String {
-    if name.chars().all(|c| c.is_alphanumeric() || c == '_' || !c.is_ascii()) { name.into() } else { name.replace(|c: char| !c.is_alphanumeric(), "_") }
+    if name.chars().all(|c| c.is_alphanumeric() || c == '_' || !c.is_ascii()) {
+        name.into()
+    } else {
+        name.replace(|c: char| !c.is_alphanumeric(), "_")
+    }
 }
 
-fn attempt(source: &str, file: &SourceFile, options: &ReadOptions, unknowns: &Unknowns, notes: &Notes) -> Result<String, Error> {
+fn attempt(
+    source: &str,
+    file: &SourceFile,
+    options: &ReadOptions,
+    unknowns: &Unknowns,
+    notes: &Notes,
+) -> Result<String, Error> {
     let unknown = Unknown { description: String::new(), unknowns: unknowns.clone(), notes: notes.clone() };
     let mut environment = Environment::new();
     environment.set_fuel(Some(FUEL));
@@ -219,8 +276,16 @@ fn attempt(source: &str, file: &SourceFile, options: &ReadOptions, unknowns: &Un
     names.retain(|name| environment.globals().all(|(global, _)| global != name));
     for name in names {
         let prefix = format!("{name}.");
-        let fields: Vec<_> = options.variables.iter().filter_map(|(key, value)| Some((key.strip_prefix(&prefix)?, given(value)))).collect();
-        let whole = options.variables.get(&name).map(|value| given(value)).or_else(|| (!fields.is_empty()).then(|| Value::from_pairs(fields)));
+        let fields: Vec<_> = options
+            .variables
+            .iter()
+            .filter_map(|(key, value)| Some((key.strip_prefix(&prefix)?, given(value))))
+            .collect();
+        let whole = options
+            .variables
+            .get(&name)
+            .map(|value| given(value))
+            .or_else(|| (!fields.is_empty()).then(|| Value::from_pairs(fields)));
         context.push((name.clone(), whole.unwrap_or_else(|| unknown.named(name))));
     }
     let text = template.render(Value::from_pairs(context))?;
@@ -238,7 +303,9 @@ fn add_dbt_functions(environment: &mut Environment, file: &SourceFile, options: 
     for name in ["as_number", "as_bool", "as_text", "as_native"] {
         environment.add_filter(name, |value: Value| value);
     }
-    environment.add_function("source", |source: String, table: String| format!("{}.{}", table_name(&source), table_name(&table)));
+    environment.add_function("source", |source: String, table: String| {
+        format!("{}.{}", table_name(&source), table_name(&table))
+    });
     let own = unknown.clone();
     environment.add_function("unknown_value", move |name: String| own.named(name));
 
@@ -253,17 +320,27 @@ fn add_dbt_functions(environment: &mut Environment, file: &SourceFile, options: 
     });
     for function in ["var", "env_var"] {
         let (variables, own) = (options.variables.clone(), unknown.clone());
-        environment.add_function(function, move |name: String, rest: Rest<Value>| match (variables.get(&name), rest.first()) {
-            (Some(value), _) => given(value),
-            (None, Some(default)) => {
-                let default = if default.is_kwargs() { default.get_attr("default").unwrap_or_default() } else { default.clone() };
-                own.notes.add(format!("{function}('{name}') has its default, {}.", own.unknowns.described(&default.to_string(), false)));
-                default
+        environment.add_function(function, move |name: String, rest: Rest<Value>| {
+            match (variables.get(&name), rest.first()) {
+                (Some(value), _) => given(value),
+                (None, Some(default)) => {
+                    let default = if default.is_kwargs() {
+                        default.get_attr("default").unwrap_or_default()
+                    } else {
+                        default.clone()
+                    };
+                    own.notes.add(format!(
+                        "{function}('{name}') has its default, {}.",
+                        own.unknowns.described(&default.to_string(), false)
+                    ));
+                    default
+                }
+                (None, None) => own.named(name),
             }
-            (None, None) => own.named(name),
         });
     }
-    let (set, notes) = (options.variables.get("is_incremental").map(|value| given(value).is_true()), unknown.notes.clone());
+    let (set, notes) =
+        (options.variables.get("is_incremental").map(|value| given(value).is_true()), unknown.notes.clone());
     environment.add_function("is_incremental", move || {
         set.unwrap_or_else(|| {
             notes.add("is_incremental() is true; --var is_incremental=false gives the full refresh.".into());

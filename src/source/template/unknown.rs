@@ -60,10 +60,12 @@ impl Unknowns {
 
     /// Replaces each mark with a parameter, a name or nothing, whichever its place calls for.
     pub fn spell(&self, text: &str, dialect: Dialect, choices: &mut Vec<String>) -> String {
-        let mut speller = Speller { unknowns: self, sql: String::new(), code: String::new(), parameters: Vec::new(), choices };
+        let mut speller =
+            Speller { unknowns: self, sql: String::new(), code: String::new(), parameters: Vec::new(), choices };
         let mut rest = text;
         while let Some(first) = rest.chars().next() {
-            let through = |start: usize, end: &str| rest[start..].find(end).map_or(rest.len(), |at| start + at + end.len());
+            let through =
+                |start: usize, end: &str| rest[start..].find(end).map_or(rest.len(), |at| start + at + end.len());
             let is_comment = rest.starts_with("--") || rest.starts_with("/*");
             let length = match first {
                 '-' if is_comment => through(2, "\n"),
@@ -101,7 +103,8 @@ fn quoted_length(text: &str, quote: char, dialect: Dialect) -> usize {
 /// `dbt_utils.pivot('a')` gives `pivot`.
 fn name_for(description: &str) -> String {
     let head = description.split_once('(').map_or(description, |(head, _)| head.rsplit('.').next().unwrap_or(head));
-    let words: Vec<&str> = head.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).take(4).collect();
+    let words: Vec<&str> =
+        head.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).take(4).collect();
     let name = words.join("_");
     if name.starts_with(|c: char| c.is_ascii_alphabetic()) { name } else { format!("value{name}") }
 }
@@ -169,8 +172,12 @@ impl Speller<'_> {
         let joins_name = |c: char| is_name_part(c) || c == '.';
         let touches_name = self.code.ends_with(joins_name) && !is_among(BEFORE_VALUE, word)
             || after.trim_start_matches(|c| line_of(c).is_some()).starts_with(joins_name);
-        let opens_query = code.strip_suffix('(').is_some_and(|code| is_among("as from join", last_word(code.trim_end()))) && next.starts_with(')');
-        let follows_value = code.is_empty() || code.ends_with([')', '\'', '"', '`', ';']) || !word.is_empty() && !is_among(BEFORE_VALUE, word);
+        let opens_query =
+            code.strip_suffix('(').is_some_and(|code| is_among("as from join", last_word(code.trim_end())))
+                && next.starts_with(')');
+        let follows_value = code.is_empty()
+            || code.ends_with([')', '\'', '"', '`', ';'])
+            || !word.is_empty() && !is_among(BEFORE_VALUE, word);
         if touches_name || is_among(BEFORE_NAME, word) {
             self.name(mark);
         } else if opens_query {

@@ -31,10 +31,19 @@ pub enum Encoding {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Domain {
     Boolean,
-    Number { encoding: Encoding, ty: Type, scale: u32 },
+    Number {
+        encoding: Encoding,
+        ty: Type,
+        scale: u32,
+    },
     /// A count of units, each this many nanoseconds long, since 1970.
-    Time { encoding: Encoding, unit: i128 },
-    Float { single: bool },
+    Time {
+        encoding: Encoding,
+        unit: i128,
+    },
+    Float {
+        single: bool,
+    },
     Text,
     /// Nested, or with no order that SQL agrees on.
     Other,
@@ -52,7 +61,8 @@ impl Domain {
             Physical::BYTE_ARRAY => Encoding::Bytes(None),
             Physical::FIXED_LEN_BYTE_ARRAY => Encoding::Bytes(usize::try_from(column.type_length()).ok()),
         };
-        let integer = |encoding, bytes: usize| Domain::Number { encoding, ty: Type::Integer { bytes: bytes as u8 }, scale: 0 };
+        let integer =
+            |encoding, bytes: usize| Domain::Number { encoding, ty: Type::Integer { bytes: bytes as u8 }, scale: 0 };
         let time = |unit| Domain::Time { encoding, unit };
         match (column.logical_type_ref(), column.converted_type(), encoding) {
             (Some(L::Timestamp(timestamp)), ..) => time(match timestamp.unit {
@@ -67,8 +77,14 @@ impl Domain {
                 let (precision, scale) = (column.type_precision() as u8, column.type_scale() as u8);
                 Domain::Number { encoding, ty: Type::Decimal { precision, scale }, scale: scale.into() }
             }
-            (_, C::UINT_8 | C::UINT_16 | C::UINT_32 | C::UINT_64, Encoding::Signed(bytes)) => integer(Encoding::Unsigned(bytes), bytes * 2),
-            (None | Some(L::Integer(_)), C::NONE | C::INT_8 | C::INT_16 | C::INT_32 | C::INT_64, Encoding::Signed(bytes)) => integer(encoding, bytes),
+            (_, C::UINT_8 | C::UINT_16 | C::UINT_32 | C::UINT_64, Encoding::Signed(bytes)) => {
+                integer(Encoding::Unsigned(bytes), bytes * 2)
+            }
+            (
+                None | Some(L::Integer(_)),
+                C::NONE | C::INT_8 | C::INT_16 | C::INT_32 | C::INT_64,
+                Encoding::Signed(bytes),
+            ) => integer(encoding, bytes),
             (_, C::UTF8 | C::ENUM | C::JSON, _) | (None, C::NONE, Encoding::Bytes(None)) => Domain::Text,
             _ => Domain::Other,
         }
@@ -111,8 +127,11 @@ impl Domain {
 
     /// Reads a plain-encoded value.
     pub fn decode(self, bytes: &[u8]) -> Option<Key> {
-        let from_big_end = |bytes: &mut dyn Iterator<Item = &u8>, negative: bool| bytes.fold(-i128::from(negative), |sum, &byte| sum << 8 | i128::from(byte));
-        let little = |bytes: &[u8], signed: bool| from_big_end(&mut bytes.iter().rev(), signed && bytes.last() > Some(&127));
+        let from_big_end = |bytes: &mut dyn Iterator<Item = &u8>, negative: bool| {
+            bytes.fold(-i128::from(negative), |sum, &byte| sum << 8 | i128::from(byte))
+        };
+        let little =
+            |bytes: &[u8], signed: bool| from_big_end(&mut bytes.iter().rev(), signed && bytes.last() > Some(&127));
         Some(match (self, self.encoding()) {
             (Domain::Boolean, _) => Key::Whole(i128::from(*bytes.first()? != 0)),
             (Domain::Float { single: true }, _) => Key::Float(f32::from_le_bytes(bytes.try_into().ok()?).into()),
@@ -121,7 +140,9 @@ impl Domain {
             (_, Some(Encoding::Signed(size))) if bytes.len() == size => Key::Whole(little(bytes, true)),
             (_, Some(Encoding::Unsigned(size))) if bytes.len() == size => Key::Whole(little(bytes, false)),
             // A shorter value has been truncated, and its size is lost.
-            (_, Some(Encoding::Bytes(size))) if (1..=16).contains(&bytes.len()) && size.is_none_or(|size| size == bytes.len()) => {
+            (_, Some(Encoding::Bytes(size)))
+                if (1..=16).contains(&bytes.len()) && size.is_none_or(|size| size == bytes.len()) =>
+            {
                 Key::Whole(from_big_end(&mut bytes.iter(), bytes[0] > 127))
             }
             (_, Some(Encoding::Int96)) if bytes.len() == 12 => {
@@ -136,11 +157,21 @@ impl Domain {
         Some(match (key, self.encoding()) {
             (Key::Bytes(bytes), _) => vec![bytes.clone()],
             (Key::Float(number), _) => {
-                let bytes = |number: f64| if self == (Domain::Float { single: true }) { (number as f32).to_le_bytes().to_vec() } else { number.to_le_bytes().to_vec() };
+                let bytes = |number: f64| {
+                    if self == (Domain::Float { single: true }) {
+                        (number as f32).to_le_bytes().to_vec()
+                    } else {
+                        number.to_le_bytes().to_vec()
+                    }
+                };
                 if *number == 0.0 { vec![bytes(0.0), bytes(-0.0)] } else { vec![bytes(*number)] }
             }
-            (Key::Whole(number), Some(Encoding::Signed(size) | Encoding::Unsigned(size))) => vec![number.to_le_bytes()[..size].to_vec()],
-            (Key::Whole(number), Some(Encoding::Bytes(Some(size @ ..=16)))) => vec![number.to_be_bytes()[16 - size..].to_vec()],
+            (Key::Whole(number), Some(Encoding::Signed(size) | Encoding::Unsigned(size))) => {
+                vec![number.to_le_bytes()[..size].to_vec()]
+            }
+            (Key::Whole(number), Some(Encoding::Bytes(Some(size @ ..=16)))) => {
+                vec![number.to_be_bytes()[16 - size..].to_vec()]
+            }
             _ => return None,
         })
     }
@@ -150,11 +181,15 @@ impl Domain {
             (Key::Float(number), _) => Value::Real(*number),
             (Key::Bytes(bytes), _) => Value::Text(String::from_utf8_lossy(bytes).into_owned()),
             (Key::Whole(count), Domain::Time { unit, .. }) => {
-                let (seconds, nanos) = ((count * unit).div_euclid(1_000_000_000), (count * unit).rem_euclid(1_000_000_000));
-                let time = i64::try_from(seconds).ok().and_then(|seconds| DateTime::from_timestamp(seconds, nanos as u32));
+                let (seconds, nanos) =
+                    ((count * unit).div_euclid(1_000_000_000), (count * unit).rem_euclid(1_000_000_000));
+                let time =
+                    i64::try_from(seconds).ok().and_then(|seconds| DateTime::from_timestamp(seconds, nanos as u32));
                 time.map_or_else(|| Value::Text(count.to_string()), |time| Value::time(time.naive_utc()))
             }
-            (Key::Whole(number), Domain::Number { scale: scale @ 1.., .. }) => Value::Real(format!("{number}e-{scale}").parse().unwrap_or_default()),
+            (Key::Whole(number), Domain::Number { scale: scale @ 1.., .. }) => {
+                Value::Real(format!("{number}e-{scale}").parse().unwrap_or_default())
+            }
             (Key::Whole(number), _) => i64::try_from(*number).map_or(Value::Real(*number as f64), Value::Integer),
         }
     }

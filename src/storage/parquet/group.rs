@@ -63,9 +63,17 @@ pub fn judge(predicate: &Predicate, rows: i64, leaf: &mut impl FnMut(&Wanted) ->
                     skip => return Ok(skip),
                 };
                 let common = |a: &Range<i64>, b: &Range<i64>| a.start.max(b.start)..a.end.min(b.end);
-                kept = kept.iter().flat_map(|ours| theirs.iter().map(|theirs| common(ours, theirs))).filter(|range| !range.is_empty()).collect();
+                kept = kept
+                    .iter()
+                    .flat_map(|ours| theirs.iter().map(|theirs| common(ours, theirs)))
+                    .filter(|range| !range.is_empty())
+                    .collect();
             }
-            Ok(if kept.is_empty() && rows > 0 { Verdict::Skip("by the page index, no page passes every condition".into()) } else { Verdict::Read(kept) })
+            Ok(if kept.is_empty() && rows > 0 {
+                Verdict::Skip("by the page index, no page passes every condition".into())
+            } else {
+                Verdict::Read(kept)
+            })
         }
         Predicate::Any(parts) => {
             let (mut kept, mut evidence) = (Vec::new(), Vec::new());
@@ -75,7 +83,11 @@ pub fn judge(predicate: &Predicate, rows: i64, leaf: &mut impl FnMut(&Wanted) ->
                     Verdict::Skip(why) => evidence.extend(Some(why).filter(|why| !evidence.contains(why))),
                 }
             }
-            Ok(if kept.is_empty() { Verdict::Skip(crate::plan::and_list(evidence)) } else { Verdict::Read(merged(kept)) })
+            Ok(if kept.is_empty() {
+                Verdict::Skip(crate::plan::and_list(evidence))
+            } else {
+                Verdict::Read(merged(kept))
+            })
         }
     }
 }
@@ -109,15 +121,23 @@ impl Group<'_> {
 
     fn bounds(&self, field: &Field, min: Option<&[u8]>, max: Option<&[u8]>, deprecated: bool) -> Option<(Key, Key)> {
         let order = self.metadata.file_metadata().column_order(field.leaves.start);
-        let is_usable = order != ColumnOrder::UNKNOWN && field.domain.trusts_bounds(deprecated || order == ColumnOrder::UNDEFINED);
+        let is_usable =
+            order != ColumnOrder::UNKNOWN && field.domain.trusts_bounds(deprecated || order == ColumnOrder::UNDEFINED);
         // A NaN bound fails this test too.
         Some((field.domain.decode(min?)?, field.domain.decode(max?)?)).filter(|(min, max)| is_usable && min <= max)
     }
 
     pub fn zone(&self, field: &Field) -> Zone {
-        let Some(statistics) = self.chunk(field.leaves.start).statistics() else { return Zone { no_nulls: field.required, ..Zone::default() } };
+        let Some(statistics) = self.chunk(field.leaves.start).statistics() else {
+            return Zone { no_nulls: field.required, ..Zone::default() };
+        };
         Zone {
-            bounds: self.bounds(field, statistics.min_bytes_opt(), statistics.max_bytes_opt(), statistics.is_min_max_deprecated()),
+            bounds: self.bounds(
+                field,
+                statistics.min_bytes_opt(),
+                statistics.max_bytes_opt(),
+                statistics.is_min_max_deprecated(),
+            ),
             no_nulls: field.required || statistics.null_count_opt() == Some(0),
             only_nulls: statistics.null_count_opt() == Some(self.rows().unsigned_abs()),
             no_nans: statistics.nan_count_opt() == Some(0),
@@ -134,18 +154,24 @@ impl Group<'_> {
             return Ok(everything);
         } else if self.bloom_filter_lacks(field, wanted)? {
             return Ok(Verdict::Skip(format!("the bloom filter of {} has no such value", wanted.column)));
-        } else if !wanted.null && self.dictionary(field)?.is_some_and(|values| !values.iter().any(|value| wanted.accepts(value))) {
+        } else if !wanted.null
+            && self.dictionary(field)?.is_some_and(|values| !values.iter().any(|value| wanted.accepts(value)))
+        {
             return Ok(Verdict::Skip(format!("the dictionary of {} has no such value", wanted.column)));
         }
         Ok(match self.passing_pages(field, wanted) {
-            Some(rows) if rows.is_empty() => Verdict::Skip(format!("by the page index, no page of {} has such a value", wanted.column)),
+            Some(rows) if rows.is_empty() => {
+                Verdict::Skip(format!("by the page index, no page of {} has such a value", wanted.column))
+            }
             Some(rows) => Verdict::Read(merged(rows)),
             None => everything,
         })
     }
 
     fn bloom_filter_lacks(&self, field: &Field, wanted: &Wanted) -> Result<bool> {
-        let probes = wanted.points().and_then(|points| points.into_iter().map(|point| field.domain.encode(point)).collect::<Option<Vec<_>>>());
+        let probes = wanted
+            .points()
+            .and_then(|points| points.into_iter().map(|point| field.domain.encode(point)).collect::<Option<Vec<_>>>());
         let Some(probes) = probes else { return Ok(false) };
         let filter = Sbbf::read_from_column_chunk(self.chunk(field.leaves.start), &**self.file)?;
         Ok(filter.is_some_and(|filter| !probes.iter().flatten().any(|bytes| filter.check(bytes.as_slice()))))
@@ -156,12 +182,15 @@ impl Group<'_> {
         let chunk = self.chunk(field.leaves.start);
         let is_complete = match chunk.page_encoding_stats_mask() {
             Some(mask) => mask.is_only(Encoding::RLE_DICTIONARY) || mask.is_only(Encoding::PLAIN_DICTIONARY),
-            None => chunk.encodings().all(|encoding| matches!(encoding, Encoding::RLE_DICTIONARY | Encoding::PLAIN_DICTIONARY | Encoding::RLE)),
+            None => chunk.encodings().all(|encoding| {
+                matches!(encoding, Encoding::RLE_DICTIONARY | Encoding::PLAIN_DICTIONARY | Encoding::RLE)
+            }),
         };
         if !is_complete || chunk.dictionary_page_offset().is_none() || chunk.column_type() == Physical::BOOLEAN {
             return Ok(None);
         }
-        let first = SerializedPageReader::new(Arc::clone(self.file), chunk, usize::try_from(self.rows())?, None)?.get_next_page()?;
+        let first = SerializedPageReader::new(Arc::clone(self.file), chunk, usize::try_from(self.rows())?, None)?
+            .get_next_page()?;
         let Some(Page::DictionaryPage { buf, num_values, .. }) = first else { return Ok(None) };
         let mut rest: &[u8] = &buf;
         let next = |_| {
@@ -179,16 +208,29 @@ impl Group<'_> {
         let indexes = self.metadata.page_index_for_row_group(self.index);
         let locations = indexes.offset_index(leaf)?.page_locations();
         let ends = locations.iter().skip(1).map(|next| next.first_row_index).chain([self.rows()]);
-        Some(locations.iter().zip(ends).map(|(page, end)| (page.first_row_index..end, page.compressed_page_size.unsigned_abs().into())).collect())
+        Some(
+            locations
+                .iter()
+                .zip(ends)
+                .map(|(page, end)| (page.first_row_index..end, page.compressed_page_size.unsigned_abs().into()))
+                .collect(),
+        )
     }
 
     fn passing_pages(&self, field: &Field, wanted: &Wanted) -> Option<Vec<Range<i64>>> {
         let (indexes, pages) = (self.metadata.page_index_for_row_group(self.index), self.pages(field.leaves.start)?);
-        let index = indexes.column_index(field.leaves.start).filter(|index| index.num_pages() == pages.len() as u64 && !pages.is_empty())?;
+        let index = indexes
+            .column_index(field.leaves.start)
+            .filter(|index| index.num_pages() == pages.len() as u64 && !pages.is_empty())?;
         let zone = |at: usize| {
             macro_rules! bounds {
                 ($index:expr) => {
-                    self.bounds(field, $index.min_value(at).map(AsBytes::as_bytes), $index.max_value(at).map(AsBytes::as_bytes), false)
+                    self.bounds(
+                        field,
+                        $index.min_value(at).map(AsBytes::as_bytes),
+                        $index.max_value(at).map(AsBytes::as_bytes),
+                        false,
+                    )
                 };
             }
             let bounds = match index {
@@ -200,15 +242,34 @@ impl Group<'_> {
                 Index::BYTE_ARRAY(index) | Index::FIXED_LEN_BYTE_ARRAY(index) => bounds!(index),
                 Index::INT96(_) => None,
             };
-            Zone { bounds, no_nulls: index.null_count(at) == Some(0), only_nulls: index.is_null_page(at), no_nans: index.nan_count(at) == Some(0) }
+            Zone {
+                bounds,
+                no_nulls: index.null_count(at) == Some(0),
+                only_nulls: index.is_null_page(at),
+                no_nans: index.nan_count(at) == Some(0),
+            }
         };
-        Some(pages.into_iter().enumerate().filter(|(at, _)| zone(*at).rules_out(wanted).is_none()).map(|(_, (rows, _))| rows).collect())
+        Some(
+            pages
+                .into_iter()
+                .enumerate()
+                .filter(|(at, _)| zone(*at).rules_out(wanted).is_none())
+                .map(|(_, (rows, _))| rows)
+                .collect(),
+        )
     }
 
     /// The bytes to read for these rows of a column: its chunk, less the pages that hold none of them.
     pub fn bytes(&self, field: &Field, rows: &[Range<i64>]) -> u64 {
-        let is_skipped = |page: &Range<i64>| rows.iter().all(|wanted| wanted.end <= page.start || page.end <= wanted.start);
-        let skipped = |leaf| self.pages(leaf).into_iter().flatten().filter(|(page, _)| is_skipped(page)).map(|(_, size)| size).sum();
-        field.leaves.clone().map(|leaf| self.chunk(leaf).compressed_size().unsigned_abs().saturating_sub(skipped(leaf))).sum()
+        let is_skipped =
+            |page: &Range<i64>| rows.iter().all(|wanted| wanted.end <= page.start || page.end <= wanted.start);
+        let skipped = |leaf| {
+            self.pages(leaf).into_iter().flatten().filter(|(page, _)| is_skipped(page)).map(|(_, size)| size).sum()
+        };
+        field
+            .leaves
+            .clone()
+            .map(|leaf| self.chunk(leaf).compressed_size().unsigned_abs().saturating_sub(skipped(leaf)))
+            .sum()
     }
 }

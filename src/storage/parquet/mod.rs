@@ -41,8 +41,10 @@ struct Field {
 
 /// Names the file in any error. The reader panics on some corrupt files, and that counts as one.
 fn reading<T>(path: &Path, work: impl FnOnce() -> Result<T>) -> Result<T> {
-    let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or_else(|_| Err(anyhow!("its contents are inconsistent")));
-    outcome.map_err(|cause| anyhow!("cannot read {} as Parquet; it may be truncated or corrupt ({cause})", path.display()))
+    let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(work))
+        .unwrap_or_else(|_| Err(anyhow!("its contents are inconsistent")));
+    outcome
+        .map_err(|cause| anyhow!("cannot read {} as Parquet; it may be truncated or corrupt ({cause})", path.display()))
 }
 
 impl ParquetFile {
@@ -50,7 +52,8 @@ impl ParquetFile {
         let metadata = reading(path, || {
             let file = File::open(path)?;
             let (metadata, length) = (ParquetMetaDataReader::new().parse_and_finish(&file)?, file.metadata()?.len());
-            let mut ranges = metadata.row_groups().iter().flat_map(RowGroupMetaData::columns).map(|chunk| chunk.byte_range());
+            let mut ranges =
+                metadata.row_groups().iter().flat_map(RowGroupMetaData::columns).map(|chunk| chunk.byte_range());
             ensure!(ranges.all(|(start, size)| start + size <= length), "a column lies past the end of the file");
             Ok(metadata)
         })?;
@@ -58,7 +61,10 @@ impl ParquetFile {
         let mut fields: Vec<Field> = Vec::new();
         for (at, leaf) in schema.columns().iter().enumerate() {
             let is_flat = leaf.path().parts().len() == 1 && leaf.max_rep_level() == 0;
-            match fields.last_mut().filter(|_| at > 0 && schema.get_column_root_idx(at - 1) == schema.get_column_root_idx(at)) {
+            match fields
+                .last_mut()
+                .filter(|_| at > 0 && schema.get_column_root_idx(at - 1) == schema.get_column_root_idx(at))
+            {
                 Some(nested) => nested.leaves.end = at + 1,
                 None => fields.push(Field {
                     name: Name::new(schema.get_column_root(at).name()),
@@ -76,15 +82,24 @@ impl ParquetFile {
     }
 
     fn field(&self, name: &Name) -> Option<&Field> {
-        self.fields.iter().find(|field| field.name.as_str() == name.as_str()).or_else(|| self.fields.iter().find(|field| field.name == *name))
+        self.fields
+            .iter()
+            .find(|field| field.name.as_str() == name.as_str())
+            .or_else(|| self.fields.iter().find(|field| field.name == *name))
     }
 
     fn column_values(&self, file: &Arc<File>, group: &RowGroupMetaData, field: &Field) -> Result<Vec<Value>> {
         fn read<T: DataType>(mut reader: ColumnReaderImpl<T>, rows: usize, field: &Field) -> Result<Vec<Value>> {
             let (mut levels, mut present) = (Vec::new(), Vec::new());
-            ensure!(reader.read_records(rows, Some(&mut levels), None, &mut present)?.0 == rows, "a column has too few values");
-            let mut present = present.iter().map(|value| field.domain.decode(value.as_bytes()).map(|key| field.domain.value(&key)));
-            let value = |row| if field.required || levels.get(row) == Some(&1) { present.next().flatten() } else { Some(Value::Null) };
+            ensure!(
+                reader.read_records(rows, Some(&mut levels), None, &mut present)?.0 == rows,
+                "a column has too few values"
+            );
+            let mut present =
+                present.iter().map(|value| field.domain.decode(value.as_bytes()).map(|key| field.domain.value(&key)));
+            let value = |row| {
+                if field.required || levels.get(row) == Some(&1) { present.next().flatten() } else { Some(Value::Null) }
+            };
             (0..rows).map(value).collect::<Option<_>>().context("a value does not fit its type")
         }
         let (chunk, rows) = (group.column(field.leaves.start), usize::try_from(group.num_rows())?);
@@ -117,7 +132,11 @@ impl Dataset {
     }
 
     pub fn row_count(&self) -> u64 {
-        self.files.iter().flat_map(|(file, _)| file.metadata.row_groups()).map(|group| group.num_rows().unsigned_abs()).sum()
+        self.files
+            .iter()
+            .flat_map(|(file, _)| file.metadata.row_groups())
+            .map(|group| group.num_rows().unsigned_abs())
+            .sum()
     }
 
     /// The columns of all the files, then the partition keys.
@@ -125,13 +144,16 @@ impl Dataset {
         let mut columns: Vec<ColumnDefinition> = Vec::new();
         for field in self.files.iter().flat_map(|(file, _)| &file.fields) {
             if columns.iter().all(|column| column.name != field.name) {
-                let not_null = self.files.iter().all(|(file, _)| file.field(&field.name).is_some_and(|own| own.required));
+                let not_null =
+                    self.files.iter().all(|(file, _)| file.field(&field.name).is_some_and(|own| own.required));
                 columns.push(ColumnDefinition { name: field.name.clone(), ty: field.domain.ty(), not_null });
             }
         }
         for (name, _) in self.files.iter().flat_map(|(_, partition)| partition) {
             if columns.iter().all(|column| column.name != *name) {
-                let all = |test: fn(&str) -> bool| self.files.iter().filter_map(|(_, partition)| partition_value(partition, name)?).all(test);
+                let all = |test: fn(&str) -> bool| {
+                    self.files.iter().filter_map(|(_, partition)| partition_value(partition, name)?).all(test)
+                };
                 let ty = match () {
                     () if all(|value| value.parse::<i64>().is_ok()) => Type::BIGINT,
                     () if all(|value| value.parse::<chrono::NaiveDate>().is_ok()) => Type::Date,
@@ -148,13 +170,19 @@ impl Dataset {
             let file = Arc::new(reading(&parquet.path, || Ok(File::open(&parquet.path)?))?);
             for group in parquet.metadata.row_groups() {
                 let rows = group.num_rows().unsigned_abs() as usize;
-                let values = |(name, _): &(Name, Type)| match (parquet.field(name), partition_value(partition, name).flatten()) {
-                    (Some(field), _) if field.domain == Domain::Other => bail!("we cannot read values of the type of {name} in {}", parquet.path.display()),
+                let values = |(name, _): &(Name, Type)| match (
+                    parquet.field(name),
+                    partition_value(partition, name).flatten(),
+                ) {
+                    (Some(field), _) if field.domain == Domain::Other => {
+                        bail!("we cannot read values of the type of {name} in {}", parquet.path.display())
+                    }
                     (Some(field), _) => reading(&parquet.path, || parquet.column_values(&file, group, field)),
                     (None, value) => Ok(vec![value.map_or(Value::Null, |text| Value::Text(text.into())); rows]),
                 };
                 let values = columns.iter().map(values).collect::<Result<Vec<_>>>()?;
-                (0..rows).try_for_each(|row| sink(&values.iter().map(|column| column[row].clone()).collect::<Vec<_>>()))?;
+                (0..rows)
+                    .try_for_each(|row| sink(&values.iter().map(|column| column[row].clone()).collect::<Vec<_>>()))?;
             }
         }
         Ok(())

@@ -28,11 +28,17 @@ pub struct Wanted {
 
 impl Wanted {
     pub fn accepts(&self, key: &Key) -> bool {
-        if matches!(key, Key::Float(number) if number.is_nan()) { self.nan } else { self.ranges.iter().any(|range| range.contains(key)) }
+        if matches!(key, Key::Float(number) if number.is_nan()) {
+            self.nan
+        } else {
+            self.ranges.iter().any(|range| range.contains(key))
+        }
     }
 
     pub fn overlaps(&self, min: &Key, max: &Key) -> bool {
-        let reaches = |(low, high): &Range| (low.as_ref(), Bound::Unbounded).contains(max) && (Bound::Unbounded, high.as_ref()).contains(min);
+        let reaches = |(low, high): &Range| {
+            (low.as_ref(), Bound::Unbounded).contains(max) && (Bound::Unbounded, high.as_ref()).contains(min)
+        };
         self.ranges.iter().any(reaches)
     }
 
@@ -72,9 +78,13 @@ impl Reader<'_> {
     fn wanted(&self, expr: &Expr, negated: bool) -> Option<Wanted> {
         let (column, operands): (&Column, _) = (expr.args().first()?.as_column()?, &expr.args()[1..]);
         let name = &self.scan.table.columns[self.scan.position(column)?].name;
-        let domain = Some((self.domain_of)(name, column.ty)).filter(|domain| *domain != Domain::Other && domain.ty().family() == column.ty.family())?;
-        let range = |comparison: Comparison, at: usize| Reading::of(&operands[at], domain).map(|reading| reading.range(comparison));
-        let outside = |low: usize, high: usize| Some(vec![range(Comparison::Less, low)?, range(Comparison::Greater, high)?]);
+        let domain = Some((self.domain_of)(name, column.ty))
+            .filter(|domain| *domain != Domain::Other && domain.ty().family() == column.ty.family())?;
+        let range = |comparison: Comparison, at: usize| {
+            Reading::of(&operands[at], domain).map(|reading| reading.range(comparison))
+        };
+        let outside =
+            |low: usize, high: usize| Some(vec![range(Comparison::Less, low)?, range(Comparison::Greater, high)?]);
         let (mut null, mut nan) = (false, negated);
         let ranges = match expr.op() {
             Op::Compare(comparison) => match if negated { comparison.negated() } else { *comparison } {
@@ -86,15 +96,22 @@ impl Reader<'_> {
             Op::In { negated: own } if *own != negated => {
                 let mut readings = operands.iter().map(|item| Reading::of(item, domain)).collect::<Option<Vec<_>>>()?;
                 readings.sort_by(|a, b| a.least.partial_cmp(&b.least).unwrap_or(std::cmp::Ordering::Equal));
-                let lows = std::iter::once(Bound::Unbounded).chain(readings.iter().map(|reading| reading.range(Comparison::Greater).0));
-                lows.zip(readings.iter().map(|reading| reading.range(Comparison::Less).1).chain([Bound::Unbounded])).collect()
+                let lows = std::iter::once(Bound::Unbounded)
+                    .chain(readings.iter().map(|reading| reading.range(Comparison::Greater).0));
+                lows.zip(readings.iter().map(|reading| reading.range(Comparison::Less).1).chain([Bound::Unbounded]))
+                    .collect()
             }
-            Op::In { .. } => (0..operands.len()).filter(|&at| operands[at] != Expr::null()).map(|at| range(Comparison::Equal, at)).collect::<Option<_>>()?,
+            Op::In { .. } => (0..operands.len())
+                .filter(|&at| operands[at] != Expr::null())
+                .map(|at| range(Comparison::Equal, at))
+                .collect::<Option<_>>()?,
             Op::Is { test: Test::Null, negated: own } => {
                 (null, nan) = (*own == negated, *own != negated);
                 if null { Vec::new() } else { vec![(Bound::Unbounded, Bound::Unbounded)] }
             }
-            Op::Like { negated: own, ignore_case: false } if *own == negated && domain == Domain::Text => vec![prefix_range(operands)?],
+            Op::Like { negated: own, ignore_case: false } if *own == negated && domain == Domain::Text => {
+                vec![prefix_range(operands)?]
+            }
             _ => return None,
         };
         nan |= ranges.iter().any(|(_, high)| *high == Bound::Unbounded);
@@ -116,8 +133,12 @@ fn why_opaque(expr: &Expr) -> String {
     let wrapped = expr.args().iter().find(|arg| arg.as_column().is_none() && !arg.columns().is_empty());
     match (wrapped, expr.columns().len()) {
         (_, 2..) => format!("{expr} reads several columns, and statistics describe one at a time"),
-        (Some(wrapped), _) => format!("the column is wrapped in {wrapped}, and statistics describe only the column itself"),
-        _ => format!("{expr} does not compare the column with a literal of its type, which is all that statistics can answer"),
+        (Some(wrapped), _) => {
+            format!("the column is wrapped in {wrapped}, and statistics describe only the column itself")
+        }
+        _ => format!(
+            "{expr} does not compare the column with a literal of its type, which is all that statistics can answer"
+        ),
     }
 }
 
@@ -138,7 +159,11 @@ impl Reading {
     /// The value `numerator / denominator`. With `may_round`, an engine may take it for either neighbour.
     fn fraction(numerator: i128, denominator: i128, may_round: bool) -> Self {
         let (floor, is_inexact) = (numerator.div_euclid(denominator), numerator.rem_euclid(denominator) != 0);
-        Self { least: Key::Whole(floor), greatest: Key::Whole(floor + i128::from(is_inexact)), between: is_inexact && !may_round }
+        Self {
+            least: Key::Whole(floor),
+            greatest: Key::Whole(floor + i128::from(is_inexact)),
+            between: is_inexact && !may_round,
+        }
     }
 
     fn of(expr: &Expr, domain: Domain) -> Option<Self> {
@@ -150,9 +175,17 @@ impl Reading {
             (Literal::Boolean(value), Domain::Boolean) => Self::exactly(Key::Whole(i128::from(*value))),
             (Literal::Text(text), Domain::Text) => Self::exactly(Key::Bytes(text.as_bytes().to_vec())),
             (literal @ (Literal::Text(text) | Literal::Typed(_, text)), Domain::Time { unit, .. }) => {
-                let value = Value::Text(text.to_string()).converted(if matches!(literal, Literal::Typed(..)) { expr.ty() } else { Type::Timestamp })?;
+                let value = Value::Text(text.to_string()).converted(if matches!(literal, Literal::Typed(..)) {
+                    expr.ty()
+                } else {
+                    Type::Timestamp
+                })?;
                 let time = value.as_time()?.and_utc();
-                Self::fraction(i128::from(time.timestamp()) * 1_000_000_000 + i128::from(time.timestamp_subsec_nanos()), unit, true)
+                Self::fraction(
+                    i128::from(time.timestamp()) * 1_000_000_000 + i128::from(time.timestamp_subsec_nanos()),
+                    unit,
+                    true,
+                )
             }
             (Literal::Number(digits) | Literal::Text(digits), Domain::Float { single }) => {
                 let exact: f64 = digits.parse().ok().filter(|number: &f64| number.is_finite())?;
@@ -161,8 +194,13 @@ impl Reading {
             }
             (literal @ (Literal::Number(digits) | Literal::Text(digits)), Domain::Number { scale, .. }) => {
                 let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
-                let numerator = format!("{whole}{fraction}").parse::<i128>().ok()?.checked_mul(10_i128.checked_pow(scale)?)?;
-                Self::fraction(numerator, 10_i128.checked_pow(fraction.len() as u32)?, matches!(literal, Literal::Text(_)))
+                let numerator =
+                    format!("{whole}{fraction}").parse::<i128>().ok()?.checked_mul(10_i128.checked_pow(scale)?)?;
+                Self::fraction(
+                    numerator,
+                    10_i128.checked_pow(fraction.len() as u32)?,
+                    matches!(literal, Literal::Text(_)),
+                )
             }
             _ => return None,
         })
@@ -184,5 +222,7 @@ impl Reading {
 
 /// The stored value that a partition's text stands for.
 pub fn partition_key(text: &str, domain: Domain) -> Option<Key> {
-    Reading::of(&Expr::literal(Literal::Text(text.into())), domain).filter(|reading| reading.least == reading.greatest).map(|reading| reading.least)
+    Reading::of(&Expr::literal(Literal::Text(text.into())), domain)
+        .filter(|reading| reading.least == reading.greatest)
+        .map(|reading| reading.least)
 }

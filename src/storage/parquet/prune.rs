@@ -54,7 +54,8 @@ impl Dataset {
         let mut pruning = self.prune_by(scan, &scan.filters.iter().collect::<Vec<_>>())?;
         let written: Vec<&Conjunct> = scan.filters.iter().filter(|filter| filter.origin == Origin::Written).collect();
         if written.len() < scan.filters.len() {
-            pruning.without_inference = Some(self.prune_by(scan, &written)?.row_groups.read).filter(|&read| read > pruning.row_groups.read);
+            pruning.without_inference =
+                Some(self.prune_by(scan, &written)?.row_groups.read).filter(|&read| read > pruning.row_groups.read);
         }
         if pruning.row_groups.read == pruning.row_groups.total {
             pruning.why_none = self.why_none(scan)?;
@@ -71,29 +72,50 @@ impl Dataset {
             if !partition.is_empty() && last_partition.replace(partition) != Some(partition) {
                 pruning.partitions.count(matches!(by_path, Verdict::Read(_)));
                 if let Verdict::Skip(evidence) = &by_path {
-                    let keys: Vec<String> = partition.iter().map(|(key, value)| format!("{key}={}", value.as_deref().unwrap_or("NULL"))).collect();
+                    let keys: Vec<String> = partition
+                        .iter()
+                        .map(|(key, value)| format!("{key}={}", value.as_deref().unwrap_or("NULL")))
+                        .collect();
                     pruning.evidence.push(format!("partition {}: {evidence}", keys.join("/")));
                 }
             }
             let read = match by_path {
                 Verdict::Skip(_) => Vec::new(),
-                Verdict::Read(_) => reading(&parquet.path, || self.prune_file(scan, &predicate, parquet, partition, &mut pruning))?,
+                Verdict::Read(_) => {
+                    reading(&parquet.path, || self.prune_file(scan, &predicate, parquet, partition, &mut pruning))?
+                }
             };
             pruning.files.count(!read.is_empty());
             pruning.row_groups.read += read.len() as u64;
             pruning.row_groups.total += parquet.metadata.num_row_groups() as u64;
-            pruning.bytes.total += parquet.metadata.row_groups().iter().map(|group| group.compressed_size().unsigned_abs()).sum::<u64>();
-            pruning.read.push(FileReading { path: parquet.path.clone(), row_groups: parquet.metadata.num_row_groups(), read });
+            pruning.bytes.total +=
+                parquet.metadata.row_groups().iter().map(|group| group.compressed_size().unsigned_abs()).sum::<u64>();
+            pruning.read.push(FileReading {
+                path: parquet.path.clone(),
+                row_groups: parquet.metadata.num_row_groups(),
+                read,
+            });
         }
         Ok(pruning)
     }
 
-    fn prune_file(&self, scan: &Scan, predicate: &Predicate, parquet: &ParquetFile, partition: &Partition, pruning: &mut Pruning) -> Result<Vec<usize>> {
+    fn prune_file(
+        &self,
+        scan: &Scan,
+        predicate: &Predicate,
+        parquet: &ParquetFile,
+        partition: &Partition,
+        pruning: &mut Pruning,
+    ) -> Result<Vec<usize>> {
         let file = Arc::new(File::open(&parquet.path)?);
         let reader = ParquetMetaDataReader::new().with_page_index_policy(PageIndexPolicy::Optional);
         let indexed = (!scan.filters.is_empty()).then(|| reader.parse_and_finish(&*file)).transpose()?;
         let metadata = indexed.as_ref().unwrap_or(&parquet.metadata);
-        let place = if self.files.len() > 1 { format!("{}, ", parquet.path.file_name().unwrap_or_default().display()) } else { String::new() };
+        let place = if self.files.len() > 1 {
+            format!("{}, ", parquet.path.file_name().unwrap_or_default().display())
+        } else {
+            String::new()
+        };
         let mut read = Vec::new();
         for index in 0..metadata.num_row_groups() {
             let group = Group { parquet, file: &file, metadata, index };
@@ -103,14 +125,19 @@ impl Dataset {
                     None => Ok(partition_verdict(wanted, partition, group.rows())),
                 })
             };
-            match verdict(false).and_then(|first| if matches!(first, Verdict::Skip(_)) { Ok(first) } else { verdict(true) })? {
+            match verdict(false)
+                .and_then(|first| if matches!(first, Verdict::Skip(_)) { Ok(first) } else { verdict(true) })?
+            {
                 Verdict::Skip(evidence) => pruning.evidence.push(format!("{place}row group {index}: {evidence}")),
                 Verdict::Read(rows) => {
                     let fields = scan.columns.iter().filter_map(|(at, _)| parquet.field(&scan.table.columns[*at].name));
                     pruning.bytes.read += fields.map(|field| group.bytes(field, &rows)).sum::<u64>();
                     let kept: i64 = rows.iter().map(|range| range.end - range.start).sum();
                     if kept < group.rows() {
-                        pruning.evidence.push(format!("{place}row group {index}: the page index leaves {kept} of {} rows", group.rows()));
+                        pruning.evidence.push(format!(
+                            "{place}row group {index}: the page index leaves {kept} of {} rows",
+                            group.rows()
+                        ));
                     }
                     read.push(index);
                 }
@@ -146,18 +173,27 @@ impl Dataset {
             let Some(field) = parquet.field(column) else { continue };
             let file = Arc::new(reading(&parquet.path, || Ok(File::open(&parquet.path)?))?);
             let groups = 0..parquet.metadata.num_row_groups();
-            zones.extend(groups.map(|index| Group { parquet, file: &file, metadata: &parquet.metadata, index }.zone(field)));
+            zones.extend(
+                groups.map(|index| Group { parquet, file: &file, metadata: &parquet.metadata, index }.zone(field)),
+            );
         }
         let mut bounds: Vec<&(Key, Key)> = zones.iter().filter_map(|zone| zone.bounds.as_ref()).collect();
         bounds.sort_by(|a, b| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal));
         let shown = |(min, max): &(Key, Key)| format!("{} to {}", wanted.domain.show(min), wanted.domain.show(max));
         Ok(match bounds.windows(2).find(|pair| pair[1].0 < pair[0].1) {
-            _ if zones.iter().any(|zone| zone.rules_out(wanted).is_some()) => format!("{column} would rule some out, but another branch of the OR keeps them"),
+            _ if zones.iter().any(|zone| zone.rules_out(wanted).is_some()) => {
+                format!("{column} would rule some out, but another branch of the OR keeps them")
+            }
             _ if zones.is_empty() => format!("every partition can match on {column}"),
             _ if wanted.null => format!("every row group has NULLs in {column}, or does not say"),
             _ if bounds.is_empty() => format!("there are no usable statistics for {column}"),
-            _ if bounds.iter().any(|(min, max)| !wanted.overlaps(min, max)) => format!("a NaN in {column} could pass, and the file does not say that there is none"),
-            Some(pair) => format!("the ranges of {column} overlap ({}), because the data is not sorted on it", and_list(pair.iter().map(|one| shown(one)))),
+            _ if bounds.iter().any(|(min, max)| !wanted.overlaps(min, max)) => {
+                format!("a NaN in {column} could pass, and the file does not say that there is none")
+            }
+            Some(pair) => format!(
+                "the ranges of {column} overlap ({}), because the data is not sorted on it",
+                and_list(pair.iter().map(|one| shown(one)))
+            ),
             None => format!("the range of {column} in every row group has values that pass"),
         })
     }
@@ -172,7 +208,11 @@ fn predicate(scan: &Scan, filters: &[&Conjunct], parquet: &ParquetFile) -> Predi
 /// What a file's path alone says about a column.
 fn partition_verdict(wanted: &Wanted, partition: &Partition, rows: i64) -> Verdict {
     let zone = match partition_value(partition, &wanted.column) {
-        Some(Some(text)) => Zone { bounds: partition_key(text, wanted.domain).map(|key| (key.clone(), key)), no_nulls: true, ..Zone::default() },
+        Some(Some(text)) => Zone {
+            bounds: partition_key(text, wanted.domain).map(|key| (key.clone(), key)),
+            no_nulls: true,
+            ..Zone::default()
+        },
         Some(None) => Zone { only_nulls: true, ..Zone::default() },
         None => Zone::default(),
     };

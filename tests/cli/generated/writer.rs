@@ -51,7 +51,8 @@ impl Writer {
     /// `outer` holds the columns of the enclosing queries. A query with ORDER BY ends in a space.
     fn query(&mut self, outer: &[String], names: &[&str]) -> String {
         let body = if self.may_nest(12) {
-            let operator = self.pick(&["UNION", "UNION ALL", "UNION ALL", "INTERSECT", "EXCEPT", "INTERSECT ALL", "EXCEPT ALL"]);
+            let operator =
+                self.pick(&["UNION", "UNION ALL", "UNION ALL", "INTERSECT", "EXCEPT", "INTERSECT ALL", "EXCEPT ALL"]);
             format!("{} {operator} {}", self.select(outer, names), self.select(outer, names))
         } else {
             self.select(outer, names)
@@ -59,20 +60,34 @@ impl Writer {
         if !self.chance(8) {
             return body;
         }
-        let keys: Vec<String> = (1..=names.len()).map(|at| format!("{at} {}", self.pick(&["NULLS FIRST", "DESC NULLS LAST"]))).collect();
-        format!("{body} ORDER BY {} {}", keys.join(", "), self.pick(&[" ", "LIMIT 1 ", "LIMIT 2 ", "LIMIT 2 ", "LIMIT 1 OFFSET 1 "]))
+        let keys: Vec<String> =
+            (1..=names.len()).map(|at| format!("{at} {}", self.pick(&["NULLS FIRST", "DESC NULLS LAST"]))).collect();
+        format!(
+            "{body} ORDER BY {} {}",
+            keys.join(", "),
+            self.pick(&[" ", "LIMIT 1 ", "LIMIT 2 ", "LIMIT 2 ", "LIMIT 1 OFFSET 1 "])
+        )
     }
 
     fn select(&mut self, outer: &[String], names: &[&str]) -> String {
         let (from, own) = self.from(outer);
-        let mut conjuncts: Vec<String> = (0..self.pick(&[0, 1, 1, 1, 2])).map(|_| self.condition(&own, outer)).collect();
+        let mut conjuncts: Vec<String> =
+            (0..self.pick(&[0, 1, 1, 1, 2])).map(|_| self.condition(&own, outer)).collect();
         if !outer.is_empty() && self.chance(65) {
             conjuncts.push(self.link(&own, outer));
         }
         let filter = if conjuncts.is_empty() { String::new() } else { format!(" WHERE {}", conjuncts.join(" AND ")) };
-        let (items, tail) = if self.chance(22) { self.grouping(&own, outer, names.len()) } else { self.listing(&own, outer, names.len()) };
+        let (items, tail) = if self.chance(22) {
+            self.grouping(&own, outer, names.len())
+        } else {
+            self.listing(&own, outer, names.len())
+        };
         let items: Vec<String> = items.iter().zip(names).map(|(item, name)| format!("{item} AS {name}")).collect();
-        format!("SELECT {}{} FROM {from}{filter}{tail}", if self.chance(10) { "DISTINCT " } else { "" }, items.join(", "))
+        format!(
+            "SELECT {}{} FROM {from}{filter}{tail}",
+            if self.chance(10) { "DISTINCT " } else { "" },
+            items.join(", ")
+        )
     }
 
     fn listing(&mut self, own: &[String], outer: &[String], width: usize) -> (Vec<String>, String) {
@@ -116,7 +131,13 @@ impl Writer {
                 tail += &format!(" AND {}", self.subquery_test(&keys, outer));
             }
         }
-        let item = |at| if keys.is_empty() && at == 0 { self.aggregate(own) + self.pick(&["", "", " + 1"]) } else { self.pick(&visible) };
+        let item = |at| {
+            if keys.is_empty() && at == 0 {
+                self.aggregate(own) + self.pick(&["", "", " + 1"])
+            } else {
+                self.pick(&visible)
+            }
+        };
         ((0..width).map(item).collect(), tail)
     }
 
@@ -135,7 +156,11 @@ impl Writer {
             };
             let both = [own.clone(), theirs.clone()].concat();
             if by_commas || kind == "CROSS JOIN" {
-                sql += &format!("{} {}{right}", if by_commas { "," } else { " CROSS JOIN" }, if is_lateral { "LATERAL " } else { "" });
+                sql += &format!(
+                    "{} {}{right}",
+                    if by_commas { "," } else { " CROSS JOIN" },
+                    if is_lateral { "LATERAL " } else { "" }
+                );
             } else {
                 let mut on = if self.chance(92) { self.link(&theirs, &own) } else { self.condition(&both, outer) };
                 if self.chance(35) {
@@ -150,7 +175,10 @@ impl Writer {
 
     fn aliased(&mut self, source: &str) -> (String, Vec<String>) {
         self.names += 1;
-        (format!("{source} t{}", self.names), ["a", "a", "b", "c"].map(|column| format!("t{}.{column}", self.names)).into())
+        (
+            format!("{source} t{}", self.names),
+            ["a", "a", "b", "c"].map(|column| format!("t{}.{column}", self.names)).into(),
+        )
     }
 
     fn derived(&mut self, outer: &[String]) -> (String, Vec<String>) {
@@ -176,7 +204,8 @@ impl Writer {
     /// A comparison of one set of columns with another, as joins and correlations have.
     fn link(&mut self, ours: &[String], theirs: &[String]) -> String {
         let (ours, theirs) = (self.pick(ours), self.pick(theirs));
-        let operator = if self.chance(78) { "=" } else { self.pick(&["<", ">=", "<>", "IS NOT DISTINCT FROM", "+ 1 ="]) };
+        let operator =
+            if self.chance(78) { "=" } else { self.pick(&["<", ">=", "<>", "IS NOT DISTINCT FROM", "+ 1 ="]) };
         format!("({ours} {operator} {theirs})")
     }
 
@@ -203,7 +232,12 @@ impl Writer {
     fn scalar_subquery(&mut self, outer: &[String]) -> String {
         if self.chance(15) {
             let (table, own) = self.aliased("k");
-            return format!("(SELECT {} FROM {table} WHERE {} = {})", self.value(&own, outer), own[0], self.pick(outer));
+            return format!(
+                "(SELECT {} FROM {table} WHERE {} = {})",
+                self.value(&own, outer),
+                own[0],
+                self.pick(outer)
+            );
         }
         let (from, own) = self.from(outer);
         let filter = if self.chance(80) { self.link(&own, outer) } else { self.condition(&own, outer) };
@@ -223,10 +257,19 @@ impl Writer {
             0..6 => format!("{not}EXISTS ({})", self.query(all, &["x"])),
             6..13 => format!("{first} {not}IN ({})", self.query(all, &["x"])),
             13..15 => format!("({first}, {second}) {not}IN ({})", self.query(all, &["x", "y"])),
-            15..18 => format!("{first} {} {} ({})", self.comparison(), self.pick(&["ANY", "ALL", "SOME"]), self.query(all, &["x"])),
+            15..18 => format!(
+                "{first} {} {} ({})",
+                self.comparison(),
+                self.pick(&["ANY", "ALL", "SOME"]),
+                self.query(all, &["x"])
+            ),
             _ => {
                 let (table, theirs) = self.table(&[]);
-                format!("(SELECT count(*) FROM {table} WHERE {}) {}", self.link(&theirs, own), self.pick(&["> 0", "= 0", ">= 1", "> 1"]))
+                format!(
+                    "(SELECT count(*) FROM {table} WHERE {}) {}",
+                    self.link(&theirs, own),
+                    self.pick(&["> 0", "= 0", ">= 1", "> 1"])
+                )
             }
         }
     }
@@ -240,7 +283,11 @@ impl Writer {
         match self.rng.u8(..100) {
             0..12 => format!("({} OR {})", self.condition(own, outer), self.condition(own, outer)),
             12..15 => format!("NOT ({})", self.condition(own, outer)),
-            15..17 => format!("(({}) IS {})", self.condition(own, outer), self.pick(&["NULL", "NOT TRUE", "FALSE", "NOT FALSE"])),
+            15..17 => format!(
+                "(({}) IS {})",
+                self.condition(own, outer),
+                self.pick(&["NULL", "NOT TRUE", "FALSE", "NOT FALSE"])
+            ),
             17..21 => {
                 let budget = std::mem::take(&mut self.budget);
                 let [a, b, c, d] = [0; 4].map(|_| self.condition(own, outer));
@@ -250,7 +297,12 @@ impl Writer {
             21 => self.pick(&["1 = 1", "1 = 0", "NULL = 1"]).into(),
             _ if self.may_nest(35) => self.subquery_test(own, outer),
             22..36 => format!("({} IS {}NULL)", self.value(own, outer), self.pick(&["", "", "NOT "])),
-            36..42 => format!("{} {}IN ({number}, {})", self.value(own, outer), self.pick(&["", "NOT "]), self.pick(&["1", "2", "3", "NULL"])),
+            36..42 => format!(
+                "{} {}IN ({number}, {})",
+                self.value(own, outer),
+                self.pick(&["", "NOT "]),
+                self.pick(&["1", "2", "3", "NULL"])
+            ),
             42..46 => format!("({} BETWEEN {number} AND 3)", self.value(own, outer)),
             46..49 => format!("({} IS DISTINCT FROM {number})", self.value(own, outer)),
             49..64 => format!("{} {} {}", self.value(own, outer), self.comparison(), self.value(own, outer)),
