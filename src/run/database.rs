@@ -68,8 +68,7 @@ impl<'a> Database<'a> {
                 "PRAGMA case_sensitive_like = ON; PRAGMA temp_store = MEMORY; PRAGMA journal_mode = OFF",
             )?;
             for table in &schema.tables {
-                let names: Vec<String> = table.columns.iter().map(|column| identifier(&column.name)).collect();
-                let names = if names.is_empty() { "unread".into() } else { names.join(", ") };
+                let names = table.all_names().iter().map(identifier).collect::<Vec<_>>().join(", ");
                 connection.execute_batch(&format!("CREATE TABLE {} ({names})", table_name(&table.table)))?;
             }
             Ok(connection)
@@ -122,6 +121,10 @@ impl<'a> Database<'a> {
 }
 
 pub fn insert_statement(table: &UsedTable) -> String {
-    let values = if table.columns.is_empty() { "NULL".into() } else { vec!["?"; table.columns.len()].join(", ") };
-    format!("INSERT INTO {} VALUES ({values})", table_name(&table.table))
+    let name = table_name(&table.table);
+    if table.columns.is_empty() {
+        return format!("INSERT INTO {name} DEFAULT VALUES");
+    }
+    let columns: Vec<String> = table.columns.iter().map(|column| identifier(&column.name)).collect();
+    format!("INSERT INTO {name} ({}) VALUES ({})", columns.join(", "), vec!["?"; columns.len()].join(", "))
 }

@@ -47,6 +47,15 @@ pub struct Literals {
 }
 
 impl UsedTable {
+    /// The names of the unread columns too, since a step may pass them along before they are pruned.
+    pub fn all_names(&self) -> Vec<Name> {
+        let mut names: Vec<Name> = self.table.columns.iter().map(|column| column.name.clone()).collect();
+        if let Some(rest) = names.last_mut().filter(|_| !self.table.declared) {
+            *rest = Name::new(REST_COLUMN);
+        }
+        names
+    }
+
     /// Whether the row can be added without breaking NOT NULL or a key.
     pub fn admits(&self, rows: &[Row], row: &Row) -> bool {
         let place = |position: &usize| self.columns.iter().position(|column| column.position == *position);
