@@ -29,6 +29,7 @@ FROM shops s JOIN orders o ON o.shop_id = s.id
 WHERE s.city = 'Oslo' AND o.total > 100;
 
 -- Compare the counts in the two trees. The result is the same, but the join's inputs have shrunk.
+-- A list of names after a scanned table shows the only columns that the scan still has to read.
 --
 -- # Commas
 --

@@ -44,6 +44,7 @@ SELECT s.id AS shop, o.total
 FROM shops s LEFT JOIN orders o ON o.shop_id = s.id AND s.city = 'Oslo';
 
 -- Nor can a WHERE condition on the null-supplying side simply run first. It has to see the padding.
+-- Note (1) below rules out a second move too: narrowing the join, which means making it inner.
 
 -- @summary counterexamples
 SELECT s.id AS shop, o.total

@@ -161,7 +161,7 @@ impl Binder<'_> {
         let (limit, _) = self.in_scope(Scope::default(), |binder| {
             Ok(Limit { offset: binder.exprs(offset)?.pop(), count: binder.exprs(count)?.pop() })
         })?;
-        Ok(Bound { plan: Plan::new(Operator::Limit(limit), vec![bound.plan], Some(self.here())), ..bound })
+        Ok(bound.limited(limit, self.here()))
     }
 
     /// An operator that we do not model, which returns some of its input's rows.
@@ -218,6 +218,16 @@ fn pair_by_name(branches: &mut [Bound]) {
 }
 
 impl Bound {
+    /// The limit goes right on its ORDER BY, below any projection that only hides the sort keys.
+    pub(super) fn limited(self, limit: Limit, span: crate::source::Span) -> Bound {
+        let over = |input: &Plan| Plan::new(Operator::Limit(limit), vec![input.clone()], Some(span));
+        let hides_keys = matches!(self.plan.operator(), Operator::Project(_))
+            && self.plan.span().is_none()
+            && matches!(self.plan.input().operator(), Operator::Sort(_));
+        let plan = if hides_keys { self.plan.with_input(over(self.plan.input())) } else { over(&self.plan) };
+        Bound { plan, ..self }
+    }
+
     /// This query as a table: with columns of its own, under an alias, and renamed as far as `names` goes.
     pub(super) fn behind(self, boundary: Boundary, names: &[Name]) -> Bound {
         // With an undeclared table's `*` no one knows which column a name is for, so the names read it as a whole.

@@ -130,10 +130,7 @@ impl Binder<'_> {
             }
             _ => return Ok(self.opaque_over(bound, "TOP with ties or a percentage")),
         };
-        Ok(Bound {
-            plan: Plan::new(Operator::Limit(Limit { count: Some(count), offset: None }), vec![bound.plan], Some(span)),
-            ..bound
-        })
+        Ok(bound.limited(Limit { count: Some(count), offset: None }, span))
     }
 
     fn clauses(&mut self, select: &ast::Select, order_by: Option<&ast::OrderBy>) -> Result<Clauses> {

@@ -9,16 +9,23 @@ use sqlparser::ast;
 #[derive(Clone, Debug)]
 pub struct Name {
     text: Arc<str>,
+    /// A digest of the lower-case text, by which most unequal names are told apart at once.
+    digest: u32,
     pub quoted: bool,
 }
 
 impl Name {
     pub fn new(text: &str) -> Self {
-        Self { text: text.into(), quoted: false }
+        let mix = |digest: u32, letter: u32| digest.wrapping_mul(31).wrapping_add(letter);
+        let digest = match text.is_ascii() {
+            true => text.bytes().map(|byte| byte.to_ascii_lowercase().into()).fold(0, mix),
+            false => text.to_lowercase().chars().map(u32::from).fold(0, mix),
+        };
+        Self { text: text.into(), digest, quoted: false }
     }
 
     pub fn quoted(text: &str) -> Self {
-        Self { text: text.into(), quoted: true }
+        Self { quoted: true, ..Self::new(text) }
     }
 
     pub fn as_str(&self) -> &str {
@@ -56,13 +63,13 @@ impl Name {
 
 impl From<&ast::Ident> for Name {
     fn from(ident: &ast::Ident) -> Self {
-        Self { text: ident.value.as_str().into(), quoted: ident.quote_style.is_some() }
+        Self { quoted: ident.quote_style.is_some(), ..Self::new(&ident.value) }
     }
 }
 
 impl PartialEq for Name {
     fn eq(&self, other: &Self) -> bool {
-        self.is(&other.text)
+        self.digest == other.digest && self.is(&other.text)
     }
 }
 

@@ -125,7 +125,7 @@ impl<'a> Inspector<'a> {
             format!("{title} has nothing like {}.", rule.name)
         };
         let mut obstacle =
-            Obstacle::new(ObstacleKind::Engine, "left-out", format!("{cause} It would be sound: {}", firing.why));
+            Obstacle::new(ObstacleKind::Engine, "left-out", format!("{cause} It would be sound. {}", firing.why));
         obstacle.verdict = match rule.family() {
             "pushdown" => "Not pushed",
             "infer" => "Not copied",

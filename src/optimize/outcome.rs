@@ -4,10 +4,13 @@ use rustc_hash::FxHashSet;
 
 use super::Trace;
 use crate::plan::{ConditionId, Conjunct, JoinSource, Operator, Origin, Plan, and_list};
+use crate::rules::Fate;
 
 pub struct Outcome {
     pub id: ConditionId,
     pub ends_up: String,
+    /// Whether `ends_up` ends by naming the one operator that it stays above.
+    pub stays_above_one_operator: bool,
     /// The tables whose scans test it or a copy of it.
     pub reaches: Vec<String>,
     /// Indexes into the trace's blocked moves.
@@ -22,8 +25,9 @@ struct Places {
     copies: Vec<String>,
     joins: Vec<String>,
     filters: Vec<String>,
-    /// What a rule made of it, and the joins that it narrowed.
-    fate: Option<String>,
+    recast: Option<String>,
+    removed: Option<String>,
+    /// The joins that it narrowed.
     effects: Vec<String>,
     blocked: Vec<usize>,
 }
@@ -41,13 +45,18 @@ pub fn collect(trace: &Trace) -> Vec<Outcome> {
         places[id.0].is_in_query = true;
     }
     for step in &trace.steps {
-        for subject in step.firing.subjects.iter().filter(|subject| subject.origin == Origin::Written) {
-            for id in &subject.sources {
-                let own = &mut places[id.0];
-                own.fate = step.firing.fate.clone().or(own.fate.take());
-                if step.rule.name == "narrow-outer-join" {
-                    add(&mut own.effects, step.firing.action.clone());
-                }
+        for (fate, id) in step.firing.fate.iter().flat_map(|(fate, ids)| ids.iter().map(move |id| (fate, id))) {
+            match fate {
+                Fate::Recast(text) => places[id.0].recast = Some(text.clone()),
+                // What is left of a test that became a join may turn out to be always true. The test itself is not.
+                Fate::Removed(_) if places[id.0].recast.is_some() && step.rule.name == "simplify-condition" => {}
+                Fate::Removed(text) => places[id.0].removed = Some(text.clone()),
+            }
+        }
+        if step.rule.name == "narrow-outer-join" {
+            let written = step.firing.subjects.iter().filter(|subject| subject.origin == Origin::Written);
+            for id in written.flat_map(|subject| &subject.sources) {
+                add(&mut places[id.0].effects, step.firing.action.clone());
             }
         }
     }
@@ -64,6 +73,10 @@ pub fn collect(trace: &Trace) -> Vec<Outcome> {
         .map(|(id, places)| Outcome {
             id,
             ends_up: describe(trace, id, &places),
+            stays_above_one_operator: places.filters.len() == 1
+                && places.removed.is_none()
+                && places.copies.is_empty()
+                && places.effects.is_empty(),
             reaches: [places.scans, places.copies].concat(),
             blocked: places.blocked,
         })
@@ -100,15 +113,19 @@ fn locate(node: &Plan, conjunct: &Conjunct, places: &mut [Places]) {
 }
 
 fn describe(trace: &Trace, id: ConditionId, places: &Places) -> String {
-    let mut parts: Vec<String> = places.fate.iter().cloned().collect();
+    let mut parts: Vec<String> = places.recast.iter().cloned().collect();
     if !places.scans.is_empty() {
         parts.push(format!("scan of {}", and_list(&places.scans)));
     }
-    if places.fate.is_none() {
+    if places.recast.is_none() {
         parts.extend(places.joins.iter().take(3).cloned());
     }
     if !places.filters.is_empty() {
         parts.push(format!("stays above {}", and_list(&places.filters)));
+    }
+    if let Some(removed) = &places.removed {
+        let remains = [&places.scans, &places.joins, &places.filters].iter().any(|list| !list.is_empty());
+        parts.push(format!("{}{removed}", if remains { "elsewhere " } else { "" }));
     }
     let own: FxHashSet<&String> = places.scans.iter().collect();
     let copies: Vec<&String> = places.copies.iter().filter(|table| !own.contains(table)).collect();

@@ -226,8 +226,7 @@ impl Plan {
             })
     }
 
-    /// The conditions known to hold of `key`, an expression over this plan's outputs.
-    pub fn facts_about(&self, key: &Expr) -> Vec<Fact> {
+    pub(super) fn find_facts(&self, key: &Expr) -> Vec<Fact> {
         if key.columns().is_empty() || !key.columns().is_subset(self.outputs()) {
             return Vec::new();
         }

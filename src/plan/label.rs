@@ -61,7 +61,8 @@ fn without_starred(items: &[Item]) -> Vec<&Item> {
 
 impl Display for Item {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let unnamed = matches!(self.column.kind, ColumnKind::Computed);
+        let redefines = self.expr.columns().iter().any(|source| source.name == self.column.name);
+        let unnamed = matches!(self.column.kind, ColumnKind::Computed) && !redefines;
         let keeps_name = match self.expr.op() {
             Op::Column(source) => source.name == self.column.name,
             Op::Unowned(name) => self.column.name.is(name),
@@ -250,7 +251,14 @@ impl Plan {
             Operator::Aggregate(aggregate) if aggregate.distinct => "DISTINCT".into(),
             Operator::Aggregate(aggregate) if aggregate.is_global() => "aggregate".into(),
             Operator::Aggregate(_) => "GROUP BY".into(),
-            Operator::Window(_) => "window".into(),
+            Operator::Window(calls) => {
+                let mut lines: Vec<u32> = calls.iter().filter_map(|call| Some(call.span.as_ref()?.line())).collect();
+                lines.dedup();
+                if lines.len() > 1 {
+                    return format!("the windows on lines {}", and_list(lines));
+                }
+                "window".into()
+            }
             Operator::RowId(_) => "row numbering".into(),
             Operator::DistinctOn(_) => "DISTINCT ON".into(),
             Operator::Sort(_) => "ORDER BY".into(),

@@ -1,10 +1,10 @@
 //! Plan trees: immutable and shared, with the facts that every rule asks for cached on each node.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use super::operator::*;
-use super::{Column, ColumnSet, Conjunct, Expr, Op, Subquery, Written, add_conjuncts};
+use super::{Column, ColumnSet, Conjunct, Expr, Fact, Op, Subquery, Written, add_conjuncts};
 use crate::source::Span;
 
 /// A bound query.
@@ -31,6 +31,8 @@ struct Node {
     subqueries: Vec<Rc<Subquery>>,
     outputs: OnceCell<Rc<ColumnSet>>,
     outer_columns: OnceCell<ColumnSet>,
+    /// For each expression asked about so far.
+    facts: RefCell<Vec<(Expr, Vec<Fact>)>>,
     /// The last pass of the optimizer that found nothing to do in this subtree.
     settled_in: Cell<u32>,
 }
@@ -63,6 +65,7 @@ impl Plan {
             subqueries,
             outputs: OnceCell::new(),
             outer_columns: OnceCell::new(),
+            facts: RefCell::default(),
             settled_in: Cell::new(0),
         }))
     }
@@ -247,6 +250,16 @@ impl Plan {
 
     pub fn settled_in(&self) -> &Cell<u32> {
         &self.0.settled_in
+    }
+
+    /// The conditions known to hold of `key`, an expression over this plan's outputs.
+    pub fn facts_about(&self, key: &Expr) -> Vec<Fact> {
+        if let Some((_, facts)) = self.0.facts.borrow().iter().find(|(asked, _)| asked == key) {
+            return facts.clone();
+        }
+        let facts = self.find_facts(key);
+        self.0.facts.borrow_mut().push((key.clone(), facts.clone()));
+        facts
     }
 
     pub fn as_scan(&self) -> Option<&Scan> {

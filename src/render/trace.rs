@@ -207,7 +207,11 @@ fn outcomes(report: &Report, view: &View) -> Vec<Block> {
         cited.sort_unstable();
         cited.dedup();
         let inherent = outcome.blocked.iter().map(|&index| &trace.blocked[index]).find(|blocked| !blocked.is_move());
-        let cause = inherent.map(|blocked| format!(". {}", blocked.obstacle.why)).unwrap_or_default();
+        let cause = match inherent {
+            Some(_) if outcome.stays_above_one_operator => ", whose result it reads".into(),
+            Some(blocked) => format!(". {}", blocked.obstacle.why),
+            None => String::new(),
+        };
         let cited: String = cited.iter().map(|number| format!(" ({number})")).collect();
         vec![
             written.span.to_string().replacen("line ", "", 1),

@@ -72,7 +72,10 @@ impl Branch {
     /// A Filter that moves keeps its text, so what it stands on counts too.
     fn identity(&self) -> u64 {
         use std::hash::BuildHasher;
-        let input = self.children.first().filter(|_| self.title == "Filter").map(|input| (&input.title, &input.detail));
+        let input = self.children.first().filter(|_| self.title == "Filter").map(|input| {
+            // Pruning a scan's columns does not move the Filter above it.
+            (&input.title, if input.title == "Scan" { input.detail.split(" [").next() } else { Some(&*input.detail) })
+        });
         rustc_hash::FxBuildHasher.hash_one((&self.title, &self.detail, input))
     }
 

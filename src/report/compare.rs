@@ -28,10 +28,14 @@ pub fn compare(reports: &[Report]) -> Vec<Fates> {
     for (at, outcome) in first.outcomes.iter().enumerate() {
         let written = &first.query.conditions[outcome.id.0];
         let fate = |report: &Report| {
+            // Step numbers differ even where engines agree, and a subquery's join has a row of its own.
             let text = &report.trace.outcomes[at].ends_up;
-            // Step numbers differ even where engines agree.
-            text.split_once(" after step ")
-                .map_or(text.clone(), |(start, rest)| format!("{start}{}", rest.trim_start_matches(char::is_numeric)))
+            let text = text.split_once(" after step ").map_or(text.clone(), |(start, rest)| {
+                format!("{start}{}", rest.trim_start_matches(char::is_numeric))
+            });
+            ["inner", "left", "semi", "anti", "mark", "single"]
+                .iter()
+                .fold(text, |text, kind| text.replace(&format!("of the {kind} join for"), "of the join for"))
         };
         rows.push(Fates {
             line: written.span.line(),

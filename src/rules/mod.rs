@@ -36,11 +36,11 @@ mod site;
 mod subquery;
 
 pub use options::{DirectJoins, Options};
-pub use site::{Above, Firing, Obstacle, ObstacleKind, Site, Warning, capital};
+pub use site::{Above, Fate, Firing, Obstacle, ObstacleKind, Site, Warning, capital};
 
 /// What every rule file imports.
 mod prelude {
-    pub use super::site::{Firing, Obstacle, ObstacleKind, Site, Subject, Warning, capital, without};
+    pub use super::site::{Fate, Firing, Obstacle, ObstacleKind, Site, Subject, Warning, capital, without};
     pub use crate::plan::*;
 }
 

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use super::Options;
-use crate::plan::{Column, ColumnSet, Conjunct, Plan, and_list};
+use crate::plan::{Column, ColumnSet, ConditionId, Conjunct, Origin, Plan, and_list};
 use crate::source::Span;
 
 /// A node of the plan, and the way to it from the root.
@@ -135,8 +135,8 @@ pub struct Firing {
     /// What happened to them, in a few words: "below the left join on line 3".
     pub action: String,
     pub why: String,
-    /// Where the subjects end up, for those that this firing removes from the plan.
-    pub fate: Option<String>,
+    /// What becomes of the conditions that do not simply move.
+    pub fate: Option<(Fate, Vec<ConditionId>)>,
     pub warning: Option<Warning>,
     /// Tempting rewrites of the same node that would have been wrong.
     pub alternatives: Vec<Obstacle>,
@@ -147,9 +147,25 @@ impl Firing {
         Self { plan, subjects, action, why, fate: None, warning: None, alternatives: Vec::new() }
     }
 
-    pub fn fate(self, fate: impl Into<String>) -> Self {
-        Self { fate: Some(fate.into()), ..self }
+    /// The fate of all the subjects.
+    pub fn fate(self, fate: Fate) -> Self {
+        let subjects = self.subjects.clone();
+        self.fate_of(&subjects, fate)
     }
+
+    pub fn fate_of<'a>(self, conjuncts: impl IntoIterator<Item = &'a Conjunct>, fate: Fate) -> Self {
+        let written = conjuncts.into_iter().filter(|conjunct| conjunct.origin == Origin::Written);
+        Self { fate: Some((fate, written.flat_map(|conjunct| conjunct.sources.iter().copied()).collect())), ..self }
+    }
+}
+
+/// Each holds the words for the table of outcomes.
+#[derive(Clone)]
+pub enum Fate {
+    /// The plan still has its effect, in another form.
+    Recast(String),
+    /// Nothing is left of it here. Another copy may remain.
+    Removed(String),
 }
 
 /// Something sound that the author may not have meant.

@@ -205,8 +205,13 @@ impl Writer {
     fn project(&mut self, plan: &Plan, project: &Project) -> Result<Block> {
         let only_picks =
             project.items.iter().all(|item| item.expr.as_column().is_some_and(|column| plan.supplies(column)));
-        let mut block =
-            self.input(plan, if only_picks && project.boundary.is_none() { Clause::Select } else { Clause::Window })?;
+        let mut block = if only_picks { self.block(plan.input())? } else { self.input(plan, Clause::Window)? };
+        // ORDER BY may read what the select list leaves out, and a derived table would not keep the order.
+        let keeps_order = block.clause >= Clause::OrderBy && block.distinct.is_none();
+        let last = if project.boundary.is_none() { Clause::Select } else { Clause::Window };
+        if block.clause > last && !keeps_order {
+            block = self.wrap(block)?;
+        }
         let is_constant = |item: &&Item| {
             item.expr.is_constant() || item.expr.as_column().is_some_and(|column| block.constants.contains(column))
         };
@@ -218,7 +223,7 @@ impl Writer {
             block.alias = Some(block::Alias::Wanted(boundary.alias.clone()));
         }
         if !only_picks || project.boundary.is_some() {
-            block.clause = Clause::Select;
+            block.clause = block.clause.max(Clause::Select);
         }
         Ok(block)
     }

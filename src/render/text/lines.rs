@@ -9,7 +9,9 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 /// The text with the characters that could steer a terminal, or reorder a line, spelled out.
 pub fn harmless(text: &str) -> Cow<'_, str> {
     let steers = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) || !text.contains(steers) {
+    // With no early exit, the compiler tests many bytes at once.
+    let is_printable_ascii = text.bytes().fold(true, |all, byte| all & (b' '..=b'~').contains(&byte));
+    if is_printable_ascii || !text.contains(steers) {
         return text.into();
     }
     text.chars()
@@ -22,8 +24,17 @@ pub fn width_of(text: &str) -> usize {
     if text.is_ascii() { text.len() } else { text.width() }
 }
 
-/// Breaks at spaces, and inside a word only if it is too long for any line. A line starts at AND if one is near.
+/// Breaks at spaces, and inside a word only if it is too long for any line.
 pub fn wrap(text: &str, width: usize) -> impl Iterator<Item = &str> {
+    wrap_before(text, width, &[])
+}
+
+/// As `wrap`, but a line starts at OR or AND if one is near.
+pub fn wrap_condition(text: &str, width: usize) -> impl Iterator<Item = &str> {
+    wrap_before(text, width, &[" OR ", " AND "])
+}
+
+fn wrap_before<'a>(text: &'a str, width: usize, words: &'static [&str]) -> impl Iterator<Item = &'a str> {
     let (mut rest, is_ascii) = (Some(text), text.is_ascii());
     std::iter::from_fn(move || {
         let text = rest.take()?;
@@ -39,7 +50,8 @@ pub fn wrap(text: &str, width: usize) -> impl Iterator<Item = &str> {
         };
         let Some(end) = end else { return Some(text) };
         let space = if text[end..].starts_with(' ') { Some(end) } else { text[..end].rfind(' ').filter(|&at| at > 0) };
-        let cut = text[..end].rfind(" AND ").filter(|&at| at * 2 > end).or(space).unwrap_or(end);
+        let connective = words.iter().find_map(|word| text[..end].rfind(word).filter(|&at| at * 2 > end));
+        let cut = connective.or(space).unwrap_or(end);
         rest = Some(text[cut..].trim_start()).filter(|rest| !rest.is_empty());
         Some(text[..cut].trim_end())
     })

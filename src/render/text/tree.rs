@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use owo_colors::Style;
 
 use super::TextStyle;
-use super::lines::{Line, harmless, width_of, wrap};
+use super::lines::{Line, harmless, width_of, wrap, wrap_condition};
 use crate::render::tree::Branch;
 
 const INDENT: usize = 3;
@@ -124,7 +124,7 @@ impl<'a> Drawing<'a> {
         while !rest.is_empty() {
             let reserved =
                 if branch.folded || count == most_lines && width_of(rest) > room_left { FOLDED.len() } else { 0 };
-            let piece = wrap(rest, room_left - reserved).next().unwrap_or(rest);
+            let piece = wrap_condition(rest, room_left - reserved).next().unwrap_or(rest);
             line.push(" ", None);
             line.push(piece, body);
             rest = rest[piece.len()..].trim_start();

@@ -46,6 +46,6 @@ fn apply(site: &Site) -> Option<Firing> {
     let subjects = node.conjuncts().chain(dropped.nodes().flat_map(Plan::conjuncts)).cloned().collect();
     Some(
         Firing::new(kept.clone(), subjects, format!("dropped with {}", node.mention()), why)
-            .fate("dropped with its join"),
+            .fate(Fate::Removed("dropped with its join".into())),
     )
 }

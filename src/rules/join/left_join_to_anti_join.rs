@@ -45,6 +45,6 @@ fn apply(site: &Site) -> Option<Firing> {
     );
     Some(
         Firing::new(plan, vec![test.clone()], format!("makes {} an anti join", node.mention()), why)
-            .fate("becomes an anti join"),
+            .fate(Fate::Recast("becomes an anti join".into())),
     )
 }

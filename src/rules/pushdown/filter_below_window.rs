@@ -56,7 +56,7 @@ fn splits_partition(site: &Site, conjunct: &Conjunct, call: &WindowCall, column:
     let why =
         format!("{} {partitioned}, so filtering on {column} first would change {effect}.", capital(&mention(call)));
     let help = format!(
-        "If the window should see only those rows, filter in that query's WHERE. If each {column} stands alone, add it to PARTITION BY."
+        "If the window should see only those rows, filter in that query's WHERE. If it should work separately for each {column}, add that to PARTITION BY."
     );
     let obstacle = Obstacle::unsound("not-a-partition-key", why).stops(conjunct, site.node.input()).help(help);
     Obstacle { blocker: call.span.clone(), ..obstacle.wrong(forced(site, conjunct, conjunct.clone())) }

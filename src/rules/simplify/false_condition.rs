@@ -46,5 +46,5 @@ fn apply(site: &Site) -> Option<Firing> {
             (rest.with_side(side, Plan::empty(input.outputs())), input.filtered(join.on.clone()), why)
         }
     };
-    Some(Firing::new(plan, super::conditions_in(&unread), "no rows".into(), why).fate("gone: no row can pass there"))
+    Some(Firing::new(plan, super::conditions_in(&unread), "no rows".into(), why).fate(super::no_row_passes()))
 }

@@ -49,3 +49,7 @@ fn with_conjuncts(node: &Plan, conjuncts: Vec<Conjunct>) -> Plan {
 fn conditions_in(plan: &Plan) -> Vec<Conjunct> {
     plan.nodes().flat_map(Plan::conjuncts).cloned().collect()
 }
+
+fn no_row_passes() -> Fate {
+    Fate::Removed("gone: no row can pass there".into())
+}

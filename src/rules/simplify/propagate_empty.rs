@@ -39,12 +39,10 @@ fn apply(site: &Site) -> Option<Firing> {
         },
         _ => nothing(),
     };
-    let kept = super::conditions_in(&plan).len();
-    let subjects = if kept == 0 || node.as_join().is_some() { super::conditions_in(node) } else { Vec::new() };
-    Some(
-        Firing::new(plan, subjects, format!("removed with an empty input of {}", node.mention()), why)
-            .fate("gone: no row can pass there"),
-    )
+    let action = format!("removed with an empty input of {}", node.mention());
+    // A condition inside an input that is kept goes on as before.
+    let subjects = if plan.is_empty() { super::conditions_in(node) } else { node.conjuncts().cloned().collect() };
+    Some(Firing::new(plan, subjects, action, why).fate(super::no_row_passes()))
 }
 
 /// A join whose other input is empty returns the rows of `kept`, none of them matched.

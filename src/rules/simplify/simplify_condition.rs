@@ -27,8 +27,9 @@ fn apply(site: &Site) -> Option<Firing> {
         [(_, new)] => format!("to {new}"),
         _ => "simplified".into(),
     };
-    let subjects = changes.into_iter().map(|(old, _)| old).collect();
-    Some(Firing::new(plan, subjects, action, why).fate("dropped: always true"))
+    let subjects = changes.iter().map(|(old, _)| old.clone()).collect();
+    let dropped = changes.iter().filter(|(_, new)| *new == Expr::boolean(true)).map(|(old, _)| old);
+    Some(Firing::new(plan, subjects, action, why).fate_of(dropped, Fate::Removed("dropped: always true".into())))
 }
 
 /// With `only_true_matters`, unknown may be treated as false.

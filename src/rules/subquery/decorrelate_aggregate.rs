@@ -84,7 +84,7 @@ fn apply(site: &Site) -> Option<Firing> {
         .cloned()
         .collect();
     let mut firing = Firing::new(plan, subjects, format!("{calls} computed once for each group"), why)
-        .fate("tested after the aggregate is joined");
+        .fate_of(&row.having, Fate::Recast("tested after the aggregate is joined".into()));
     if let Some(count) = restoration.items.iter().find(|item| item.expr.op().function_name() == Some("coalesce")) {
         let why = format!(
             "A row of {outer} with no partner has no group. Unless {} is set back to 0, it comes out NULL: the COUNT bug.",

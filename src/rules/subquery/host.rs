@@ -216,7 +216,9 @@ impl<'a> Host<'a> {
     }
 
     pub fn firing(&self, plan: Plan, becomes: &str, why: String) -> Firing {
-        Firing::new(plan, self.subjects(), format!("becomes {becomes}"), why).fate(format!("becomes {becomes}"))
+        let firing = Firing::new(plan, self.subjects(), format!("becomes {becomes}"), why);
+        // A condition that only holds the subquery goes on, and is described by where it ends up.
+        if self.demand().is_some() { firing.fate(Fate::Recast(format!("becomes {becomes}"))) } else { firing }
     }
 
     /// The subquery's rows reduced to a single TRUE, in a column that is NULL only when padded.

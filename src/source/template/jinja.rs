@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use minijinja::value::{Enumerator, Object, ObjectRepr, Rest};
+use minijinja::value::{Enumerator, Object, ObjectRepr, Rest, ValueOrKwargs};
 use minijinja::{Environment, Error, ErrorKind, State, Value};
 
 use super::unknown::Unknowns;
@@ -297,7 +297,7 @@ fn add_dbt_functions(environment: &mut Environment, file: &SourceFile, options: 
     environment.add_global("this", table_name(model.trim_matches(['<', '>'])));
     environment.add_global("execute", true);
     for name in ["config", "log", "print"] {
-        environment.add_function(name, |_: Rest<Value>| "");
+        environment.add_function(name, |_: Rest<ValueOrKwargs>| "");
     }
     environment.add_function("return", |value: Value| value);
     for name in ["as_number", "as_bool", "as_text", "as_native"] {
@@ -310,7 +310,8 @@ fn add_dbt_functions(environment: &mut Environment, file: &SourceFile, options: 
     environment.add_function("unknown_value", move |name: String| own.named(name));
 
     let (models, notes, text) = (options.models.clone(), unknown.notes.clone(), file.text.to_lowercase());
-    environment.add_function("ref", move |args: Rest<Value>| {
+    environment.add_function("ref", move |args: Rest<ValueOrKwargs>| {
+        let args = args.into_values();
         let name = table_name(&args.iter().rfind(|arg| !arg.is_kwargs()).map(Value::to_string).unwrap_or_default());
         if !models.contains(&name.to_lowercase()) {
             notes.add(format!("ref('{name}') is a stored table, since --views does not hold that model."));
@@ -320,7 +321,8 @@ fn add_dbt_functions(environment: &mut Environment, file: &SourceFile, options: 
     });
     for function in ["var", "env_var"] {
         let (variables, own) = (options.variables.clone(), unknown.clone());
-        environment.add_function(function, move |name: String, rest: Rest<Value>| {
+        environment.add_function(function, move |name: String, rest: Rest<ValueOrKwargs>| {
+            let rest = rest.into_values();
             match (variables.get(&name), rest.first()) {
                 (Some(value), _) => given(value),
                 (None, Some(default)) => {
