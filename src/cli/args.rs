@@ -185,7 +185,7 @@ pub struct OutputArgs {
     #[arg(long, value_name = "FORMAT", default_value = "text", ignore_case = true)]
     pub format: Format,
     /// Write to this file, replacing it only once the output is complete
-    #[arg(short, long = "output", value_name = "FILE")]
+    #[arg(short = 'o', long = "output", value_name = "FILE")]
     pub file: Option<PathBuf>,
     #[command(flatten)]
     pub terminal: TerminalArgs,

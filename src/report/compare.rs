@@ -30,9 +30,9 @@ pub fn compare(reports: &[Report]) -> Vec<Fates> {
         let fate = |report: &Report| {
             // Step numbers differ even where engines agree, and a subquery's join has a row of its own.
             let text = &report.trace.outcomes[at].ends_up;
-            let text = text.split_once(" after step ").map_or(text.clone(), |(start, rest)| {
-                format!("{start}{}", rest.trim_start_matches(char::is_numeric))
-            });
+            let text = text
+                .split_once(" after step ")
+                .map_or(text.clone(), |(start, rest)| format!("{start}{}", rest.trim_start_matches(char::is_numeric)));
             ["inner", "left", "semi", "anti", "mark", "single"]
                 .iter()
                 .fold(text, |text, kind| text.replace(&format!("of the {kind} join for"), "of the join for"))

@@ -3,6 +3,8 @@
 mod compare;
 mod focus;
 mod guard;
+#[cfg(test)]
+mod tests;
 mod workspace;
 
 pub use compare::compare;

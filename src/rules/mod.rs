@@ -95,6 +95,14 @@ impl Rule {
     }
 }
 
+#[cfg(test)]
+impl Rule {
+    /// A rule that no profile has, for a test to plant.
+    pub fn planted(stage: Stage, apply: fn(&Site) -> Option<Firing>) -> &'static Rule {
+        Box::leak(Box::new(Rule { name: "planted", module: "", stage, by_default: false, doc: "", example: "", apply }))
+    }
+}
+
 impl PartialEq for Rule {
     fn eq(&self, other: &Self) -> bool {
         self.name == other.name

@@ -53,7 +53,8 @@ fn search(query: &Query, wrong: Plan, dialect: Dialect, inserts: &Inserts) -> Re
     for dataset in inserts.dataset(&schema).ok().flatten().into_iter().chain(generated) {
         match differing(&dataset) {
             Ok(Some(_)) => {
-                let small = shrink(dataset, |dataset| matches!(differing(dataset), Ok(Some(_))));
+                let differs = |dataset: &Dataset| matches!(differing(dataset), Ok(Some(_)));
+                let small = shrink(without_needless_nulls(&schema, shrink(dataset, differs), differs), differs);
                 let Ok(Some(results)) = differing(&small) else { continue };
                 let tables = || schema.tables.iter().zip(&small);
                 return Ok(Search::Found(Box::new(Counterexample {
@@ -69,6 +70,25 @@ fn search(query: &Query, wrong: Plan, dialect: Dialect, inserts: &Inserts) -> Re
         }
     }
     Ok(Search::NotFound { databases })
+}
+
+/// A NULL that plays no part misleads the reader, and databases differ in where they sort it.
+fn without_needless_nulls(schema: &Schema, mut dataset: Dataset, differs: impl Fn(&Dataset) -> bool) -> Dataset {
+    for (at, table) in schema.tables.iter().enumerate() {
+        for (row, column) in (0..dataset[at].len()).flat_map(|row| (0..table.columns.len()).map(move |at| (row, at))) {
+            let with_value = |n: i64| {
+                let mut changed = dataset.clone();
+                changed[at][row][column] = generate::plain(table.columns[column].ty, n);
+                let mut others = changed[at].clone();
+                let own = others.remove(row);
+                (table.admits(&others, &own) && differs(&changed)).then_some(changed)
+            };
+            if dataset[at][row][column] == Value::Null {
+                dataset = [9, 0, 25].into_iter().find_map(with_value).unwrap_or(dataset);
+            }
+        }
+    }
+    dataset
 }
 
 /// A column of a script: its name, its type, and its place in the rows if the query reads it.

@@ -115,10 +115,9 @@ impl Tally {
     }
 
     fn check(self, reference: &Tally) -> Check {
-        let failure = self.last_failure.or(reference
-            .last_failure
-            .clone()
-            .filter(|_| reference.databases * 2 < DATABASES as usize || reference.timeouts > 0));
+        let failure = self.last_failure.or(reference.last_failure.clone().filter(|failure| {
+            *failure == Failure::Tie || reference.databases * 2 < DATABASES as usize || reference.timeouts > 0
+        }));
         self.verdict.unwrap_or_else(|| match (self.with_rows, failure) {
             (0, Some(failure)) => Check::Unchecked(failure.to_string()),
             (0, None) => Check::Unchecked(

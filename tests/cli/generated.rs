@@ -9,7 +9,7 @@ use crate::support::{ENGINES, explain, list, run, text};
 
 const BATCH: u64 = 25;
 
-fn setting(name: &str, usual: u64) -> u64 {
+pub fn setting(name: &str, usual: u64) -> u64 {
     std::env::var(name).map_or(usual, |value| value.parse().expect("a number"))
 }
 

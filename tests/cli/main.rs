@@ -1,4 +1,19 @@
 //! Tests of the binary, as one crate so that it links once.
 
+mod data;
+mod docs;
+mod engines;
+mod evidence;
+mod examples;
+mod files;
+mod formats;
+mod gate;
 mod generated;
+mod joins;
+mod options;
+mod planning;
+mod robustness;
+mod subqueries;
 mod support;
+mod teaching;
+mod templates;

@@ -1,7 +1,7 @@
 use rustc_hash::FxHashSet;
 
 use super::with_inferred;
-use crate::catalog::Type;
+use crate::catalog::{Family, Type};
 use crate::rules::prelude::*;
 
 rule! {
@@ -133,12 +133,12 @@ fn type_guard(fact: &Conjunct, from: &Expr, to: &Expr) -> Option<Obstacle> {
         let why = format!(
             "{from} is {ours} and {to} is {theirs}. Values of two types can be equal and still give this condition different answers."
         );
-        // Integers of two widths differ only in where they overflow.
-        let kind = if matches!((ours, theirs), (Type::Integer { .. }, Type::Integer { .. })) {
-            ObstacleKind::Unsupported
-        } else {
-            ObstacleKind::Unsound
-        };
+        // Integers of two widths differ only in where they overflow, and most databases convert the constant of a
+        // comparison as they convert the key. But text is ordered in its own way.
+        let orders_text = ours.family() == Some(Family::Text) && fact.expr.as_equality().is_none();
+        let are_integers = matches!((ours, theirs), (Type::Integer { .. }, Type::Integer { .. }));
+        let is_unsound = orders_text || !is_comparison && !are_integers;
+        let kind = if is_unsound { ObstacleKind::Unsound } else { ObstacleKind::Unsupported };
         return Some(Obstacle::new(kind, "different-types", why));
     }
     if !is_comparison && matches!(ours, Type::Float | Type::Other) {

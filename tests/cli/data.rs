@@ -1,0 +1,97 @@
+//! `--data` and `--rows`.
+
+use serde_json::{Value, json};
+
+use crate::support::{Project, ROOT, explain, operators, run};
+
+fn sample(name: &str) -> Vec<u8> {
+    std::fs::read(format!("{ROOT}/queries/lake/{name}.parquet")).expect("it ships")
+}
+
+fn result(project: &Project, data: &str, sql: &str) -> Value {
+    project.run(&["-c", sql, "--data", data, "--rows", "--format", "json"]).exits(0).queries().remove(0)
+}
+
+#[test]
+fn the_sample_join_reads_one_group_of_each_and_credits_inference() {
+    let args = ["queries/row-groups.sql", "--data", "queries/lake", "--rows"];
+    run(&args).exits(0).says("owed to inference: without o.orderkey = 2").says("[40,000 rows]").says("[4 rows]");
+    let query = run(&[&args[..], &["--format", "json"]].concat()).queries().remove(0);
+    let read = operators(&query).into_iter().filter_map(|node| node.get("storage"));
+    let read: Vec<_> = read.map(|storage| json!([storage["row_groups"], storage["files"][0]["read"]])).collect();
+    assert_eq!(read, [json!([10, [0]]), json!([10, [0]])]);
+}
+
+#[test]
+fn when_nothing_is_skipped_it_says_why() {
+    for (condition, why) in [("quantity = 7", "not sorted on it"), ("abs(orderkey) = 7", "wrapped in abs(")] {
+        run(&["-c", &format!("SELECT * FROM lineitem WHERE {condition}"), "--data", "queries/lake"]).says(why);
+    }
+}
+
+#[test]
+fn partitions_are_pruned_and_their_keys_are_columns() {
+    let project = Project::new(&[("lake/orders/_SUCCESS", "")]);
+    for key in ["2024-01-01", "2024-01-02", "__HIVE_DEFAULT_PARTITION__"] {
+        project.write(&format!("lake/orders/day={key}/part-0.parquet"), sample("orders"));
+    }
+    let sql = "SELECT day, count(*) FROM orders WHERE day > DATE '2024-01-01' AND orderkey <= 1500 GROUP BY day";
+    project.run(&["-c", sql, "--data", "lake"]).says("Partitions │ 3 │ 1").says("Row groups │ 30 │ 2");
+    assert_eq!(result(&project, "lake/orders", sql)["result"], json!([["2024-01-02", 1500]]));
+}
+
+#[test]
+fn a_damaged_file_is_named() {
+    let (project, whole) = (Project::new(&[]), sample("orders"));
+    let mut scrambled = whole.clone();
+    scrambled[4..600].fill(0xFF);
+    for bytes in [&whole[..whole.len() / 2], &whole[whole.len() / 2..], &scrambled, &[]] {
+        project.write("orders.parquet", bytes);
+        let outcome = project.run(&["-c", "SELECT * FROM orders", "--data", "orders.parquet", "--rows"]);
+        outcome.exits(2).says("cannot read orders.parquet as Parquet");
+    }
+}
+
+#[test]
+fn a_csv_file_gives_the_same_rows_however_it_is_saved() {
+    let saved = [
+        "id,city,total\n1,Oslo,2.5\n2,\"Lima, PE\",\n3,Oslo,10\n",
+        "\u{feff}id;city;total\r\n1;Oslo;2,5\r\n2;Lima, PE;\r\n3;Oslo;10",
+        "id\tcity\ttotal\n\n1\tOslo\t2.5\n\t\t\n2\tLima, PE\t\n3\tOslo\t10\n",
+        "Sales by city,,\n,,\nID, City, Total\n1, Oslo, 2.5\n2,\"Lima, PE\",NULL\n3, Oslo, 10\n",
+        "sep=;\nid;city;total;\n1;Oslo;2.5;\n2;Lima, PE;;\n3;Oslo;10;\n",
+    ];
+    let sql = "SELECT city, sum(total) FROM sales WHERE id > 0 GROUP BY city ORDER BY city";
+    for text in saved {
+        let rows = &result(&Project::new(&[("sales.csv", text)]), "sales.csv", sql)["result"];
+        assert_eq!(*rows, json!([["Lima, PE", null], ["Oslo", 12.5]]), "{text}");
+    }
+    let project = Project::new(&[("sales.csv", "id,city,total\n1,Oslo,2\n2,Lima\n")]);
+    project.run(&["-c", sql, "--data", "sales.csv"]).exits(2).says("sales.csv").says("line 3 has 2 fields");
+}
+
+#[test]
+fn a_sqlite_database_gives_keys_rows_and_indexes_and_is_not_written() {
+    let project = Project::new(&[]);
+    let path = project.path().join("shop.db");
+    let script =
+        "CREATE TABLE shops (id INTEGER PRIMARY KEY, city TEXT); INSERT INTO shops VALUES (1, 'Oslo'), (2, 'Lima')";
+    rusqlite::Connection::open(&path).and_then(|database| database.execute_batch(script)).expect("it is made");
+    let before = std::fs::read(&path).expect("it is there");
+    let with = |condition: &str| project.run(&["-c", &format!("FROM shops WHERE {condition}"), "--data", "shop.db"]);
+    with("id = 2").says("Its index on id can serve");
+    with("city = 'Oslo'").says("no index serves the filter");
+    assert_eq!(result(&project, ".", "SELECT city FROM shops WHERE id = 2")["result"], json!([["Lima"]]));
+    assert_eq!(std::fs::read(&path).expect("it is there"), before);
+}
+
+#[test]
+fn a_cross_join_is_multiplied_and_too_many_rows_are_refused() {
+    let sql = "SELECT 1 FROM orders o, lineitem l WHERE o.orderkey = l.orderkey";
+    run(&["-c", sql, "--data", "queries/lake", "--rows"]).exits(0).says("CrossJoin [400,000,000 rows]");
+    let project = Project::new(&[]);
+    (0..51).for_each(|part| project.write(&format!("lineitem/{part}.parquet"), sample("lineitem")));
+    let outcome = project.run(&["-c", "SELECT * FROM lineitem", "--data", "lineitem", "--rows"]);
+    outcome.exits(2).says("which is the limit").says("Row groups │ 510");
+    explain("SELECT * FROM t", &["--rows"]).exits(2).says("there are no rows for t");
+}

@@ -1,0 +1,90 @@
+//! What each profile must show.
+
+use crate::support::{ENGINES, explain, filtered, joins, json, list, operators, text};
+
+#[test]
+fn classic_hive_pushes_nothing_and_keeps_the_kind_in_six_cases() {
+    let (on_e, on_d) = ("E.eid = 'HZ001'", "D.dept_id = 'D001'");
+    let cases = [
+        ("left", "AND", on_e),
+        ("left", "WHERE", on_d),
+        ("full", "AND", on_e),
+        ("full", "AND", on_d),
+        ("full", "WHERE", on_e),
+        ("full", "WHERE", on_d),
+    ];
+    for (kind, clause, condition) in cases {
+        let sql = format!("SELECT * FROM E {kind} JOIN D ON E.dept_id = D.dept_id {clause} {condition}");
+        let query = json(&sql, &["--engine", "hive"]);
+        assert_eq!((joins(&query), filtered(&query)), (vec![kind], Vec::new()), "{sql}");
+    }
+}
+
+#[test]
+fn hive_speaks_its_own_terms_and_its_cost_based_optimizer_narrows() {
+    let sql = "SELECT * FROM l LEFT JOIN r ON l.k = r.k WHERE r.v = 1";
+    explain(sql, &["--engine", "hive"])
+        .says("not Hive's default")
+        .says("after-join predicate")
+        .says("null supplying table");
+    assert!(list(&json(sql, &["--engine", "hive"])["blocked"]).iter().any(|blocked| blocked["kind"] == "engine"));
+    assert_eq!(joins(&json(sql, &["--engine", "hive-cbo"])), ["inner"]);
+}
+
+#[test]
+fn an_uncorrelated_in_gets_each_engines_own_join() {
+    let kinds = ["semi", "mark", "inner", "semi", "semi", "semi", "semi", "semi", "inner"];
+    for (engine, kind) in ENGINES.into_iter().zip(kinds) {
+        let query = json("SELECT l.v FROM l WHERE l.k IN (SELECT r.k FROM r)", &["--engine", engine, "--verify"]);
+        assert_eq!(joins(&query), [kind], "{engine}");
+    }
+}
+
+#[test]
+fn flink_takes_its_five_steps_in_order() {
+    let sql = "CREATE TABLE l (k INT, v INT); CREATE TABLE r (k BIGINT);
+        SELECT * FROM l WHERE 1 = 1 AND (SELECT count(*) FROM r WHERE r.k = l.k) > 0";
+    let query = json(sql, &["--engine", "flink", "--verify"]);
+    let names: Vec<&str> = list(&query["steps"]).iter().map(|step| text(&step["engine_rule"])).take(5).collect();
+    let expected = [
+        "SimplifyFilterConditionRule",
+        "FlinkRewriteSubQueryRule",
+        "FlinkSubQueryRemoveRule",
+        "JoinConditionTypeCoerceRule",
+        "JOIN_PUSH_EXPRESSIONS",
+    ];
+    assert_eq!(names, expected);
+}
+
+#[test]
+fn dynamic_filters_are_on_in_trino_and_by_request_in_presto() {
+    let has_one = |flags: &[&str]| {
+        let query = json("SELECT * FROM l JOIN r ON l.k = r.k", flags);
+        operators(&query).iter().any(|node| node["table"] == "l" && node["dynamic_filters"].is_array())
+    };
+    assert!(has_one(&["--engine", "trino"]));
+    assert!(!has_one(&["--engine", "presto"]));
+    assert!(has_one(&["--engine", "presto", "--enable", "dynamic-filter"]));
+}
+
+#[test]
+fn a_join_says_how_it_can_run() {
+    explain("SELECT * FROM l JOIN r ON l.k = r.k", &["--engine", "spark"])
+        .says("can hash on l.k = r.k")
+        .says("l.k IS NOT NULL")
+        .says("spark.sql.parquet.filterPushdown");
+    let query = json("SELECT * FROM l JOIN r ON l.k < r.k", &["--engine", "presto"]);
+    let ops: Vec<&str> = operators(&query).iter().map(|node| text(&node["op"])).collect();
+    assert_eq!((ops, joins(&query)), (vec!["project", "filter", "join", "scan", "scan"], vec!["cross"]));
+}
+
+#[test]
+fn a_comparison_merges_engines_that_agree_and_explains_the_rest() {
+    let sql = "SELECT * FROM l LEFT JOIN r ON l.k = r.k WHERE r.v = 1";
+    explain(sql, &["--compare", "--width", "200"])
+        .exits(0)
+        .says("l.k = r.k │ all │ join key")
+        .says("default, presto, trino, hive-cbo, spark, flink, calcite, dremio")
+        .says("Hive has nothing like narrow-outer-join");
+    assert_eq!(explain(sql, &["--engine", "hive,spark", "--format", "json"]).queries().len(), 2);
+}

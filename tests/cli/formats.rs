@@ -1,0 +1,93 @@
+//! JSON, SQL, Markdown, HTML and DOT, and that a user's text stays text in each.
+
+use std::process::Command;
+
+use pulldown_cmark::{Event, Options, Parser, Tag};
+
+use crate::support::{explain, finish, json, list, operators, text};
+
+const LITERAL: &str = "</script><img src=x>```|*a* [b](http://c) \\\"&lt;\u{1b}[31m\u{9b}\n# d";
+
+fn hostile() -> String {
+    format!(
+        "SELECT \"a|`b`\" FROM \"</script>\" t LEFT JOIN \"x\"\"y\" u ON t.k = u.k AND t.v = '{LITERAL}' \
+         WHERE t.k = '{LITERAL}'"
+    )
+}
+
+fn shown(format: &str) -> String {
+    let flags = ["--format", format, "--dialect", "postgres", "--counterexamples", "--verify", "--steps"];
+    let output = explain(hostile(), &flags).exits(0).out;
+    assert!(!output.contains(|c: char| c.is_control() && c != '\n'), "{format} holds a control character");
+    output
+}
+
+#[test]
+fn text_and_json_keep_the_literal() {
+    assert!(shown("text").contains(r"\u{1b}[31m"));
+    let parsed: serde_json::Value = serde_json::from_str(&shown("json")).expect("it is JSON");
+    let scan =
+        operators(&parsed["queries"][0]).into_iter().find(|node| node["table"] == "</script>").expect("its scan");
+    assert_eq!(text(&scan["conditions"][0]["sql"]), format!("t.k = '{LITERAL}'"));
+}
+
+#[test]
+fn markdown_holds_no_markup_of_the_users() {
+    let markdown = shown("markdown");
+    let mut cells = Vec::new();
+    for event in Parser::new_ext(&markdown, Options::all()) {
+        match event {
+            Event::Html(_) | Event::InlineHtml(_) | Event::Code(_) | Event::Start(Tag::Link { .. } | Tag::Emphasis) => {
+                panic!("{event:?} in\n{markdown}")
+            }
+            Event::Start(Tag::TableCell) => cells.push(String::new()),
+            Event::Text(text) => cells.last_mut().into_iter().for_each(|cell| *cell += &text),
+            _ => {}
+        }
+    }
+    assert!(cells.iter().any(|cell| cell.starts_with("t.k = '</script><img src=x>```|*a* [b](http://c)")), "{cells:?}");
+}
+
+#[test]
+fn a_page_holds_no_element_of_the_users() {
+    let page = shown("html");
+    assert_eq!((page.matches("<script").count(), page.matches("</script>").count()), (2, 2));
+    assert!(!page.contains("<img") && page.contains("&lt;/script&gt;"));
+}
+
+#[test]
+fn dot_keeps_every_label_in_its_quotes() {
+    for line in shown("dot").lines() {
+        let outside: String = line.replace("\\\\", "").replace("\\\"", "").split('"').step_by(2).collect();
+        assert!(!outside.contains(['<', '|', '`', '\'']), "{line}");
+    }
+}
+
+#[test]
+#[ignore = "needs Graphviz; .ci/run runs it"]
+fn graphviz_accepts_the_dot() {
+    let drawn = finish(Command::new("dot").arg("-Tsvg"), shown("dot").as_bytes()).exits(0);
+    assert!(drawn.err.is_empty() && drawn.out.contains("&lt;/script&gt;") && !drawn.out.contains("<img"));
+}
+
+#[test]
+fn every_step_of_a_script_runs_and_finds_the_row() {
+    let database = rusqlite::Connection::open_in_memory().expect("it opens");
+    database.execute_batch(r#"CREATE TABLE "</script>" (k, v, "a|`b`"); CREATE TABLE "x""y" (k);"#).expect("valid SQL");
+    database.execute(r#"INSERT INTO "</script>" VALUES (?, 0, 7)"#, [LITERAL]).expect("valid SQL");
+    let script = explain(hostile(), &["--format", "sql", "--dialect", "postgres", "--output-dialect", "sqlite"]).out;
+    let statements: Vec<&str> = script.split_terminator(";\n").collect();
+    assert!(statements.len() > 3 && !script.contains('\u{1b}'));
+    for statement in statements {
+        assert_eq!(database.query_row(statement, [], |row| row.get(0)), Ok(7), "{statement}");
+    }
+}
+
+#[test]
+fn sql_is_in_the_json_only_on_request_and_keeps_the_order() {
+    let sql = "SELECT a FROM t WHERE b = 1 ORDER BY c DESC LIMIT 2";
+    assert!(json(sql, &[])["after"].get("sql").is_none());
+    let query = json(sql, &["--output-dialect", "postgres"]);
+    assert!(list(&query["steps"]).iter().all(|step| step["sql"] == query["before"]["sql"]));
+    assert_eq!(query["after"]["sql"], "SELECT t.a\nFROM t\nWHERE t.b = 1\nORDER BY t.c DESC\nLIMIT 2");
+}

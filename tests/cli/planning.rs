@@ -1,0 +1,99 @@
+//! The SQL that is planned, and the errors for SQL that cannot be.
+
+use crate::support::{explain, filtered, json, list, operators, run, text};
+
+const SCHEMA: &str = "CREATE TABLE t (a INT, b INT, c INT); CREATE TABLE u (a INT, d INT);
+    CREATE VIEW v AS SELECT a, sum(b) AS total FROM t GROUP BY a;";
+
+#[test]
+fn filters_reach_as_deep_as_is_sound() {
+    let cases: [(&str, &[&str]); 22] = [
+        ("SELECT * FROM v WHERE a = 1 AND total > 2", &["t.a"]),
+        ("SELECT * FROM t JOIN u USING (a) WHERE a = 1", &["t.a", "u.a"]),
+        ("SELECT * FROM t NATURAL FULL JOIN u WHERE a = 1", &["t.a", "u.a"]),
+        ("SELECT * FROM (SELECT b FROM t UNION SELECT d FROM u) s WHERE b = 1", &["t.b", "u.d"]),
+        ("SELECT * FROM (SELECT b FROM t EXCEPT ALL SELECT d FROM u) s WHERE b = 1", &["t.b", "u.d"]),
+        ("SELECT * FROM (SELECT b FROM t INTERSECT SELECT d FROM u) s WHERE b = 1", &["t.b", "u.d"]),
+        ("SELECT a AS k, count(*) FROM t GROUP BY 1 HAVING k = 1 ORDER BY 2", &["t.a"]),
+        ("SELECT a, b FROM t GROUP BY a, CUBE (b) HAVING a = 1 AND b = 1", &["t.a"]),
+        ("SELECT a, b FROM t GROUP BY GROUPING SETS ((a), (a, b), ()) HAVING a = 1", &[]),
+        ("SELECT a FROM t WINDOW w AS (PARTITION BY a) QUALIFY sum(b) OVER w > 1 AND a = 1 AND c = 1", &["t.a"]),
+        ("SELECT * FROM (SELECT DISTINCT ON (a) a, b FROM t ORDER BY a, b) d WHERE a = 1 AND b = 1", &["t.a"]),
+        ("SELECT * FROM (SELECT DISTINCT a FROM t ORDER BY a) d WHERE a = 1", &["t.a"]),
+        ("SELECT * FROM (SELECT a FROM t ORDER BY b LIMIT 2) d WHERE a = 1", &[]),
+        ("SELECT * FROM (SELECT * EXCEPT (c) FROM t) d WHERE b = ?", &["t.b"]),
+        ("SELECT * FROM t WHERE a = $1 AND b = :name", &["t.a", "t.b"]),
+        ("SELECT * FROM t, (VALUES (1), (2)) n (k) WHERE a = k AND k = 1", &["t.a"]),
+        ("WITH w AS MATERIALIZED (SELECT a FROM t) SELECT * FROM w WHERE a = 1", &[]),
+        (
+            "WITH RECURSIVE w AS (SELECT a FROM t UNION SELECT a + 1 FROM w WHERE a < 3) SELECT * FROM w WHERE a = 3",
+            &[],
+        ),
+        ("SELECT * FROM x LATERAL VIEW explode(x.tags) e AS tag WHERE x.a = 1 AND tag = 'new'", &["x.a"]),
+        ("SELECT * FROM x, UNNEST(x.tags) AS e (tag) WHERE x.a = 1", &["x.a"]),
+        ("INSERT INTO u SELECT a, b FROM t WHERE c = 1", &["t.c"]),
+        ("CREATE TABLE copy AS SELECT a FROM t WHERE c = 1", &["t.c"]),
+    ];
+    for (sql, expected) in cases {
+        assert_eq!(filtered(&json(format!("{SCHEMA} {sql}"), &["--verify"])), expected, "{sql}");
+    }
+}
+
+#[test]
+fn what_is_not_modelled_blocks_and_says_so() {
+    let sources = ["t PIVOT (sum(b) FOR c IN (1, 2)) p", "read_orders('x') p", "t TABLESAMPLE SYSTEM (5)"];
+    for source in sources {
+        let query = json(format!("{SCHEMA} SELECT * FROM {source} WHERE a = 1"), &[]);
+        assert!(operators(&query).iter().any(|node| node["op"] == "opaque"), "{source}");
+        assert_eq!(query["blocked"][0]["kind"], "unsupported", "{source}");
+    }
+}
+
+#[test]
+fn without_a_schema_owners_come_from_prefixes_and_are_printed() {
+    let query = json("SELECT * FROM part, partsupp WHERE p_key = ps_key AND p_key = 1 AND size = 2", &[]);
+    assert_eq!(filtered(&query), ["part.p_key", "partsupp.ps_key"]);
+    let assumed: Vec<&str> = list(&query["assumptions"]).iter().map(text).collect();
+    assert!(assumed.contains(&"ps_key belongs to partsupp, going by the prefix"), "{assumed:?}");
+    assert!(assumed.iter().any(|text| text.starts_with("size may belong to any of")), "{assumed:?}");
+}
+
+#[test]
+fn scans_list_only_the_columns_that_are_read() {
+    let query = json(format!("{SCHEMA} SELECT a FROM (SELECT a, b + 1 AS n, c FROM t) d WHERE c = 1"), &[]);
+    assert_eq!(operators(&query).last().expect("a scan")["columns"], serde_json::json!(["a", "c"]));
+}
+
+#[test]
+fn why_names_the_blocker_of_each_scan_by_its_route() {
+    run(&["queries/newest-version.sql", "--why", "order_date", "--table", "order_events"])
+        .exits(0)
+        .says("order_events on line 5, through CTE versions")
+        .says("does not arrive")
+        .says("The window on line 4 is partitioned by order_events.order_id");
+    run(&["queries/late-refunds.sql", "--why", "4"]).exits(0).says("arrives by inference, as r.order_id > 100");
+    run(&["queries/late-refunds.sql", "--table", "nothing"]).exits(2).says("no query has a table named `nothing`");
+}
+
+#[test]
+fn bad_queries_get_a_place_a_caret_and_a_cause() {
+    let cases = [
+        ("SELECT a FORM t", "did you mean `FROM` for `FORM`?"),
+        ("SELECT totl FROM v", "did you mean `total`?"),
+        ("SELECT a FROM t, u", "`a` is ambiguous"),
+        ("SELECT x.a FROM t", "no table or alias named `x`"),
+        ("SELECT a FROM t WHERE sum(b) > 1", "use HAVING or QUALIFY"),
+        ("SELECT a FROM t WHERE a IN (SELECT a, d FROM u)", "is 2, but must be 1"),
+        ("SELECT a FROM t UNION SELECT a, d FROM u", "has 1 columns, and this one has 2"),
+        ("SELECT a FROM t ORDER BY 3", "there is no column 3"),
+        ("SELECT a FROM t WHERE (a = 1", "this `(` is never closed"),
+        ("SELECT a FROM t WHERE b = 'x", "this string is never closed"),
+        ("SELECT a FROM t WHERE b = ‘x’", "the curly quote ‘ (U+2018)"),
+        ("SELECT a，b FROM t", "the full-width character ， (U+FF0C)"),
+        ("SELECT a FROM t START WITH a = 1 CONNECT BY b = PRIOR a", "CONNECT BY is not supported"),
+    ];
+    for (sql, cause) in cases {
+        let script = format!("{SCHEMA}\n{sql};\nSELECT d FROM u WHERE d = 7;\n");
+        explain(script, &[]).exits(2).says("<stdin>:3:").says("^").says(cause).says("where u.d = 7");
+    }
+}
