@@ -28,7 +28,11 @@ impl Binder<'_> {
             || !function.within_group.is_empty()
             || matches!(&function.args, FunctionArguments::List(list) if list.duplicate_treatment.is_some());
         let argument_count = if let FunctionArguments::List(list) = &function.args { list.args.len() } else { 0 };
-        let class = match functions::classify(name.rsplit('.').next().unwrap_or_default()) {
+        let (package, bare_name) = name.rsplit_once('.').unwrap_or(("pg_catalog", &name));
+        // In a package of the user's, a familiar name may mean anything.
+        let is_believed =
+            |class: &Class| package == "pg_catalog" || matches!(class, Class::Volatile | Class::SetReturning);
+        let class = match Some(functions::classify(bare_name)).filter(is_believed).unwrap_or(Class::Unknown) {
             // SQLite's two-argument MIN and MAX compare within a row.
             Class::Aggregate(_) if matches!(name.as_str(), "min" | "max") && argument_count > 1 => Class::Unknown,
             Class::Unknown if aggregate_syntax => Class::Aggregate(OnEmpty::Unknown),

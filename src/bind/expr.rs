@@ -296,6 +296,11 @@ impl Binder<'_> {
         if wanted > 1 {
             bound = unpack_row(&bound).unwrap_or(bound);
         }
+        // FOR XML and FOR JSON make one value of all the rows, and AS STRUCT one of all the columns.
+        let packs_columns = query.body.as_select().is_some_and(|select| select.value_table_mode.is_some());
+        if kind == SubqueryKind::Scalar && (query.for_clause.is_some() || packs_columns) {
+            kind = SubqueryKind::Collection;
+        }
         match kind {
             SubqueryKind::Exists => bound.columns.clear(),
             SubqueryKind::Collection => {}

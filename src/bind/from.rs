@@ -174,7 +174,10 @@ impl Binder<'_> {
         };
         let columns: Vec<Column> = match function.as_str() {
             _ if !alias.columns.is_empty() => named(alias.columns.clone()),
-            "unnest" if !is_anonymous => named(vec![alias.written.clone()]),
+            "unnest" if !is_anonymous => {
+                self.unnested.push(alias.written.clone());
+                named(vec![alias.written.clone()])
+            }
             "flatten" => named(["seq", "key", "path", "index", "value", "this"].map(Name::new).to_vec()),
             _ => self.open_columns(&function, &alias.shown),
         };
@@ -194,7 +197,7 @@ impl Binder<'_> {
     }
 
     /// The columns of something whose result we cannot know: whichever the query mentions.
-    fn open_columns(&mut self, what: &str, alias: &Name) -> Vec<Column> {
+    pub(super) fn open_columns(&mut self, what: &str, alias: &Name) -> Vec<Column> {
         let path = [Name::new(what), alias.clone()];
         table_columns(&self.undeclared.table(&path, false), alias, &[])
     }

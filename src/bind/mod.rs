@@ -9,6 +9,7 @@ mod join;
 mod query;
 mod scope;
 mod select;
+mod star;
 mod undeclared;
 
 use std::ops::Range;
@@ -64,6 +65,8 @@ struct Binder<'a> {
     ctes: cte::Ctes,
     conditions: Vec<Written>,
     assumptions: Vec<String>,
+    /// The aliases of UNNEST that also name its one column.
+    unnested: Vec<crate::catalog::Name>,
     subquery_count: usize,
     depth: usize,
     /// The source text met since `spanning` began.
@@ -83,6 +86,7 @@ impl<'a> Binder<'a> {
             ctes: cte::Ctes::default(),
             conditions: Vec::new(),
             assumptions: Vec::new(),
+            unnested: Vec::new(),
             subquery_count: 0,
             depth: 0,
             covered: None,

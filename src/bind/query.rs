@@ -55,6 +55,7 @@ impl Binder<'_> {
             SetExpr::SetOperation { op, set_quantifier, .. } => {
                 self.nested(|binder| binder.set_operation(body, *op, *set_quantifier))
             }
+            SetExpr::Table(_) => self.error("TABLE is not supported; write SELECT * FROM"),
             _ => self.error("only SELECT and VALUES can be planned here, not a statement that changes data"),
         }
     }

@@ -5,7 +5,7 @@ use sqlparser::ast;
 use super::undeclared::{Basis, owner_by_prefix};
 use super::{Binder, Result};
 use crate::catalog::Name;
-use crate::plan::{Column, ColumnKind, Expr, Item, Op, WindowCall, and_list};
+use crate::plan::{Column, ColumnKind, Expr, Item, Literal, Op, WindowCall, and_list};
 use crate::source::{Diagnostic, Dialect, closest};
 
 /// Something in FROM that a name can refer to.
@@ -124,6 +124,10 @@ impl Binder<'_> {
     pub(super) fn column(&mut self, parts: &[ast::Ident]) -> Result<Expr> {
         self.touch(parts[0].span.union(&parts[parts.len() - 1].span));
         let names: Vec<Name> = parts.iter().map(Name::from).collect();
+        // T-SQL's grammar takes TRUE and FALSE for names.
+        if names.len() == 1 && !names[0].quoted && (names[0].is("true") || names[0].is("false")) {
+            return Ok(Expr::boolean(names[0].is("true")));
+        }
         let is_local = self.scopes.iter().any(|scope| scope.lambda_parameters.contains(&names[0]));
         if is_local
             || !names[0].quoted
@@ -136,7 +140,7 @@ impl Binder<'_> {
                 return Ok(super::expr::field_access(column, &names[table + 2..]));
             }
         }
-        if names.len() > 1 && !self.could_be_struct(&names[0]) {
+        if names.len() > 1 && !self.could_be_struct(&names[0], names.len() > 2) {
             let tables = self.scopes.iter().flat_map(|scope| &scope.fields).filter_map(|field| field.table.as_ref());
             let problem = Diagnostic::error(self.here(), format!("no table or alias named `{}` is in scope", names[0]));
             return Err(problem.suggest(names[0].as_str(), tables.map(Name::as_str)));
@@ -144,15 +148,21 @@ impl Binder<'_> {
         Ok(super::expr::field_access(self.bare(&names[0])?, &names[1..]))
     }
 
-    fn could_be_struct(&self, name: &Name) -> bool {
+    /// Whether it is the one column of `UNNEST(items) AS item`, whose value may be a struct.
+    pub(super) fn is_unnested(&self, field: &Field) -> bool {
+        field.table.as_ref() == Some(&field.name) && self.unnested.contains(&field.name)
+    }
+
+    /// `is_deep` if more than one name follows, which a mistyped alias seldom has.
+    pub(super) fn could_be_struct(&self, name: &Name, is_deep: bool) -> bool {
         let fields = || self.scopes.iter().flat_map(|scope| &scope.fields);
         let has_structs =
             !matches!(self.source.dialect, Dialect::MySql | Dialect::Sqlite | Dialect::TSql | Dialect::Postgres);
-        let looks_like_alias = name.as_str().len() <= 3
+        let looks_like_alias = name.as_str().len() <= if self.source.dialect == Dialect::BigQuery { 2 } else { 3 }
             || closest(name.as_str(), fields().filter_map(|field| Some(field.table.as_ref()?.as_str()))).is_some()
             || fields().any(|field| field.open_table().is_some_and(|path| path.last() == Some(name)));
-        fields().any(|field| field.name == *name)
-            || has_structs && !looks_like_alias && fields().any(|field| field.open_table().is_some())
+        let may_have_it = fields().any(|field| field.open_table().is_some() || self.is_unnested(field));
+        fields().any(|field| field.name == *name) || has_structs && may_have_it && (is_deep || !looks_like_alias)
     }
 
     /// `None` if no table of that name is in scope.
@@ -236,10 +246,39 @@ impl Binder<'_> {
                 }
             }
         }
+        if self.source.variables.iter().any(|variable| name.is(variable)) {
+            return Ok(Expr::new(Op::Parameter(name.as_str().into()), Vec::new()));
+        } else if let Some(value) = self.row_or_field(name) {
+            return Ok(value);
+        }
         let known = self.scopes.iter().rev().flat_map(|scope| &scope.fields).map(|field| field.name.as_str());
+        let reads_as_string = matches!(self.source.dialect, Dialect::Generic | Dialect::Sqlite)
+            && self.here().text().starts_with('"')
+            && closest(name.as_str(), known.clone()).is_none();
+        if reads_as_string {
+            self.assume(format!("no column is named {}, so it is a string, as in SQLite", self.here().text()));
+            return Ok(Expr::literal(Literal::Text(name.as_str().into())));
+        }
         let problem = Diagnostic::error(self.here(), format!("unknown column `{name}`"));
         let problem = if name.quoted { problem.help("strings take single quotes") } else { problem };
         Err(problem.suggest(name.as_str(), known))
+    }
+
+    /// A name that no column has may be a table's whole row, or in BigQuery a field of an unnested struct.
+    fn row_or_field(&self, name: &Name) -> Option<Expr> {
+        self.scopes.iter().rev().find_map(|scope| {
+            let row = scope.fields.iter().filter(|field| field.table.as_ref() == Some(name));
+            let row: Vec<Expr> = row.map(|field| field.expr.clone()).collect();
+            let items: Vec<&Field> = scope.fields.iter().filter(|field| self.is_unnested(field)).collect();
+            match (row.is_empty(), items.as_slice()) {
+                (false, _) => Some(Expr::call("row", row)),
+                (true, [_, ..]) if matches!(self.source.dialect, Dialect::BigQuery | Dialect::Generic) => {
+                    let holder = items.iter().map(|item| item.expr.clone()).collect();
+                    Some(Expr::new(Op::Unowned(name.clone()), holder))
+                }
+                _ => None,
+            }
+        })
     }
 
     /// Gives a name to one of the undeclared tables `open`, or returns `None` if convention gives it to an enclosing query.
@@ -288,5 +327,5 @@ impl Binder<'_> {
 }
 
 fn unowned(name: &Name, candidates: &[Field]) -> Expr {
-    Expr::new(Op::Unowned(name.to_string().into()), candidates.iter().map(|field| field.expr.clone()).collect())
+    Expr::new(Op::Unowned(name.clone()), candidates.iter().map(|field| field.expr.clone()).collect())
 }

@@ -6,7 +6,7 @@ use sqlparser::keywords::Keyword;
 
 use super::call::sort_key;
 use super::group::Grouping;
-use super::scope::{AliasUse, Field, Scope};
+use super::scope::{AliasUse, Scope};
 use super::{Binder, Bound, Result};
 use crate::catalog::Name;
 use crate::plan::*;
@@ -16,12 +16,14 @@ use crate::source::{Diagnostic, Dialect, Span};
 pub struct Output {
     pub expr: Expr,
     pub name: Option<Name>,
-    from_star: bool,
+    pub from_star: bool,
+    /// The column that is to hold it, where an ordinary new one would not do.
+    pub column: Option<Column>,
 }
 
 impl Output {
     pub fn new(expr: Expr, name: Option<Name>) -> Self {
-        Self { expr, name, from_star: false }
+        Self { expr, name, from_star: false, column: None }
     }
 }
 
@@ -40,10 +42,10 @@ struct Clauses {
 impl Binder<'_> {
     pub(super) fn select(&mut self, select: &ast::Select, order_by: Option<&ast::OrderBy>) -> Result<Bound> {
         let span = self.touch(select.select_token.0.span);
+        let mut from = self.from_clause(select)?;
         if !select.connect_by.is_empty() {
-            return self.error("CONNECT BY is not supported; write a recursive CTE");
+            from = self.opaque("CONNECT BY", OpaqueForm::Unwritable, vec![from], Some(Name::new("level")));
         }
-        let from = self.from_clause(select)?;
         let scope = Scope { named_windows: select.named_window.clone(), ..Scope::over(from.fields) };
         let (mut clauses, mut scope) = self.in_scope(scope, |binder| binder.clauses(select, order_by))?;
         let stack = |operator: Operator, input: Plan| Plan::new(operator, vec![input], Some(span.clone()));
@@ -185,11 +187,10 @@ impl Binder<'_> {
                     outputs.extend(self.star(None, options)?);
                     continue;
                 }
-                SelectItem::QualifiedWildcard(ast::SelectItemQualifiedWildcardKind::ObjectName(table), options) => {
-                    outputs.extend(self.star(Name::path(table).last(), options)?);
+                SelectItem::QualifiedWildcard(qualifier, options) => {
+                    outputs.extend(self.qualified_star(qualifier, options)?);
                     continue;
                 }
-                SelectItem::QualifiedWildcard(ast::SelectItemQualifiedWildcardKind::Expr(expr), _) => (expr, &[][..]),
                 // T-SQL writes `total = a + b`.
                 SelectItem::UnnamedExpr(E::BinaryOp { left, op: ast::BinaryOperator::Eq, right })
                     if self.source.dialect == Dialect::TSql =>
@@ -224,68 +225,6 @@ impl Binder<'_> {
         Ok(outputs)
     }
 
-    fn star(&mut self, table: Option<&Name>, options: &ast::WildcardAdditionalOptions) -> Result<Vec<Output>> {
-        self.touch(options.wildcard_token.0.span);
-        let is_chosen = |field: &&Field| if table.is_some() { field.table.as_ref() == table } else { !field.merged };
-        let mut fields: Vec<Field> = self
-            .scope()
-            .fields
-            .iter()
-            .filter(is_chosen)
-            .map(|field| Field { merged: false, ..field.clone() })
-            .collect();
-        if fields.is_empty() {
-            return self.error(table.map_or("`*` needs a FROM clause".into(), |table| {
-                format!("no table or alias named `{table}` is in scope")
-            }));
-        }
-        let mut dropped: Vec<Name> = match &options.opt_exclude {
-            Some(ast::ExcludeSelectItem::Single(name)) => Name::path(name).pop().into_iter().collect(),
-            Some(ast::ExcludeSelectItem::Multiple(names)) => {
-                names.iter().filter_map(|name| Name::path(name).pop()).collect()
-            }
-            None => Vec::new(),
-        };
-        dropped.extend(
-            options
-                .opt_except
-                .iter()
-                .flat_map(|except| std::iter::once(&except.first_element).chain(&except.additional_elements))
-                .map(Name::from),
-        );
-        let replaced = options.opt_replace.iter().flat_map(|replace| &replace.items);
-        let renamed = match &options.opt_rename {
-            Some(ast::RenameSelectItem::Single(rename)) => std::slice::from_ref(rename),
-            Some(ast::RenameSelectItem::Multiple(renames)) => renames,
-            None => &[],
-        };
-        let others = replaced.clone().map(|item| &item.column_name).chain(renamed.iter().map(|rename| &rename.ident));
-        for name in dropped.iter().cloned().chain(others.map(Name::from)) {
-            if fields.iter().all(|field| field.name != name) && self.find_in(&fields, &name)?.is_none() {
-                let problem = Diagnostic::error(self.here(), format!("`*` has no column named `{name}`"));
-                return Err(problem.suggest(name.as_str(), fields.iter().map(|field| field.name.as_str())));
-            }
-        }
-        fields.retain(|field| !dropped.contains(&field.name));
-        for item in replaced {
-            let expr = self.expr(&item.expr)?;
-            fields
-                .iter_mut()
-                .filter(|field| field.name.is(&item.column_name.value))
-                .for_each(|field| field.expr = expr.clone());
-        }
-        for rename in renamed {
-            fields
-                .iter_mut()
-                .filter(|field| field.name.is(&rename.ident.value))
-                .for_each(|field| field.name = Name::from(&rename.alias));
-        }
-        Ok(fields
-            .into_iter()
-            .map(|field| Output { expr: field.expr, name: Some(field.name), from_star: true })
-            .collect())
-    }
-
     pub(super) fn order_by(&mut self, order_by: &ast::OrderBy, outputs: &[Output]) -> Result<Vec<SortKey>> {
         let all = |options| Ok(outputs.iter().map(|output| sort_key(output.expr.clone(), options)).collect());
         match &order_by.kind {
@@ -317,16 +256,22 @@ impl Binder<'_> {
     }
 
     pub(super) fn ordinal_or_expr(&mut self, expr: &E, outputs: &[Output]) -> Result<Expr> {
-        let bound = self.expr(expr)?;
+        // A name that two tables have means the one in the select list.
+        let selected =
+            |output: &&Output| matches!((expr, &output.name), (E::Identifier(name), Some(own)) if own.is(&name.value));
+        let bound = self
+            .expr(expr)
+            .or_else(|problem| outputs.iter().find(selected).map(|output| output.expr.clone()).ok_or(problem))?;
         let (E::Value(_), Ok(position)) = (expr, bound.text().parse::<usize>()) else { return Ok(bound) };
-        let is_rest = |output: &&Output| output.expr.as_column().is_some_and(Column::is_rest);
+        let is_rest =
+            |output: &&Output| output.column.as_ref().or(output.expr.as_column()).is_some_and(Column::is_rest);
         let first_open = outputs
             .iter()
             .position(|output| output.from_star)
             .filter(|_| outputs.iter().any(|output| is_rest(&output)));
         if first_open.is_some_and(|first| position > first) {
             let rests = outputs.iter().filter(is_rest).map(|output| output.expr.clone()).collect();
-            return Ok(Expr::new(Op::Unowned(format!("#{position}").into()), rests));
+            return Ok(Expr::new(Op::Unowned(Name::new(&format!("#{position}"))), rests));
         }
         match outputs.get(position.wrapping_sub(1)) {
             Some(output) => Ok(output.expr.clone()),
@@ -357,6 +302,9 @@ fn select_list(outputs: &[Output], input: &ColumnSet) -> Vec<Item> {
         outputs.iter().filter(|output| output.from_star).filter_map(|output| output.expr.as_column()).collect();
     let mut passed = FxHashSet::default();
     let item = |output: &Output| {
+        if let Some(column) = &output.column {
+            return Item::new(column.clone(), output.expr.clone());
+        }
         let same =
             output.expr.as_column().filter(|column| output.name.as_ref().is_none_or(|name| *name == column.name));
         let column = match (same, &output.name) {

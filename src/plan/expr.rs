@@ -194,7 +194,7 @@ impl Expr {
     /// A new column to hold this expression's value, named after it.
     pub fn new_column(&self) -> Column {
         match self.op() {
-            Op::Unowned(name) => Column::named(name, self.ty()),
+            Op::Unowned(name) => Column::new(name.clone(), None, self.ty(), ColumnKind::Named),
             _ => Column::new(Name::new(&super::shorten(self.text(), 60)), None, self.ty(), ColumnKind::Computed),
         }
     }

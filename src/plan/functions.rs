@@ -54,7 +54,7 @@ pub fn classify(name: &str) -> Class {
         | "generate_series" | "generate_subscripts" | "regexp_split_to_table" | "regexp_matches" | "string_to_table"
         | "json_each" | "json_each_text" | "jsonb_each" | "jsonb_each_text" | "json_array_elements"
         | "json_array_elements_text" | "jsonb_array_elements" | "jsonb_array_elements_text" | "json_object_keys"
-        | "jsonb_object_keys" | "jsonb_path_query" => Class::SetReturning,
+        | "jsonb_object_keys" | "jsonb_path_query" | "transform_by_script" => Class::SetReturning,
 
         "count" | "count_big" | "regr_count" => Class::Aggregate(OnEmpty::Zero),
 

@@ -65,7 +65,7 @@ impl Display for Item {
         let unnamed = matches!(self.column.kind, ColumnKind::Computed) && !redefines;
         let keeps_name = match self.expr.op() {
             Op::Column(source) => source.name == self.column.name,
-            Op::Unowned(name) => self.column.name.is(name),
+            Op::Unowned(name) => self.column.name == *name,
             _ => false,
         };
         f.write_str(self.expr.text())?;

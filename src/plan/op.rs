@@ -166,7 +166,7 @@ impl Hash for Subquery {
 pub enum Op {
     Column(Column),
     /// A column whose table is unknown. Its operands are the unmentioned columns of each candidate.
-    Unowned(Rc<str>),
+    Unowned(crate::catalog::Name),
     Literal(Literal),
     Parameter(Rc<str>),
     And,

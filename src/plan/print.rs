@@ -110,7 +110,8 @@ impl Printer<'_, '_> {
         let args = expr.args();
         match expr.op() {
             Op::Column(column) => write!(self.text, "{column}").unwrap_or_default(),
-            Op::Unowned(name) | Op::Parameter(name) => self.push(name),
+            Op::Unowned(name) => write!(self.text, "{name}").unwrap_or_default(),
+            Op::Parameter(name) => self.push(name),
             Op::Literal(literal) => return self.literal(literal),
             Op::And => return self.infix(args, " AND ", P::Not, P::And),
             Op::Or => return self.infix(args, " OR ", P::Not, P::Or),

@@ -34,7 +34,8 @@ const SIGNS: &[(Dialect, &[&str])] = &[
         "set nocount", "cross apply", "outer apply", "getdate()", "from [", "join [", "into #", "from #", " as [",
         "select [", "object_id(", "identity("]),
     (Dialect::BigQuery, &["safe_cast(", "safe_divide(", "_table_suffix", "_partitiontime", " int64", " float64",
-        "* except", "countif(", "timestamp_trunc(", "timestamp_diff(", "format_date(", "parse_date(", "generate_date_array("]),
+        "* except", "countif(", "timestamp_trunc(", "timestamp_diff(", "format_date(", "parse_date(", "generate_date_array(",
+        "create temp function", "select as struct", " as r\"", "safe_offset("]),
     (Dialect::Hive, &["lateral view", "add jar", "set hive", "hivevar:", "hiveconf:", "insert overwrite", "stored as ",
         "row format ", "distribute by", "left semi join", "external table", "tblproperties", "get_json_object(", "set mapred"]),
     (Dialect::Spark, &["using parquet", "using delta", "left anti join", "set spark.", "cache table"]),
@@ -54,7 +55,8 @@ impl Dialect {
         let code = super::split::code_outline(text);
         let opening = text.trim_start().get(..12);
         // Only BigQuery puts a whole path inside one pair of backticks.
-        let quotes_a_path = code.split('`').skip(1).step_by(2).any(|name| name.matches('.').count() == 2);
+        let is_path = |name: &str| name.matches('.').count() == 2 || name.contains('-') && name.contains('.');
+        let quotes_a_path = code.split('`').skip(1).step_by(2).any(is_path);
         if quotes_a_path || opening.is_some_and(|text| text.eq_ignore_ascii_case("#standardsql")) {
             return Self::BigQuery;
         }
@@ -66,7 +68,15 @@ impl Dialect {
             .map(|(dialect, signs)| (signs.iter().filter(|sign| code.contains(*sign)).count(), *dialect))
             .filter(|&(count, _)| count > 0)
             .max_by_key(|&(count, _)| count)
-            .map_or(if backticks { Self::MySql } else { Self::Generic }, |(_, dialect)| dialect)
+            .map_or(if backticks { Self::with_backticks(&code) } else { Self::Generic }, |(_, dialect)| dialect)
+    }
+
+    /// MySQL would not put a dataset and its table inside one pair.
+    fn with_backticks(code: &str) -> Self {
+        let follows_from = |word: &str| ["from", "join"].iter().any(|keyword| word.trim_end().ends_with(keyword));
+        let pieces: Vec<&str> = code.split('`').collect();
+        let names_a_dataset = pieces.chunks_exact(2).any(|pair| follows_from(pair[0]) && pair[1].contains(['.', '-']));
+        if names_a_dataset { Self::BigQuery } else { Self::MySql }
     }
 
     pub fn title(self) -> &'static str {

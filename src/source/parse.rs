@@ -3,15 +3,18 @@
 use std::sync::Arc;
 
 use sqlparser::ast;
+use sqlparser::dialect::HiveDialect;
 use sqlparser::keywords::Keyword;
 use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::{Token, TokenWithSpan};
 
 use super::split::{Chunk, Flaw, split};
-use super::tokens::{Tokens, divide, keyword, nesting, range_of, tokenize};
+use super::tokens::{Tokens, declared_names, divide, keyword, nesting, range_of, tokenize};
 use super::{Choice, Diagnostic, Dialect, SourceFile, Span, closest};
 
 mod repair;
+mod syntax_error;
+mod vendor;
 
 /// Deeper nesting of parentheses is refused.
 const MAX_NESTING: i32 = 500;
@@ -31,11 +34,11 @@ const FALLBACKS: [Dialect; 8] = [
 ];
 
 /// First words of statements that hold nothing to explain.
-const OTHER_STATEMENTS: &str = "add analyze attach begin break cache call checkpoint close comment commit continue copy \
+const OTHER_STATEMENTS: &str = "add analyze assert attach begin break cache call checkpoint close comment commit continue copy \
     dbcc deallocate declare delete desc describe detach dfs do else end exec execute export fetch flush goto grant if \
     import install load lock merge msck open optimize pragma prepare print put raiserror refresh reindex rename reset \
     return revoke rollback savepoint set show source start throw truncate uncache unload unlock unset update use vacuum \
-    waitfor while";
+    for loop raise repeat until waitfor while";
 
 pub enum Statement {
     Query {
@@ -57,6 +60,8 @@ pub struct ParsedQuery {
     pub ast: Box<ast::Query>,
     pub tokens: Tokens,
     pub dialect: Dialect,
+    /// The variables and routine parameters that the file has declared so far.
+    pub variables: Vec<String>,
 }
 
 /// The view or table that a query defines.
@@ -69,12 +74,13 @@ pub(super) struct ScriptParser<'a> {
     file: &'a Arc<SourceFile>,
     dialect: Dialect,
     dialect_was_named: bool,
+    variables: Vec<String>,
     pub choices: Vec<Choice>,
 }
 
 impl<'a> ScriptParser<'a> {
     pub fn new(file: &'a Arc<SourceFile>, dialect: Dialect, dialect_was_named: bool) -> Self {
-        Self { file, dialect, dialect_was_named, choices: Vec::new() }
+        Self { file, dialect, dialect_was_named, variables: Vec::new(), choices: Vec::new() }
     }
 
     pub fn statements(&mut self) -> Vec<Statement> {
@@ -97,7 +103,8 @@ impl<'a> ScriptParser<'a> {
             }
             match self.tokens(&script.code, chunk) {
                 Ok(tokens) => {
-                    statements.extend(divide(&script.code, tokens).into_iter().filter_map(|one| self.statement(one)))
+                    let each = divide(&script.code, tokens).into_iter().flat_map(repair::one_for_each_insert);
+                    statements.extend(each.filter_map(|one| self.statement(one)));
                 }
                 Err(problem) if has_word("select") || matches!(chunk.flaw, Some(Flaw::Unclosed { .. })) => {
                     statements.push(Statement::Invalid(problem));
@@ -132,6 +139,7 @@ impl<'a> ScriptParser<'a> {
         use Keyword as K;
         let first = all.first()?.clone();
         let lead = keyword(&first.token);
+        self.variables.extend(declared_names(&all));
         let start = match lead {
             K::SELECT | K::VALUES => Some(0),
             K::WITH | K::FROM => {
@@ -180,36 +188,41 @@ impl<'a> ScriptParser<'a> {
         self.check_size(&tokens)?;
         self.settle_double_quotes(&mut tokens);
         repair::normalize(&mut tokens, is_embedded);
-        let mut furthest: Option<Diagnostic> = None;
+        let ast = self.parse(&mut tokens).or_else(|problem| match vendor::respell(&mut tokens) {
+            true => self.parse(&mut tokens).map_err(|again| furthest(problem, again)),
+            false => Err(problem),
+        })?;
+        Ok(ParsedQuery {
+            ast,
+            tokens: Tokens::new(self.file, tokens),
+            dialect: self.dialect,
+            variables: self.variables.clone(),
+        })
+    }
+
+    /// Tries each grammar in turn. The one that gets furthest gives the error.
+    fn parse(&self, tokens: &mut Vec<TokenWithSpan>) -> Result<Box<ast::Query>, Diagnostic> {
         let others = FALLBACKS.into_iter().filter(|&other| other != self.dialect);
-        for dialect in std::iter::once(self.dialect).chain(others) {
-            let mut parser = Parser::new(dialect.grammar())
-                .with_recursion_limit(5 * MAX_NESTING as usize)
-                .with_tokens_with_locations(tokens);
+        let grammars = std::iter::once(self.dialect).chain(others).map(Dialect::grammar);
+        let (mut problems, mut misreading) = (Vec::new(), None);
+        for grammar in grammars.chain([&HiveDialect {} as _]) {
+            let parser = Parser::new(grammar).with_recursion_limit(5 * MAX_NESTING as usize);
+            let mut parser = parser.with_tokens_with_locations(std::mem::take(tokens));
             let parsed = parser.parse_query().and_then(|ast| match parser.peek_token_ref().token {
                 Token::EOF => Ok(ast),
                 _ => parser.expected_ref("the end of the statement", parser.peek_token_ref()),
             });
-            tokens = parser.into_tokens();
+            *tokens = parser.into_tokens();
             match parsed.map(|ast| (repair::misreading(&ast), ast)) {
-                Ok((None, ast)) => {
-                    return Ok(ParsedQuery { ast, tokens: Tokens::new(self.file, tokens), dialect: self.dialect });
+                Ok((None, ast)) => return Ok(ast),
+                Ok((Some((range, message)), _)) => misreading = Some(Diagnostic::error(self.file.span(range), message)),
+                Err(error @ ParserError::RecursionLimitExceeded) => {
+                    return Err(syntax_error::describe(self.file, &error, tokens));
                 }
-                Ok((Some((range, message)), _)) => {
-                    furthest.get_or_insert_with(|| Diagnostic::error(self.file.span(range), message));
-                }
-                Err(error) => {
-                    let problem = self.syntax_error(&error, &tokens);
-                    if error == ParserError::RecursionLimitExceeded {
-                        return Err(problem);
-                    }
-                    if furthest.as_ref().is_none_or(|best| best.span.range().start < problem.span.range().start) {
-                        furthest = Some(problem);
-                    }
-                }
+                Err(error) => problems.push(syntax_error::describe(self.file, &error, tokens)),
             }
         }
-        Err(furthest.expect("at least one grammar was tried"))
+        Err(misreading.or(problems.into_iter().reduce(furthest)).expect("at least one grammar was tried"))
     }
 
     fn check_size(&self, tokens: &[TokenWithSpan]) -> Result<(), Diagnostic> {
@@ -261,39 +274,10 @@ impl<'a> ScriptParser<'a> {
                 if is_name { Token::make_word(value, Some('"')) } else { Token::SingleQuotedString(value.clone()) };
         }
     }
+}
 
-    fn syntax_error(&self, error: &ParserError, tokens: &[TokenWithSpan]) -> Diagnostic {
-        let solid = || tokens.iter().filter(|token| !matches!(token.token, Token::Whitespace(_)));
-        let text = match error {
-            ParserError::TokenizerError(text) | ParserError::ParserError(text) => text.as_str(),
-            ParserError::RecursionLimitExceeded => "the statement is nested too deeply",
-        };
-        let (text, offset) = match text.rsplit_once(" at Line: 1, Column: ") {
-            Some((text, column)) => (text, column.parse::<usize>().ok().map(|column| column - 1)),
-            None => (text, None),
-        };
-        let culprit =
-            offset.and_then(|offset| solid().find(|token| range_of(token).end > offset)).or(solid().next_back());
-        let range = culprit.map(range_of).unwrap_or_default();
-        let text = text
-            .replace("Expected:", "expected")
-            .replace("found: EOF", "but the statement ends")
-            .replace("found:", "found");
-        let problem = Diagnostic::error(self.file.span(range.clone()), format!("syntax error: {text}"));
-        // A misspelt keyword is often taken for an alias, so that the parser fails just after it.
-        let near = solid().rev().skip_while(|token| range_of(token).start > range.start).take(2);
-        let slip = near.filter(|token| keyword(&token.token) == Keyword::NoKeyword).find_map(|token| {
-            let clauses = [
-                "FROM", "WHERE", "JOIN", "GROUP", "ORDER", "HAVING", "LIMIT", "SELECT", "INNER", "LEFT", "UNION",
-                "EXISTS",
-            ];
-            Some((token, closest(&token.to_string(), clauses)?))
-        });
-        match slip {
-            Some((token, meant)) => problem.help(format!("did you mean `{meant}` for `{token}`?")),
-            None => problem,
-        }
-    }
+fn furthest(first: Diagnostic, second: Diagnostic) -> Diagnostic {
+    if second.span.range().start > first.span.range().start { second } else { first }
 }
 
 fn is_other_statement(first_word: &str) -> bool {

@@ -173,7 +173,9 @@ pub(super) fn divide(code: &str, mut tokens: Vec<TokenWithSpan>) -> Vec<Vec<Toke
                     K::SELECT => !awaits_query && (can_end(&previous.token) || !holds_query(lead)),
                     K::WITH => {
                         let names_a_cte = word_at(position + 2) == K::AS || word_at(position + 1) == K::RECURSIVE;
-                        !awaits_query && (names_a_cte || is_paren(position + 2) && !is_paren(position + 1))
+                        !awaits_query
+                            && word_at(position + 1) != K::OFFSET
+                            && (names_a_cte || is_paren(position + 2) && !is_paren(position + 1))
                     }
                     _ if !can_end(&previous.token) && holds_query(lead) => false,
                     K::INSERT | K::UPDATE | K::DELETE | K::MERGE => {
@@ -196,7 +198,7 @@ pub(super) fn divide(code: &str, mut tokens: Vec<TokenWithSpan>) -> Vec<Vec<Toke
             match word {
                 K::SELECT | K::VALUES => (awaits_query, lead) = (false, if lead == K::WITH { K::SELECT } else { lead }),
                 K::PROCEDURE | K::FUNCTION | K::TRIGGER if lead == K::CREATE && !makes_relation => lead = K::PROCEDURE,
-                K::WITH => awaits_query |= word_at(position + 2) == K::AS,
+                K::WITH => awaits_query |= word_at(position + 2) == K::AS && word_at(position + 1) != K::OFFSET,
                 _ => {}
             }
             if word == K::AS && lead == K::CREATE && word_at(position + 1) == K::WITH {
@@ -249,4 +251,26 @@ fn can_end(token: &Token) -> bool {
         Token::SingleQuotedString(_) | Token::DoubleQuotedString(_) | Token::NationalStringLiteral(_) => true,
         _ => false,
     }
+}
+
+/// The names that follow DECLARE, or that are the parameters of a new function or procedure.
+pub(super) fn declared_names(statement: &[TokenWithSpan]) -> Vec<String> {
+    use Keyword as K;
+    let solid = statement.iter().map(|one| &one.token).filter(|token| !matches!(token, Token::Whitespace(_)));
+    let declares = |token: &&Token| matches!(keyword(token), K::DECLARE | K::FUNCTION | K::PROCEDURE);
+    let mut words = solid.take(400).filter(|token| !matches!(keyword(token), K::IN | K::OUT | K::INOUT));
+    let own_depth = match words.by_ref().take(12).find(declares) {
+        Some(word) => i32::from(keyword(word) != K::DECLARE),
+        None => return Vec::new(),
+    };
+    let (mut names, mut depth, mut starts_item) = (Vec::new(), 0, own_depth == 0);
+    for token in words.take_while(|token| keyword(token) != K::SELECT) {
+        if let (Token::Word(word), true) = (token, starts_item) {
+            names.push(word.value.clone());
+        }
+        depth += nesting(token);
+        starts_item =
+            depth == own_depth && matches!(token, Token::LParen | Token::Comma) || keyword(token) == K::DECLARE;
+    }
+    names
 }

@@ -3,7 +3,6 @@
 use super::block::Clause;
 use super::names::identifier;
 use super::{Result, Target, Unwritable, Writer, enclosed};
-use crate::catalog::Name;
 use crate::plan::print::{self, Precedence, Printed};
 use crate::plan::*;
 
@@ -50,7 +49,7 @@ impl Writer {
                 });
                 Printed::atom(format!("({})", pieces.collect::<Vec<_>>().join(" || ")))
             }
-            (Op::Unowned(name), _) => Printed::atom(identifier(&Name::new(name))),
+            (Op::Unowned(name), _) => Printed::atom(identifier(name)),
             (Op::Literal(Literal::Typed(_, text)), _) if self.is_sqlite() => Printed::atom(print::quote_string(text)),
             _ => return Ok(None),
         }))

@@ -41,7 +41,7 @@ impl Writer {
         let printed = match expr.op() {
             // On a database where it equals its first candidate's other columns, which is one that could exist.
             Op::Unowned(name) => {
-                self.note_stand_in(name);
+                self.note_stand_in(name.as_str());
                 self.expr(&args[0])?
             }
             Op::Parameter(name) if name.to_lowercase().starts_with("current_") => self.stand_in(name, "'2024-01-02'"),

@@ -37,7 +37,9 @@ fn the_examples_give_the_same_plans_however_they_are_saved() {
     let clean = plans(&|text| text.into());
     assert!(clean.len() > files.len());
     for (way, save) in ways {
-        assert_eq!(plans(save), clean, "{way}");
+        let saved = plans(save);
+        saved.iter().zip(&clean).for_each(|(saved, clean)| assert_eq!(saved, clean, "{way}"));
+        assert_eq!(saved.len(), clean.len(), "{way}");
     }
 }
 
@@ -58,6 +60,36 @@ fn each_dialect_is_read_with_no_flag() {
     ];
     for script in scripts {
         assert_eq!(filtered(&json(script, &[])), ["customers.region"], "{script}");
+    }
+}
+
+#[test]
+fn syntax_that_the_parser_lacks_is_read_with_its_meaning() {
+    let cases = [
+        ("SELECT a FROM t WHERE b = %(day)s AND c = %s AND a % s = 1", "t.b = :day AND t.c = $1 AND t.a % t.s = 1"),
+        ("SELECT a FROM t WHERE b IS NOT '' AND c ISNULL", "t.b IS DISTINCT FROM '' AND t.c IS NULL"),
+        ("SELECT top, t.7d_total FROM t INDEXED BY i WHERE top = 1 LOCK IN SHARE MODE", "where t.top = 1"),
+        ("SELECT * FROM t INNER HASH JOIN u ON t.k = u.k WHERE t.k = 1", "where u.k = 1"),
+        ("FROM t WHERE EXISTS (FROM u WHERE u.k = t.k)", "SemiJoin u.k = t.k"),
+        ("SELECT ARRAY<STRUCT<k INT64>>[(1)], checks.null(a) FROM `p.d.t` WHERE a = 1", "where t.a = 1"),
+        ("SELECT * FROM ML.PREDICT(MODEL d.m, TABLE d.t) WHERE a = 1", "We do not model"),
+        ("SELECT n FROM t, UNNEST(t.xs) x\nWITH OFFSET AS n WHERE t.a = 1", "WITH OFFSET"),
+        ("SELECT level FROM t WHERE b = 1 START WITH a = 1 CONNECT BY b = PRIOR a", "We do not model the CONNECT BY"),
+        ("SELECT x FROM (SELECT TRANSFORM(a) USING 'cat' AS (x INT, y) FROM t WHERE a = 1) d", "where t.a = 1"),
+        ("FROM t INSERT INTO x SELECT a WHERE a = 1\nINSERT INTO y SELECT b WHERE b = 2", "where t.b = 2"),
+        ("WITH w AS (SELECT payload.* EXCEPT (a) FROM t) SELECT * FROM w WHERE b = 1", "where t.payload.b = 1"),
+        ("WITH w AS (SELECT a, b FROM t) SELECT to_json(w) FROM w", "to_json(row(w.a, w.b))"),
+        ("CREATE TABLE t (a INT); CREATE PROCEDURE p (IN n INT) BEGIN\nSELECT a FROM t WHERE a = n; END", "t.a = n"),
+        ("CREATE TABLE t (k INT); SELECT t.k FROM t, t u GROUP BY k", "Aggregate by t.k"),
+        ("CREATE TABLE t (\"a b\" TEXT); SELECT instr(\"a b\", \"north\") FROM t", "instr(t.\"a b\", 'north')"),
+        (
+            "SELECT a FROM t {% if day is defined %} WHERE day = {{ day }} {% endif %}",
+            "day is unknown, so it is taken as false",
+        ),
+        ("SELECT (SELECT ',' + u.v FROM u WHERE u.k = t.k FOR XML PATH('')) FROM t", "we have no join for that"),
+    ];
+    for (sql, expected) in cases {
+        explain(sql, &[]).exits(0).says(expected);
     }
 }
 

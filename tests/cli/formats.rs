@@ -35,7 +35,7 @@ fn text_and_json_keep_the_literal() {
 fn markdown_holds_no_markup_of_the_users() {
     let markdown = shown("markdown");
     let mut cells = Vec::new();
-    for event in Parser::new_ext(&markdown, Options::all()) {
+    for event in Parser::new_ext(&markdown, Options::all() - Options::ENABLE_SMART_PUNCTUATION) {
         match event {
             Event::Html(_) | Event::InlineHtml(_) | Event::Code(_) | Event::Start(Tag::Link { .. } | Tag::Emphasis) => {
                 panic!("{event:?} in\n{markdown}")

@@ -90,7 +90,9 @@ fn bad_queries_get_a_place_a_caret_and_a_cause() {
         ("SELECT a FROM t WHERE b = 'x", "this string is never closed"),
         ("SELECT a FROM t WHERE b = ‘x’", "the curly quote ‘ (U+2018)"),
         ("SELECT a，b FROM t", "the full-width character ， (U+FF0C)"),
-        ("SELECT a FROM t START WITH a = 1 CONNECT BY b = PRIOR a", "CONNECT BY is not supported"),
+        ("SELECT b FROM t, u WHERE t.a = u.a (+)", "is not supported; write LEFT JOIN"),
+        ("SELECT a FROM t WHERE b IS NUL", "found NUL"),
+        ("SELECT a FROM t WHERE AND b = 1", "syntax error"),
     ];
     for (sql, cause) in cases {
         let script = format!("{SCHEMA}\n{sql};\nSELECT d FROM u WHERE d = 7;\n");

@@ -44,7 +44,7 @@ fn a_ref_reads_the_model_that_views_holds() {
 #[test]
 fn a_template_reads_no_file_and_no_environment() {
     explain("SELECT * FROM t WHERE a = '{{ env_var('PATH') }}'", &[]).exits(0).says("t.a = :PATH");
-    assert!(!explain("{% include 'Cargo.toml' %} SELECT 1", &[]).exits(2).has("[package]"));
+    assert!(!explain("{% include 'Cargo.toml' %} SELECT 1", &[]).exits(0).says("reads no file").has("[package]"));
 }
 
 #[test]

@@ -59,6 +59,18 @@ pub fn normalize(tokens: &mut Vec<TokenWithSpan>, is_embedded: bool) {
     }
 }
 
+/// Hive's `FROM s INSERT ... INSERT ...` as one statement for each INSERT. Any other statement comes back as it is.
+pub fn one_for_each_insert(tokens: Vec<TokenWithSpan>) -> Vec<Vec<TokenWithSpan>> {
+    let is_insert = |token: &TokenWithSpan| keyword(&token.token) == K::INSERT;
+    let starts_with_source = tokens.first().is_some_and(|first| matches!(keyword(&first.token), K::FROM | K::WITH));
+    let Some(first) = tokens.iter().position(is_insert).filter(|_| starts_with_source) else { return vec![tokens] };
+    if top_level(&tokens[..first], 0, &[K::SELECT]).is_some() || top_level(&tokens, first, &[K::INSERT]) != Some(first)
+    {
+        return vec![tokens];
+    }
+    tokens[first..].chunk_by(|_, next| !is_insert(next)).map(|insert| [&tokens[..first], insert].concat()).collect()
+}
+
 /// `WITH ... INSERT INTO t SELECT` and Hive's `FROM s INSERT INTO t SELECT`, without the part that names `t`.
 pub fn drop_insert_clause(tokens: &mut [TokenWithSpan]) {
     if let Some(insert) = top_level(tokens, 0, &[K::INSERT])
@@ -134,6 +146,7 @@ pub fn double_quoted(tokens: &[TokenWithSpan]) -> Vec<(usize, bool)> {
         let two_back = token(position.saturating_sub(2));
         let is_value = !must_be_name(tokens, solid[position].0)
             && match token(position - 1) {
+                Token::LParen | Token::Comma if is_unlike_a_name(&token(position).to_string()) => true,
                 Token::Eq | Token::Neq | Token::Lt | Token::Gt | Token::LtEq | Token::GtEq => true,
                 Token::LParen => keyword(two_back) == K::IN,
                 Token::Comma => previous_is_value && is_quoted(two_back),
@@ -147,6 +160,12 @@ pub fn double_quoted(tokens: &[TokenWithSpan]) -> Vec<(usize, bool)> {
         }
     }
     found
+}
+
+/// Such as `""`, `", "`, `"%Y"` or `"2024-01-01"`, with its quotes.
+fn is_unlike_a_name(quoted: &str) -> bool {
+    quoted.starts_with("\"%")
+        || !quoted.contains(char::is_alphabetic) && quoted.trim_matches('"').parse::<u32>().is_err()
 }
 
 /// Whether the quoted token is part of a dotted name or names a table.
@@ -174,6 +193,17 @@ pub fn misreading(query: &ast::Query) -> Option<(Range<usize>, String)> {
         fn pre_visit_expr(&mut self, expr: &ast::Expr) -> ControlFlow<Self::Break> {
             match expr {
                 ast::Expr::Identifier(name) => reject_keyword(name, "an expression"),
+                ast::Expr::BinaryOp { left, op: ast::BinaryOperator::Lt, .. } => match &**left {
+                    ast::Expr::Identifier(name)
+                        if name.quote_style.is_none() && name.value.eq_ignore_ascii_case("array") =>
+                    {
+                        ControlFlow::Break((
+                            offsets(name.span).unwrap_or_default(),
+                            "this array type is not understood".into(),
+                        ))
+                    }
+                    _ => ControlFlow::Continue(()),
+                },
                 _ => ControlFlow::Continue(()),
             }
         }

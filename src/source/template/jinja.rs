@@ -105,10 +105,15 @@ fn marked(text: &str) -> String {
         result += &with_line_marks(&text[from..tag.start], line);
         line += lines(&text[from..tag.start]);
         let own = &text[tag.clone()];
-        let is_wrapper = own.starts_with("{%")
-            && matches!(inside(own).split([' ', '(']).next(), Some("snapshot" | "endsnapshot" | "test" | "endtest"));
+        let replacement = match inside(own).split([' ', '(']).next().filter(|_| own.starts_with("{%")) {
+            Some("snapshot" | "endsnapshot" | "test" | "endtest") => Some(""),
+            // Like a macro, a materialization gives no text where it is defined.
+            Some("materialization") => Some("{% macro materialization() %}"),
+            Some("endmaterialization") => Some("{% endmacro %}"),
+            _ => None,
+        };
         result.extend((own.starts_with("{{") && !own.starts_with("{{-")).then(|| line_mark(line)));
-        result += &if is_wrapper { "\n".repeat(lines(own) as usize) } else { own.to_owned() };
+        result += &replacement.map_or_else(|| own.to_owned(), |new| new.to_owned() + &"\n".repeat(lines(own) as usize));
         (from, line) = (tag.end, line + lines(own));
     }
     result + &with_line_marks(&text[from..], line)
@@ -116,21 +121,12 @@ fn marked(text: &str) -> String {
 
 /// The template with the failing tag's value made unknown.
 fn repaired(source: &str, error: &Error, unknowns: &Unknowns, choices: &mut Vec<String>) -> Option<String> {
-    use ErrorKind::{
-        InvalidOperation, MissingArgument, TooManyArguments, UndefinedError, UnknownFilter, UnknownFunction,
-        UnknownMethod, UnknownTest,
-    };
-    let is_ours = matches!(
-        error.kind(),
-        InvalidOperation
-            | MissingArgument
-            | TooManyArguments
-            | UndefinedError
-            | UnknownFilter
-            | UnknownFunction
-            | UnknownMethod
-            | UnknownTest
-    );
+    use ErrorKind as K;
+    let is_ours =
+        matches!(
+            error.kind(),
+            K::InvalidOperation | K::MissingArgument | K::TooManyArguments | K::UndefinedError | K::TemplateNotFound
+        ) || matches!(error.kind(), K::UnknownFilter | K::UnknownFunction | K::UnknownMethod | K::UnknownTest);
     let at = error
         .range()
         .filter(|_| {
@@ -145,6 +141,10 @@ fn repaired(source: &str, error: &Error, unknowns: &Unknowns, choices: &mut Vec<
         Some(("set", rest)) => {
             let name = rest.split_once('=')?.0.trim();
             format!("{{% set {name} = unknown_value('{name}') %}}")
+        }
+        Some(("include" | "import" | "from", _)) => {
+            choices.push(format!("A template reads no file, so its `{code}` is left out."));
+            String::new()
         }
         Some((word @ ("do" | "if" | "elif"), _)) => {
             choices.push(format!(
@@ -306,6 +306,11 @@ fn add_dbt_functions(environment: &mut Environment, file: &SourceFile, options: 
     environment.add_function("source", |source: String, table: String| {
         format!("{}.{}", table_name(&source), table_name(&table))
     });
+    // What we were not given is not defined, and says so as any test of its truth does.
+    let is_defined =
+        |value: &Value| !value.is_undefined() && (value.downcast_object_ref::<Unknown>().is_none() || value.is_true());
+    environment.add_test("defined", is_defined);
+    environment.add_test("undefined", move |value: &Value| !is_defined(value));
     let own = unknown.clone();
     environment.add_function("unknown_value", move |name: String| own.named(name));
 

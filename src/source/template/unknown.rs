@@ -178,7 +178,7 @@ impl Speller<'_> {
         let follows_value = code.is_empty()
             || code.ends_with([')', '\'', '"', '`', ';'])
             || !word.is_empty() && !is_among(BEFORE_VALUE, word);
-        if touches_name || is_among(BEFORE_NAME, word) {
+        if touches_name || after.starts_with('(') || is_among(BEFORE_NAME, word) {
             self.name(mark);
         } else if opens_query {
             self.push("SELECT * FROM ");

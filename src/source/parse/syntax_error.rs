@@ -1,0 +1,45 @@
+//! The parser's errors, given a place and a likely cause.
+
+use std::sync::Arc;
+
+use sqlparser::keywords::Keyword;
+use sqlparser::parser::ParserError;
+use sqlparser::tokenizer::{Token, TokenWithSpan};
+
+use crate::source::tokens::{keyword, range_of};
+use crate::source::{Diagnostic, SourceFile, closest};
+
+pub fn describe(file: &Arc<SourceFile>, error: &ParserError, tokens: &[TokenWithSpan]) -> Diagnostic {
+    let solid = || tokens.iter().filter(|token| !matches!(token.token, Token::Whitespace(_)));
+    let text = match error {
+        ParserError::TokenizerError(text) | ParserError::ParserError(text) => text.as_str(),
+        ParserError::RecursionLimitExceeded => "the statement is nested too deeply",
+    };
+    let (text, offset) = match text.rsplit_once(" at Line: 1, Column: ") {
+        Some((text, column)) => (text, column.parse::<usize>().ok().map(|column| column - 1)),
+        None => (text, None),
+    };
+    let culprit = offset.and_then(|offset| solid().find(|token| range_of(token).end > offset)).or(solid().next_back());
+    let range = culprit.map(range_of).unwrap_or_default();
+    let text = text
+        .replace("Expected:", "expected")
+        .replace("found: EOF", "but the statement ends")
+        .replace("found:", "found");
+    let text = match culprit.filter(|_| text.starts_with("No infix parser")) {
+        Some(token) => format!("the operator {token} is not understood here"),
+        None => text,
+    };
+    let problem = Diagnostic::error(file.span(range.clone()), format!("syntax error: {text}"));
+    // A misspelt keyword is often taken for an alias, so that the parser fails just after it.
+    let near = solid().rev().skip_while(|token| range_of(token).start > range.start).take(2);
+    let slip = near.filter(|token| keyword(&token.token) == Keyword::NoKeyword).find_map(|token| {
+        let clauses = [
+            "FROM", "WHERE", "JOIN", "GROUP", "ORDER", "HAVING", "LIMIT", "SELECT", "INNER", "LEFT", "UNION", "EXISTS",
+        ];
+        Some((token, closest(&token.to_string(), clauses)?))
+    });
+    match slip {
+        Some((token, meant)) => problem.help(format!("did you mean `{meant}` for `{token}`?")),
+        None => problem,
+    }
+}

@@ -1,0 +1,214 @@
+//! Syntax of one vendor or another that no grammar of the parser reads, respelled so that one does.
+//! It is tried only on a statement that every grammar has rejected.
+
+use std::ops::Range;
+
+use sqlparser::keywords::Keyword as K;
+use sqlparser::tokenizer::{Span, Token, TokenWithSpan, Word};
+
+use crate::source::tokens::{keyword, nesting};
+
+/// Tokens from the current one on, and what to put in their place.
+type Respelling = (usize, Vec<Token>);
+
+/// Whether anything was respelled. White space is dropped.
+pub fn respell(tokens: &mut Vec<TokenWithSpan>) -> bool {
+    let old: Vec<TokenWithSpan> = tokens.drain(..).filter(|one| !matches!(one.token, Token::Whitespace(_))).collect();
+    let (mut at, mut changed) = (0, false);
+    while let Some(current) = old.get(at) {
+        let place = Place { tokens: &old, at };
+        let Some((length, new)) = place.operator().or_else(|| place.operand()).or_else(|| place.clause()) else {
+            tokens.push(current.clone());
+            at += 1;
+            continue;
+        };
+        // The first new token stands for all the text that is replaced.
+        let end = old[(at + length).min(old.len()) - 1].span.end;
+        let spans = std::iter::once(Span::new(current.span.start, end)).chain(std::iter::repeat(Span::new(end, end)));
+        tokens.extend(new.into_iter().zip(spans).map(|(token, span)| TokenWithSpan { token, span }));
+        (at, changed) = (at + length, true);
+    }
+    changed
+}
+
+fn keywords(words: &str) -> Vec<Token> {
+    words.split(' ').map(Token::make_keyword).collect()
+}
+
+fn name(text: String) -> Token {
+    Token::Word(Word { value: text, quote_style: None, keyword: K::NoKeyword })
+}
+
+struct Place<'a> {
+    tokens: &'a [TokenWithSpan],
+    at: usize,
+}
+
+impl Place<'_> {
+    fn token(&self, offset: isize) -> &Token {
+        self.at.checked_add_signed(offset).and_then(|at| self.tokens.get(at)).map_or(&Token::EOF, |one| &one.token)
+    }
+
+    /// Whether the token is one of these words, unquoted.
+    fn is(&self, offset: isize, words: &str) -> bool {
+        matches!(self.token(offset), Token::Word(word) if word.quote_style.is_none()
+            && words.split(' ').any(|wanted| word.value.eq_ignore_ascii_case(wanted)))
+    }
+
+    fn touches_next(&self) -> bool {
+        self.tokens.get(self.at + 1).is_some_and(|next| next.span.start == self.tokens[self.at].span.end)
+    }
+
+    fn follows_operand(&self) -> bool {
+        match self.token(-1) {
+            Token::Word(_) => {
+                !self.is(-1, "select where and or not on by when then else in like between limit offset as")
+            }
+            Token::RParen | Token::RBracket | Token::Number(..) | Token::SingleQuotedString(_) => true,
+            _ => false,
+        }
+    }
+
+    /// The number of tokens before the first that ends this group, or that `ends` accepts at this depth.
+    fn length_until(&self, ends: impl Fn(&Token) -> bool) -> usize {
+        let mut depth = 0;
+        let rest = &self.tokens[self.at..];
+        let is_end = |(offset, one): (usize, &TokenWithSpan)| {
+            let is_level = depth == 0 && offset > 0;
+            depth += nesting(&one.token);
+            depth < 0 || is_level && ends(&one.token)
+        };
+        rest.iter().enumerate().position(is_end).unwrap_or(rest.len())
+    }
+
+    fn copied(&self, range: Range<usize>) -> impl Iterator<Item = Token> {
+        self.tokens[self.at + range.start..self.at + range.end].iter().map(|one| one.token.clone())
+    }
+
+    fn operator(&self) -> Option<Respelling> {
+        self.follows_operand().then_some(())?;
+        let not = isize::from(self.is(1, "not"));
+        Some(match self.token(0) {
+            Token::ShiftLeft => (1, vec![Token::CustomBinaryOperator("<<".into())]),
+            word if self.is(0, "glob match") && *self.token(1) != Token::LParen => {
+                (1, vec![Token::CustomBinaryOperator(word.to_string().to_uppercase())])
+            }
+            _ if self.is(0, "isnull") && *self.token(1) != Token::LParen => (1, keywords("IS NULL")),
+            // SQLite's IS takes any operand. A bare word there is more likely a slip for NULL.
+            _ if self.is(0, "is")
+                && (matches!(
+                    self.token(1 + not),
+                    Token::SingleQuotedString(_) | Token::Number(..) | Token::Placeholder(_)
+                ) || *self.token(2 + not) == Token::Period) =>
+            {
+                (1 + not as usize, keywords(if not == 1 { "IS DISTINCT FROM" } else { "IS NOT DISTINCT FROM" }))
+            }
+            _ => return None,
+        })
+    }
+
+    fn operand(&self) -> Option<Respelling> {
+        let is_argument = matches!(self.token(-1), Token::LParen | Token::Comma);
+        Some(match (self.token(0), self.token(1)) {
+            // The parameters of Python's database drivers.
+            (Token::Mod, Token::LParen) if *self.token(3) == Token::RParen && self.is(4, "s d") => {
+                (5, vec![Token::Placeholder(format!(":{}", self.token(2)))])
+            }
+            (Token::Mod, _) if !self.follows_operand() && self.is(1, "s d") => {
+                (2, vec![Token::Placeholder("?".into())])
+            }
+            // Hive lets a name start with digits.
+            (Token::Number(digits, _), Token::Word(rest)) if self.touches_next() && rest.keyword == K::NoKeyword => {
+                let dot = digits.starts_with('.').then_some(Token::Period);
+                (2, dot.into_iter().chain([name(format!("{}{rest}", digits.trim_start_matches('.')))]).collect())
+            }
+            // BigQuery hands tables and models to table functions.
+            (word, Token::Word(_)) if is_argument && self.is(0, "table model") && !self.is(1, "as from") => {
+                let length = self.length_until(|token| *token == Token::Comma);
+                let words: Vec<String> = self.copied(1..length).map(|token| token.to_string()).collect();
+                self.is_in_table_function()
+                    .then(|| (length, vec![Token::SingleQuotedString(format!("{word} {}", words.concat()))]))?
+            }
+            (Token::Word(word), next) if word.keyword != K::NoKeyword && word.quote_style.is_none() => {
+                match word.keyword {
+                    _ if *self.token(-1) == Token::Period => (1, vec![name(word.value.clone())]),
+                    K::TOP if !matches!(next, Token::Number(..) | Token::LParen) => (1, vec![name(word.value.clone())]),
+                    K::ARRAY if *next == Token::Lt => (self.typed_array()?, Vec::new()),
+                    _ => return None,
+                }
+            }
+            _ => return None,
+        })
+    }
+
+    fn is_in_table_function(&self) -> bool {
+        let mut depth = 0;
+        let opens = |offset: &isize| {
+            depth += nesting(self.token(-offset));
+            depth > 0
+        };
+        (1..=self.at as isize)
+            .find(opens)
+            .is_some_and(|open| self.is(-open - 2, "from join") || *self.token(-open - 2) == Token::Period)
+    }
+
+    /// The length of the type in BigQuery's `ARRAY<type>[...]`.
+    fn typed_array(&self) -> Option<usize> {
+        let mut open = 0;
+        let closes = |one: &TokenWithSpan| {
+            open += match one.token {
+                Token::Lt => 1,
+                Token::Gt => -1,
+                Token::ShiftRight => -2,
+                _ => 0,
+            };
+            open <= 0
+        };
+        let length = 2 + self.tokens[self.at + 1..].iter().take(2_000).position(closes)?;
+        (*self.token(length as isize) == Token::LBracket).then_some(length)
+    }
+
+    fn clause(&self) -> Option<Respelling> {
+        let dropped = |length| Some((length, Vec::new()));
+        match () {
+            // Hints and locks say nothing about which rows are returned.
+            () if self.is(0, "hash loop merge remote directed") && self.is(1, "join") => {
+                dropped(1).filter(|_| self.is(-1, "inner left right full outer cross"))
+            }
+            () if self.is(0, "indexed") && self.is(1, "by") => dropped(3),
+            () if self.is(0, "not") && self.is(1, "indexed") => dropped(2),
+            () if self.is(0, "lock") && self.is(1, "in") || self.is(0, "for") && self.is(1, "share update") => {
+                dropped(self.length_until(|token| matches!(keyword(token), K::LIMIT | K::UNION)))
+            }
+            // DuckDB lets FROM stand with no SELECT.
+            () if self.is(0, "from") && matches!(self.token(-1), Token::EOF | Token::LParen) => {
+                let end = self.length_until(|token| keyword(token) == K::SELECT);
+                let select = vec![Token::make_keyword("SELECT"), Token::Mul, Token::make_keyword("FROM")];
+                (!self.is(end as isize, "select")).then_some((1, select))
+            }
+            // Hive's TRANSFORM (...) USING 'script' AS columns. The script may return any number of rows.
+            () if self.is(0, "transform") && self.is(-1, "select") => {
+                let call = self.length_until(|token| *token != Token::LParen);
+                let length = self.length_until(|token| keyword(token) == K::FROM);
+                (call..length).find(|&at| self.is(at as isize, "using"))?;
+                let start = (call..length).rfind(|&at| self.is(at as isize, "as")).unwrap_or(length);
+                let is_name = |&at: &usize| {
+                    matches!(self.token(at as isize), Token::Word(_))
+                        && (at == start + 1 || matches!(self.token(at as isize - 1), Token::LParen | Token::Comma))
+                };
+                let mut names: Vec<Token> =
+                    (start + 1..length).filter(is_name).flat_map(|at| self.copied(at..at + 1)).collect();
+                if names.is_empty() {
+                    names = vec![name("key".into()), name("value".into())];
+                }
+                let list = names.into_iter().flat_map(|name| [Token::Comma, name]).skip(1);
+                let head = [name("transform_by_script".into())].into_iter().chain(self.copied(1..call));
+                Some((
+                    length,
+                    head.chain([Token::make_keyword("AS"), Token::LParen]).chain(list).chain([Token::RParen]).collect(),
+                ))
+            }
+            () => None,
+        }
+    }
+}
