@@ -261,6 +261,14 @@ impl Binder<'_> {
             E::Identifier(first) => std::iter::once(first.clone()).chain(chain.iter().map_while(field)).collect(),
             _ => Vec::new(),
         };
+        // The parser reads `package.f(x).field` as a path through a call.
+        if let Some(ast::AccessExpr::Dot(E::Function(call))) = chain.get(names.len().wrapping_sub(1))
+            && self.column(&names).is_err()
+        {
+            let name = names.iter().cloned().map(ast::ObjectNamePart::Identifier).chain(call.name.0.clone()).collect();
+            let call = E::Function(ast::Function { name: ast::ObjectName(name), ..call.clone() });
+            return self.access(&call, &chain[names.len()..]);
+        }
         let mut args = vec![if names.is_empty() { self.expr(root)? } else { self.column(&names)? }];
         let mut pieces = vec![String::new(), String::new()];
         for step in &chain[names.len().saturating_sub(1)..] {

@@ -155,7 +155,8 @@ impl<'a> ScriptParser<'a> {
                 repair::select_touched_rows(&mut all);
                 Some(0)
             }
-            K::MERGE => repair::keep_merge_source(&mut all).then_some(0),
+            K::MERGE => repair::keep_query_after(K::USING, &mut all).then_some(0),
+            K::COPY => repair::keep_query_after(K::COPY, &mut all).then_some(0),
             _ if first.token == Token::LParen => Some(0),
             _ => None,
         };

@@ -86,6 +86,15 @@ fn syntax_that_the_parser_lacks_is_read_with_its_meaning() {
             "SELECT a FROM t {% if day is defined %} WHERE day = {{ day }} {% endif %}",
             "day is unknown, so it is taken as false",
         ),
+        ("SELECT a FROM t WHERE a MOD 2 > = 1 GROUP BY a DESC INTO OUTFILE 'a.txt'", "where t.a % 2 >= 1"),
+        ("SELECT rank() OVER (DISTRIBUTE BY a SORT BY b) FROM t", "PARTITION BY t.a ORDER BY t.b"),
+        (
+            "SELECT * FROM t LATERAL VIEW OUTER explode(t.m) e AS k, v JOIN u ON u.k = e.k WHERE t.a = 1",
+            "where t.a = 1",
+        ),
+        ("WITH w AS (SELECT a FROM t) DELETE FROM w WHERE a = 1", "where t.a = 1"),
+        ("COPY (SELECT a FROM t WHERE a = 1) TO 'a.csv'", "where t.a = 1"),
+        ("CREATE TABLE t (a INT); SELECT geo.parse(a).city FROM t", "geo.parse(t.a).city"),
         ("SELECT (SELECT ',' + u.v FROM u WHERE u.k = t.k FOR XML PATH('')) FROM t", "we have no join for that"),
     ];
     for (sql, expected) in cases {

@@ -112,10 +112,10 @@ pub fn select_touched_rows(tokens: &mut [TokenWithSpan]) {
     }
 }
 
-/// Keeps only the query in `MERGE ... USING (query)`, if there is one.
-pub fn keep_merge_source(tokens: &mut Vec<TokenWithSpan>) -> bool {
-    let Some(using) = top_level(tokens, 0, &[K::USING]) else { return false };
-    let mut after = solid(tokens).into_iter().skip_while(|&(at, _)| at <= using);
+/// Keeps only the query in `MERGE ... USING (query)` or `COPY (query)`, if one follows that word.
+pub fn keep_query_after(word: K, tokens: &mut Vec<TokenWithSpan>) -> bool {
+    let Some(before) = top_level(tokens, 0, &[word]) else { return false };
+    let mut after = solid(tokens).into_iter().skip_while(|&(at, _)| at <= before);
     let (Some((open, _)), Some((first, _))) = (after.next(), after.next()) else { return false };
     let close = after.find(|&(_, depth)| depth == 0).map(|(at, _)| at);
     match close {

@@ -72,7 +72,7 @@ impl Place<'_> {
     /// The number of tokens before the first that ends this group, or that `ends` accepts at this depth.
     fn length_until(&self, ends: impl Fn(&Token) -> bool) -> usize {
         let mut depth = 0;
-        let rest = &self.tokens[self.at..];
+        let rest = self.tokens.get(self.at..).unwrap_or_default();
         let is_end = |(offset, one): (usize, &TokenWithSpan)| {
             let is_level = depth == 0 && offset > 0;
             depth += nesting(&one.token);
@@ -89,6 +89,13 @@ impl Place<'_> {
         self.follows_operand().then_some(())?;
         let not = isize::from(self.is(1, "not"));
         Some(match self.token(0) {
+            Token::Gt if *self.token(1) == Token::Eq => (2, vec![Token::GtEq]),
+            Token::Lt if *self.token(1) == Token::Eq => (2, vec![Token::LtEq]),
+            Token::Lt if *self.token(1) == Token::Gt => (2, vec![Token::Neq]),
+            Token::ExclamationMark if *self.token(1) == Token::Eq => (2, vec![Token::Neq]),
+            _ if self.is(0, "mod") && !matches!(self.token(1), Token::LParen | Token::Comma) && !self.is(1, "from") => {
+                (1, vec![Token::Mod])
+            }
             Token::ShiftLeft => (1, vec![Token::CustomBinaryOperator("<<".into())]),
             word if self.is(0, "glob match") && *self.token(1) != Token::LParen => {
                 (1, vec![Token::CustomBinaryOperator(word.to_string().to_uppercase())])
@@ -181,34 +188,83 @@ impl Place<'_> {
                 dropped(self.length_until(|token| matches!(keyword(token), K::LIMIT | K::UNION)))
             }
             // DuckDB lets FROM stand with no SELECT.
-            () if self.is(0, "from") && matches!(self.token(-1), Token::EOF | Token::LParen) => {
-                let end = self.length_until(|token| keyword(token) == K::SELECT);
-                let select = vec![Token::make_keyword("SELECT"), Token::Mul, Token::make_keyword("FROM")];
-                (!self.is(end as isize, "select")).then_some((1, select))
+            () if self.is(0, "from") && self.lacks_select() => {
+                Some((1, vec![Token::make_keyword("SELECT"), Token::Mul, Token::make_keyword("FROM")]))
             }
-            // Hive's TRANSFORM (...) USING 'script' AS columns. The script may return any number of rows.
-            () if self.is(0, "transform") && self.is(-1, "select") => {
-                let call = self.length_until(|token| *token != Token::LParen);
-                let length = self.length_until(|token| keyword(token) == K::FROM);
-                (call..length).find(|&at| self.is(at as isize, "using"))?;
-                let start = (call..length).rfind(|&at| self.is(at as isize, "as")).unwrap_or(length);
-                let is_name = |&at: &usize| {
-                    matches!(self.token(at as isize), Token::Word(_))
-                        && (at == start + 1 || matches!(self.token(at as isize - 1), Token::LParen | Token::Comma))
-                };
-                let mut names: Vec<Token> =
-                    (start + 1..length).filter(is_name).flat_map(|at| self.copied(at..at + 1)).collect();
-                if names.is_empty() {
-                    names = vec![name("key".into()), name("value".into())];
-                }
-                let list = names.into_iter().flat_map(|name| [Token::Comma, name]).skip(1);
-                let head = [name("transform_by_script".into())].into_iter().chain(self.copied(1..call));
-                Some((
-                    length,
-                    head.chain([Token::make_keyword("AS"), Token::LParen]).chain(list).chain([Token::RParen]).collect(),
-                ))
+            // These say only how the result is stored or sorted, or how text is encoded.
+            () if self.is(0, "into") && self.is(1, "outfile dumpfile") => {
+                dropped(self.length_until(|token| keyword(token) == K::FROM))
             }
+            () if self.is(0, "character") && self.is(1, "set") => dropped(3),
+            () if self.is(0, "asc desc") && self.last_clause() == K::GROUP => dropped(1),
+            // Inside OVER, Hive has other words for these.
+            () if self.is(0, "distribute") && self.is(1, "by") && *self.token(-1) == Token::LParen => {
+                Some((1, keywords("PARTITION")))
+            }
+            () if self.is(0, "sort") && self.is(1, "by") && self.last_clause() == K::NoKeyword => {
+                Some((1, keywords("ORDER")))
+            }
+            () if self.is(0, "lateral") && self.is(1, "view") => self.lateral_view(),
+            () if self.is(0, "transform") && self.is(-1, "select") => self.transform(),
             () => None,
         }
+    }
+
+    /// The tokens before this one that are in its group and in no group within, nearest first.
+    fn earlier_at_this_depth(&self) -> impl Iterator<Item = &Token> {
+        let depths = self.tokens[..self.at].iter().rev().scan(0, |depth, one| {
+            *depth += nesting(&one.token);
+            Some((*depth, &one.token))
+        });
+        depths.take_while(|(depth, _)| *depth <= 0).filter(|(depth, _)| *depth == 0).map(|(_, token)| token)
+    }
+
+    fn last_clause(&self) -> K {
+        let mut clauses = self.earlier_at_this_depth().map(keyword);
+        clauses.find(|word| matches!(word, K::SELECT | K::GROUP | K::ORDER | K::SORT)).unwrap_or(K::NoKeyword)
+    }
+
+    /// Whether this FROM opens a query, perhaps after its CTEs, that has no SELECT.
+    fn lacks_select(&self) -> bool {
+        let first = self.earlier_at_this_depth().last();
+        let opens = first.is_none_or(|first| keyword(first) == K::WITH) && self.last_clause() == K::NoKeyword;
+        opens && !self.is(self.length_until(|token| keyword(token) == K::SELECT) as isize, "select")
+    }
+
+    /// `LATERAL VIEW f(x) v AS a, b` as a lateral join, which other joins may follow.
+    fn lateral_view(&self) -> Option<Respelling> {
+        let is_outer = self.is(2, "outer");
+        let start = 2 + usize::from(is_outer);
+        let alias = start + Place { at: self.at + start, ..*self }.length_until(|token| *token != Token::LParen);
+        self.is(alias as isize + 1, "as").then_some(())?;
+        let last = (alias + 2..).step_by(2).find(|&at| *self.token(at as isize + 1) != Token::Comma)?;
+        self.tokens.get(self.at + last)?;
+        let mut new = keywords(if is_outer { "LEFT JOIN LATERAL" } else { "JOIN LATERAL" });
+        new.extend(self.copied(start..alias + 1).chain([Token::LParen]).chain(self.copied(alias + 2..last + 1)));
+        new.push(Token::RParen);
+        Some((last + 1, new))
+    }
+
+    /// Hive's `TRANSFORM (...) USING 'script' AS columns`. The script may return any number of rows.
+    fn transform(&self) -> Option<Respelling> {
+        let call = self.length_until(|token| *token != Token::LParen);
+        let length = self.length_until(|token| keyword(token) == K::FROM);
+        (call..length).find(|&at| self.is(at as isize, "using"))?;
+        let start = (call..length).rfind(|&at| self.is(at as isize, "as")).unwrap_or(length);
+        let is_name = |&at: &usize| {
+            matches!(self.token(at as isize), Token::Word(_))
+                && (at == start + 1 || matches!(self.token(at as isize - 1), Token::LParen | Token::Comma))
+        };
+        let mut names: Vec<Token> =
+            (start + 1..length).filter(is_name).flat_map(|at| self.copied(at..at + 1)).collect();
+        if names.is_empty() {
+            names = vec![name("key".into()), name("value".into())];
+        }
+        let list = names.into_iter().flat_map(|name| [Token::Comma, name]).skip(1);
+        let head = [name("transform_by_script".into())].into_iter().chain(self.copied(1..call));
+        Some((
+            length,
+            head.chain([Token::make_keyword("AS"), Token::LParen]).chain(list).chain([Token::RParen]).collect(),
+        ))
     }
 }
