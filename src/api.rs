@@ -108,7 +108,7 @@ impl std::error::Error for Error {}
 /// Explains each query of a script. A bad query gives an error in its place, and bad options give one error alone.
 #[must_use]
 pub fn explain(sql: &str, options: &Options) -> Vec<Result<Trace, Error>> {
-    let traces = report::with_deep_stack(1, || report::contained(|| traces(sql, options)));
+    let traces = report::with_deep_stack(|| report::contained(|| traces(sql, options)));
     traces.flatten().unwrap_or_else(|message| vec![Err(Error { message, line: None })])
 }
 

@@ -11,7 +11,7 @@ use crate::plan::*;
 use crate::source::{Diagnostic, Span};
 
 impl Binder<'_> {
-    pub(super) fn from_clause(&mut self, select: &ast::Select) -> Result<Source> {
+    pub(super) fn sources(&mut self, select: &ast::Select) -> Result<Source> {
         let mut whole: Option<Source> = None;
         for table in &select.from {
             let (next, range) =

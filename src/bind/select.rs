@@ -42,7 +42,7 @@ struct Clauses {
 impl Binder<'_> {
     pub(super) fn select(&mut self, select: &ast::Select, order_by: Option<&ast::OrderBy>) -> Result<Bound> {
         let span = self.touch(select.select_token.0.span);
-        let mut from = self.from_clause(select)?;
+        let mut from = self.sources(select)?;
         if !select.connect_by.is_empty() {
             from = self.opaque("CONNECT BY", OpaqueForm::Unwritable, vec![from], Some(Name::new("level")));
         }

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use anyhow::anyhow;
-use rayon::prelude::*;
 
 use super::args::ExplainArgs;
 use super::console::{Console, Problem, Status};
@@ -44,8 +43,8 @@ pub fn run(args: &ExplainArgs, console: &mut Console) -> Result<(), Problem> {
     let [head, separator, foot] = task.view.frame(&inputs.first().map(Input::name).unwrap_or_default());
     let (mut queries, mut parts) = (0, 0_usize);
     for batch in inputs.chunks(BATCH) {
-        let jobs: Vec<Result<Job, Problem>> =
-            batch.par_iter().flat_map_iter(|input| jobs_of(input, &workspace)).collect();
+        let jobs = report::map_in_parallel(batch.iter().collect(), |input| jobs_of(input, &workspace));
+        let jobs: Vec<Result<Job, Problem>> = jobs.into_iter().flatten().collect();
         let count = jobs.iter().flatten().count();
         let titled = inputs.len() > 1 || count > 1;
         queries += count;
@@ -61,7 +60,7 @@ pub fn run(args: &ExplainArgs, console: &mut Console) -> Result<(), Problem> {
                 Err(problem) => Explained { problems: vec![problem], ..Explained::default() },
             };
             let some: Vec<_> = jobs.by_ref().take(BATCH).collect();
-            for explained in some.into_par_iter().with_max_len(1).map(explain).collect::<Vec<_>>() {
+            for explained in report::map_in_parallel(some, explain) {
                 if let Some(part) = explained.part {
                     console.print(if parts == 0 { &head } else { &separator });
                     console.print(&part);

@@ -6,7 +6,6 @@ mod targets;
 use std::path::Path;
 
 use anyhow::{Context, anyhow};
-use rayon::prelude::*;
 
 use super::args::GateArgs;
 use super::console::{Console, Problem, Status, replace_file};
@@ -199,8 +198,8 @@ fn examine_all(args: &GateArgs, console: &mut Console) -> Result<(Targets, Vec<E
         variables: settings.variables.clone(),
     };
     let (request, color) = (Request { rule_set: rule_set.clone(), ..Request::default() }, console.style.color);
-    let examined =
-        targets.files.par_iter().map(|target| examine(target, &workspace, &request, &options, color)).collect();
+    let each = |target| examine(target, &workspace, &request, &options, color);
+    let examined = report::map_in_parallel(targets.files.iter().collect(), each);
     Ok((targets, examined))
 }
 

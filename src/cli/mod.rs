@@ -23,8 +23,7 @@ pub fn main() -> ExitCode {
     if std::env::var_os("RUST_BACKTRACE").is_none() {
         std::panic::set_hook(Box::new(|_| {}));
     }
-    let threads = std::thread::available_parallelism().map_or(1, usize::from);
-    let outcome = crate::report::with_deep_stack(threads, || crate::report::contained(|| run(&cli)));
+    let outcome = crate::report::with_deep_stack(|| crate::report::contained(|| run(&cli)));
     let status = outcome.map_err(anyhow::Error::msg).flatten().unwrap_or_else(|error| {
         drop(std::io::stderr().write_all(console::error_line(&error).as_bytes()));
         Status::BadInput

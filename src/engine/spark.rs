@@ -1,8 +1,6 @@
 //! Spark SQL.
 
-use super::{
-    DECORRELATE, DEFAULT, INFER, INTO_SCANS, PREPARE, PRUNE, PUSH, Phase, Profile, RUNTIME, SIMPLIFY, Walk, down,
-};
+use super::{DECORRELATE, INFER, INTO_SCANS, PREPARE, PRUNE, PUSH, Phase, Profile, RUNTIME, SIMPLIFY, Walk, down};
 use crate::rules::{DirectJoins, Options, Stage};
 
 pub const SPARK: Profile = Profile {
@@ -66,5 +64,4 @@ pub const SPARK: Profile = Profile {
         "Spark's own mark is never NULL, so in a select list its IN gives false where SQL says unknown. This one follows SQL.",
     )],
     hashes_null_aware_key: true,
-    ..DEFAULT
 };

@@ -144,13 +144,24 @@ impl std::ops::Deref for ColumnSet {
     }
 }
 
-impl FromIterator<Column> for ColumnSet {
-    fn from_iter<I: IntoIterator<Item = Column>>(columns: I) -> Self {
-        let mut columns: SmallVec<[Column; 2]> = columns.into_iter().collect();
+impl ColumnSet {
+    fn ordered(mut columns: SmallVec<[Column; 2]>) -> Self {
         if !columns.is_sorted_by(|a, b| a.id < b.id) {
             columns.sort_by_key(|column| column.id);
             columns.dedup();
         }
         Self(columns)
+    }
+}
+
+impl From<Vec<Column>> for ColumnSet {
+    fn from(columns: Vec<Column>) -> Self {
+        Self::ordered(columns.into())
+    }
+}
+
+impl FromIterator<Column> for ColumnSet {
+    fn from_iter<I: IntoIterator<Item = Column>>(columns: I) -> Self {
+        Self::ordered(columns.into_iter().collect())
     }
 }

@@ -1,6 +1,6 @@
 //! Scalar expressions: immutable, shared, and compared by structure.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
@@ -21,6 +21,7 @@ struct Node {
     has_subquery: bool,
     columns: OnceCell<ColumnSet>,
     text: OnceCell<String>,
+    is_simplest: Cell<bool>,
 }
 
 #[derive(Clone)]
@@ -42,6 +43,7 @@ impl Expr {
             has_subquery: matches!(op, Op::Subquery(_)) || args.iter().any(Expr::has_subquery),
             columns: OnceCell::new(),
             text: OnceCell::new(),
+            is_simplest: Cell::new(false),
             op,
             args,
         }))
@@ -110,11 +112,11 @@ impl Expr {
         Expr::new(Op::Same { negated: false }, vec![self, other])
     }
 
-    pub fn is(self, test: Test) -> Expr {
+    pub fn test(self, test: Test) -> Expr {
         Expr::new(Op::Is { test, negated: false }, vec![self])
     }
 
-    pub fn is_not(self, test: Test) -> Expr {
+    pub fn test_not(self, test: Test) -> Expr {
         Expr::new(Op::Is { test, negated: true }, vec![self])
     }
 
@@ -145,6 +147,11 @@ impl Expr {
 
     pub fn has_subquery(&self) -> bool {
         self.0.has_subquery
+    }
+
+    /// Set once it is known that, as a conjunct, it cannot be simplified. It is asked again at every step down.
+    pub fn is_simplest(&self) -> &Cell<bool> {
+        &self.0.is_simplest
     }
 
     /// Whether it has one value for the whole query.

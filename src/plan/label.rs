@@ -27,7 +27,7 @@ pub fn and_list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
 
 fn commas<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     use std::fmt::Write;
-    let mut text = String::new();
+    let mut text = String::with_capacity(128);
     for item in items {
         write!(text, "{}{item}", if text.is_empty() { "" } else { ", " }).unwrap_or_default();
     }
@@ -35,7 +35,7 @@ fn commas<T: Display>(items: impl IntoIterator<Item = T>) -> String {
 }
 
 fn conjunction(conjuncts: &[Conjunct]) -> String {
-    let mut text = String::new();
+    let mut text = String::with_capacity(conjuncts.iter().map(|conjunct| conjunct.expr.text().len() + 7).sum());
     for conjunct in conjuncts {
         let (open, close) = if conjuncts.len() > 1 && *conjunct.expr.op() == Op::Or { ("(", ")") } else { ("", "") };
         text.extend([if text.is_empty() { "" } else { " AND " }, open, conjunct.expr.text(), close]);
@@ -150,17 +150,13 @@ impl Plan {
     }
 
     /// The operator's name in a tree, such as `LeftJoin`.
-    pub fn title(&self) -> String {
+    pub fn title(&self) -> Cow<'static, str> {
         match self.operator() {
             Operator::Scan(_) => "Scan",
             Operator::Filter(_) => "Filter",
             Operator::Project(_) => "Project",
-            Operator::Join(join) => {
-                let (kind, null_aware) = (join.kind_name(), join.kind == JoinKind::Anti && !join.null_aware.is_empty());
-                let prefix = [(self.is_dependent(), "Dependent"), (null_aware, "NullAware")]
-                    .map(|(on, word)| if on { word } else { "" });
-                return format!("{}{}{}Join", prefix.concat(), kind[..1].to_uppercase(), &kind[1..]);
-            }
+            Operator::Join(join) if self.is_dependent() => return format!("Dependent{}", join_title(join)).into(),
+            Operator::Join(join) => join_title(join),
             Operator::Aggregate(aggregate) if aggregate.distinct => "Distinct",
             Operator::Aggregate(_) => "Aggregate",
             Operator::Window(_) => "Window",
@@ -168,7 +164,7 @@ impl Plan {
             Operator::DistinctOn(_) => "DistinctOn",
             Operator::Sort(_) => "Sort",
             Operator::Limit(_) => "Limit",
-            Operator::SetOperation(set) => return format!("{:?}{}", set.kind, if set.all { "All" } else { "" }),
+            Operator::SetOperation(set) => return format!("{:?}{}", set.kind, if set.all { "All" } else { "" }).into(),
             Operator::Values(values) if values.rows.is_empty() => "Empty",
             Operator::Values(values) if values.columns.is_empty() => "OneRow",
             Operator::Values(_) => "Values",
@@ -176,11 +172,10 @@ impl Plan {
             Operator::CteRef(_) => "Read",
             Operator::Opaque(_) => "Opaque",
         }
-        .to_owned()
+        .into()
     }
 
-    /// What follows the title.
-    pub fn detail(&self) -> String {
+    pub(super) fn write_detail(&self) -> String {
         let boundary = self.boundary().map(|boundary| format!("[{boundary}] ")).unwrap_or_default();
         let detail = match self.operator() {
             Operator::Scan(scan) => scan_detail(scan),
@@ -231,7 +226,7 @@ impl Plan {
 
     /// The operator's line in a tree.
     pub fn label(&self) -> String {
-        let (mut label, detail) = (self.title(), self.detail());
+        let (mut label, detail) = (self.title().into_owned(), self.detail());
         label.extend([if detail.is_empty() { "" } else { " " }, &detail]);
         label
     }
@@ -329,6 +324,21 @@ fn scan_detail(scan: &Scan) -> String {
         );
     }
     detail
+}
+
+fn join_title(join: &Join) -> &'static str {
+    match join.kind {
+        JoinKind::Inner if join.is_cross() => "CrossJoin",
+        JoinKind::Inner => "InnerJoin",
+        JoinKind::Left => "LeftJoin",
+        JoinKind::Right => "RightJoin",
+        JoinKind::Full => "FullJoin",
+        JoinKind::Semi => "SemiJoin",
+        JoinKind::Anti if join.null_aware.is_empty() => "AntiJoin",
+        JoinKind::Anti => "NullAwareAntiJoin",
+        JoinKind::Mark => "MarkJoin",
+        JoinKind::Single => "SingleJoin",
+    }
 }
 
 fn join_detail(join: &Join) -> String {

@@ -31,6 +31,7 @@ struct Node {
     subqueries: Vec<Rc<Subquery>>,
     outputs: OnceCell<Rc<ColumnSet>>,
     outer_columns: OnceCell<ColumnSet>,
+    detail: OnceCell<Rc<str>>,
     /// For each expression asked about so far.
     facts: RefCell<Vec<(Expr, Vec<Fact>)>>,
     /// The last pass of the optimizer that found nothing to do in this subtree.
@@ -65,6 +66,7 @@ impl Plan {
             subqueries,
             outputs: OnceCell::new(),
             outer_columns: OnceCell::new(),
+            detail: OnceCell::new(),
             facts: RefCell::default(),
             settled_in: Cell::new(0),
         }))
@@ -252,6 +254,11 @@ impl Plan {
         &self.0.settled_in
     }
 
+    /// What follows the title in a tree. A trace draws most nodes several times.
+    pub fn detail(&self) -> Rc<str> {
+        Rc::clone(self.0.detail.get_or_init(|| self.write_detail().into()))
+    }
+
     /// The conditions known to hold of `key`, an expression over this plan's outputs.
     pub fn facts_about(&self, key: &Expr) -> Vec<Fact> {
         if let Some((_, facts)) = self.0.facts.borrow().iter().find(|(asked, _)| asked == key) {
@@ -305,7 +312,13 @@ impl Plan {
             let own = self.operator().own_columns();
             match passed {
                 [only] if own.is_empty() => Rc::clone(only.shared_outputs()),
-                _ => Rc::new(passed.iter().flat_map(|input| input.outputs().iter()).chain(own).cloned().collect()),
+                _ => {
+                    let mut all =
+                        Vec::with_capacity(passed.iter().fold(own.len(), |sum, one| sum + one.outputs().len()));
+                    passed.iter().for_each(|input| all.extend_from_slice(input.outputs()));
+                    all.extend(own.into_iter().cloned());
+                    Rc::new(all.into())
+                }
             }
         })
     }

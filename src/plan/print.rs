@@ -40,7 +40,7 @@ impl Printed {
 pub type Spelling<'a> = dyn FnMut(&Expr) -> Option<Printed> + 'a;
 
 pub fn print(expr: &Expr, spelling: &mut Spelling) -> Printed {
-    let mut printer = Printer { text: String::new(), spelling };
+    let mut printer = Printer { text: String::with_capacity(64), spelling };
     let precedence = printer.operand(expr, Precedence::Or);
     Printed { text: printer.text, precedence }
 }

@@ -45,13 +45,13 @@ pub fn graph(report: &Report, view: &View) -> String {
 fn draw(branch: &Branch, nodes: &mut usize, dot: &mut String) -> usize {
     let (own, detail, note) = (*nodes, harmless(&shorten(&branch.detail, 240)).into_owned(), harmless(&branch.note));
     *nodes += 1;
-    let lines: Vec<&str> = [branch.title.as_str()]
+    let lines: Vec<&str> = [&*branch.title]
         .into_iter()
         .chain(wrap(&detail, LABEL_WIDTH))
         .chain(wrap(&note, LABEL_WIDTH))
         .filter(|line| !line.is_empty())
         .collect();
-    let look = match branch.title.as_str() {
+    let look = match &*branch.title {
         _ if branch.changed => ", style=\"rounded,filled,bold\", fillcolor=\"#fff1b8\"",
         "Filter" => ", style=\"rounded,filled\", fillcolor=\"#dcecff\"",
         "Scan" => ", style=filled, fillcolor=\"#eeeeee\"",

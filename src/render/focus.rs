@@ -46,10 +46,13 @@ fn reason(obstacle: &Obstacle) -> String {
     )
 }
 
+/// The verdict at a scan, and the reason of each blocker.
+type Answer = (String, Vec<String>);
+
 fn condition(report: &Report, outcome: &Outcome, routes: &[Option<&Route>], names_others: bool) -> Block {
     let written = &report.trace.query.conditions[outcome.id.0];
     // Scans with the same answer share it.
-    let mut answers: Vec<((String, Vec<String>), Vec<usize>)> = Vec::new();
+    let mut answers: Vec<(Answer, Vec<usize>)> = Vec::new();
     for (route, number) in routes.iter().zip(1..).filter(|(route, _)| names_others || route.is_some()) {
         let verdict = match route.map(|route| &route.arrival) {
             Some(Arrival::Tested(_)) => "arrives.".into(),

@@ -14,7 +14,8 @@ function reveal(pane, target) {
   const outer = pane.getBoundingClientRect();
   const inner = target.getBoundingClientRect();
   if (inner.top < outer.top || inner.bottom > outer.bottom) pane.scrollTop += inner.top - outer.top - outer.height / 3;
-  if (inner.left < outer.left || inner.right > outer.right) pane.scrollLeft += inner.left - outer.left - 24;
+  const box = (target.closest(".node") || target).getBoundingClientRect();
+  if (box.left < outer.left || box.right > outer.right) pane.scrollLeft += box.left - outer.left - 24;
 }
 
 class Stepper {

@@ -137,7 +137,7 @@ impl Nodes<'_> {
             conditions: conjunct.sources.iter().map(|id| id.0).collect(),
         };
         let number = self.push(Node {
-            title: plan.title(),
+            title: plan.title().into(),
             detail: harmless(&shorten(&plan.detail(), if plan.conjuncts().next().is_some() { 4_000 } else { 200 }))
                 .into_owned(),
             note: harmless(&note(self.report, plan, self.is_final)).into_owned(),

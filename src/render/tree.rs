@@ -1,6 +1,8 @@
 //! Plans as trees of labels, whole or cut down to what a step changed.
 
+use std::borrow::Cow;
 use std::collections::BinaryHeap;
+use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -8,8 +10,8 @@ use crate::plan::{Operator, Plan};
 
 #[derive(Clone, Default)]
 pub struct Branch {
-    pub title: String,
-    pub detail: String,
+    pub title: Cow<'static, str>,
+    pub detail: Rc<str>,
     /// Such as a row count.
     pub note: String,
     pub changed: bool,
@@ -32,7 +34,7 @@ impl Branch {
     fn with_children(self, node: &Plan, mut branch: impl FnMut(&Plan) -> Branch) -> Branch {
         let mut children: Vec<Branch> = node.inputs().iter().map(&mut branch).collect();
         for subquery in node.subqueries() {
-            let detail = subquery.number.to_string();
+            let detail = subquery.number.to_string().into();
             children.push(Branch {
                 title: "Subquery".into(),
                 detail,

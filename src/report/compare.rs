@@ -68,7 +68,7 @@ fn subquery_fate(plan: &Plan, number: usize) -> String {
         node.as_join()
             .is_some_and(|join| matches!(join.source, JoinSource::Subquery { number: own, .. } if own == number))
     };
-    let mut joins: Vec<String> = plan.nodes().filter(is_ours).map(Plan::title).collect();
+    let mut joins: Vec<_> = plan.nodes().filter(is_ours).map(Plan::title).collect();
     joins.dedup();
     match plan.nodes().flat_map(Plan::subqueries).any(|subquery| subquery.number == number) {
         true => "stays a subquery".into(),

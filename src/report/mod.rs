@@ -9,7 +9,7 @@ mod workspace;
 
 pub use compare::compare;
 pub use focus::{Answers, Focus};
-pub use guard::{contained, with_deep_stack};
+pub use guard::{contained, map_in_parallel, with_deep_stack};
 pub use workspace::{Job, Workspace};
 
 use std::sync::Arc;

@@ -67,6 +67,9 @@ impl UsedTable {
     }
 }
 
+/// With its position in its table.
+type PlacedColumn = (usize, Column);
+
 impl Schema {
     pub fn of(query: &Query) -> Schema {
         let mut groups = Groups::default();
@@ -78,7 +81,7 @@ impl Schema {
         }
         let read: ColumnSet = read.into_iter().collect();
         // The first column met stands for all mentions of that column of that table.
-        let mut stored: Vec<(Arc<Table>, Vec<(usize, Column)>)> = Vec::new();
+        let mut stored: Vec<(Arc<Table>, Vec<PlacedColumn>)> = Vec::new();
         for scan in query.plan.scans() {
             let known = stored.iter().position(|(table, _)| table_name(table) == table_name(&scan.table));
             let at = known.unwrap_or_else(|| {
@@ -164,6 +167,7 @@ impl Groups {
 
     fn note_operator(&mut self, root: &Plan, node: &Plan) {
         node.operator().for_each_expr(|expr| expr.visit(&mut |part| self.note_expr(part)));
+        node.conjuncts().for_each(|conjunct| self.note_truth(&conjunct.expr));
         let items: Vec<&Item> = match node.operator() {
             Operator::Project(project) => project.items.iter().collect(),
             Operator::Aggregate(aggregate) => aggregate.keys.iter().chain(&aggregate.calls).collect(),
@@ -185,6 +189,15 @@ impl Groups {
         items
             .iter()
             .for_each(|item| carrier(&item.expr).into_iter().for_each(|source| self.unite(source, &item.column)));
+    }
+
+    /// A column that stands as a condition by itself is Boolean.
+    fn note_truth(&mut self, condition: &Expr) {
+        match condition.op() {
+            Op::Column(column) => self.of(column).types.push(Type::Boolean),
+            Op::And | Op::Or | Op::Not => condition.args().iter().for_each(|term| self.note_truth(term)),
+            _ => {}
+        }
     }
 
     fn note_expr(&mut self, expr: &Expr) {

@@ -123,11 +123,10 @@ impl<'a> Scanner<'a> {
         let between_statements = || self.code[self.chunk_start..self.at].iter().all(u8::is_ascii_whitespace);
         let is_go = first.trim_end_matches(';').eq_ignore_ascii_case("go")
             && second.is_none_or(|word| word.starts_with("--") || word.parse::<u32>().is_ok());
+        let is_other_command = first == "/" && second.is_none() || first.starts_with(['.', '!', ':', '%']);
         if let Some(delimiter) = second.filter(|_| first.eq_ignore_ascii_case("delimiter") && between_statements()) {
             self.delimiter = delimiter;
-        } else if !(is_go || first == "/" && second.is_none() && between_statements())
-            && !(first.starts_with(['.', '!', ':', '%']) && between_statements())
-        {
+        } else if !(is_go || is_other_command && between_statements()) {
             return false;
         }
         self.end_chunk(line.len());

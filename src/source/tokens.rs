@@ -38,13 +38,13 @@ pub(super) fn tokenize(
         }
         range.start + cursor.peek().map_or(text.len(), |&(at, _)| at)
     };
-    let mut tokens = match Tokenizer::new(dialect.grammar(), text).tokenize_with_location() {
-        Ok(tokens) => tokens,
-        Err(error) => {
-            let at = offset_of(error.location);
-            return Err(Diagnostic::error(file.span(at..at + 1), format!("syntax error: {}", error.message)));
-        }
-    };
+    let mut tokens = Vec::with_capacity(text.len() / 2);
+    if let Err(error) = Tokenizer::new(dialect.grammar(), text).tokenize_with_location_into_buf(&mut tokens) {
+        let at = offset_of(error.location);
+        return Err(Diagnostic::error(file.span(at..at + 1), format!("syntax error: {}", error.message)));
+    }
+    // Each space is a token, and indentation would slow every later pass.
+    tokens.dedup_by(|next, last| [next, last].iter().all(|one| matches!(one.token, Token::Whitespace(_))));
     for token in &mut tokens {
         let [start, end] = [token.span.start, token.span.end].map(|at| Location::new(1, offset_of(at) as u64 + 1));
         token.span = tokenizer::Span::new(start, end);
@@ -62,6 +62,7 @@ pub struct Tokens {
 impl Tokens {
     pub(super) fn new(file: &Arc<SourceFile>, mut list: Vec<TokenWithSpan>) -> Self {
         list.retain(|token| !matches!(token.token, Token::Whitespace(_)));
+        list.shrink_to_fit();
         let bounds = list.first().zip(list.last()).map(|(first, last)| range_of(first).start..range_of(last).end);
         Self { span: file.span(bounds.unwrap_or_default()), list }
     }
@@ -206,6 +207,9 @@ pub(super) fn divide(code: &str, mut tokens: Vec<TokenWithSpan>) -> Vec<Vec<Toke
             }
         }
         depth = (depth + nesting(&tokens[at].token)).max(0);
+    }
+    if cuts == [0] {
+        return vec![tokens];
     }
     let mut statements: Vec<_> = cuts.into_iter().rev().map(|cut| tokens.split_off(cut)).collect();
     statements.reverse();

@@ -114,7 +114,7 @@ impl Writer {
                 left.values.insert(mark.clone(), value);
             }
             _ => {
-                let unknown_matches: Vec<Expr> = tests.into_iter().map(|test| test.is_not(Test::False)).collect();
+                let unknown_matches: Vec<Expr> = tests.into_iter().map(|test| test.test_not(Test::False)).collect();
                 let exists = self.inside(&mut left, |writer| writer.exists(&mut right, &unknown_matches))?;
                 let negated = Printed { text: format!("NOT {exists}"), precedence: Precedence::Not };
                 left.restrict(if join.kind == JoinKind::Anti { negated } else { Printed::atom(exists) });
@@ -141,7 +141,7 @@ impl Writer {
         if tests.is_empty() {
             return Ok(Printed::atom(matched));
         }
-        let unknown = self.exists(rows, &[Expr::and(tests.iter().cloned()).is(Test::Null)])?;
+        let unknown = self.exists(rows, &[Expr::and(tests.iter().cloned()).test(Test::Null)])?;
         Ok(Printed::atom(format!("CASE WHEN {matched} THEN TRUE WHEN {unknown} THEN NULL ELSE FALSE END")))
     }
 

@@ -5,6 +5,8 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::support::{Project, explain, filtered, joins, json, operators, repository_file, sql_files, text};
 
+type Save<'a> = &'a dyn Fn(&str) -> Vec<u8>;
+
 fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
     text.encode_utf16().flat_map(bytes).collect()
 }
@@ -12,14 +14,14 @@ fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
 #[test]
 fn the_examples_give_the_same_plans_however_they_are_saved() {
     let files = [sql_files("queries"), sql_files("queries/rules"), sql_files("queries/lessons")].concat();
-    let plans = |save: &dyn Fn(&str) -> Vec<u8>| {
+    let plans = |save: Save| {
         let project = Project::new(&[]);
         files.iter().for_each(|file| project.write(file, save(&repository_file(file))));
         let plan = |query: &Value| operators(query).iter().map(|node| text(&node["label"]).to_lowercase()).collect();
         project.run(&[".", "--format", "json"]).exits(0).queries().iter().map(plan).collect::<Vec<Vec<String>>>()
     };
     let noted = |text: &str| format!("-- 按地区筛选订单，然后连接两个表\n{text}");
-    let ways: [(&str, &dyn Fn(&str) -> Vec<u8>); 13] = [
+    let ways: [(&str, Save); 13] = [
         ("a byte-order mark", &|text| format!("\u{feff}{text}").into()),
         ("CRLF", &|text| text.replace('\n', "\r\n").into()),
         ("UTF-16 LE", &|text| utf16(&format!("\u{feff}{}", noted(text)), u16::to_le_bytes)),

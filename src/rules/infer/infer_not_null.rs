@@ -27,7 +27,7 @@ fn apply(site: &Site) -> Option<Firing> {
             for column in
                 conjunct.columns().intersection(node.side(side).outputs()).iter().filter(|column| !column.is_rest())
             {
-                let test = Expr::from(column).is_not(Test::Null);
+                let test = Expr::from(column).test_not(Test::Null);
                 let is_new = !join.inferred.contains(&test)
                     && conjuncts.iter().all(|old| old.expr != test)
                     && !input.is_never_null(column);

@@ -18,7 +18,7 @@ fn apply(site: &Site) -> Option<Firing> {
     let join = node.as_join().filter(|join| join.kind == JoinKind::Left && !node.is_dependent())?;
     let [equality] = join.on.as_slice() else { return None };
     let [_, key] = node.key_pair(&equality.expr).filter(|_| equality.expr.as_equality().is_some())?;
-    let is_unmatched = Expr::from(key.as_column()?).is(Test::Null);
+    let is_unmatched = Expr::from(key.as_column()?).test(Test::Null);
     let test = conjuncts.iter().find(|conjunct| conjunct.expr == is_unmatched)?;
     let (mut rest, right) = (without(conjuncts, test), node.side(Side::Right).outputs());
     if rest.iter().any(|other| other.columns().overlaps(right)) || site.is_read_above(right) {

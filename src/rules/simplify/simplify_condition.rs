@@ -15,7 +15,7 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    let (plan, changes) = super::reword(site.node, |expr| simplify(expr, true))?;
+    let (plan, changes) = super::reword(site.node, simplify_conjunct)?;
     let describe = |(old, new): &(Conjunct, Expr)| match new.as_literal() {
         Some(Literal::Boolean(true)) => format!("{old} is always true"),
         Some(_) => format!("{old} is never true"),
@@ -30,6 +30,12 @@ fn apply(site: &Site) -> Option<Firing> {
     let subjects = changes.iter().map(|(old, _)| old.clone()).collect();
     let dropped = changes.iter().filter(|(_, new)| *new == Expr::boolean(true)).map(|(old, _)| old);
     Some(Firing::new(plan, subjects, action, why).fate_of(dropped, Fate::Removed("dropped: always true".into())))
+}
+
+fn simplify_conjunct(expr: &Expr) -> Expr {
+    let simpler = if expr.is_simplest().get() { expr.clone() } else { simplify(expr, true) };
+    expr.is_simplest().set(simpler == *expr);
+    simpler
 }
 
 /// With `only_true_matters`, unknown may be treated as false.

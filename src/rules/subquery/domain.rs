@@ -308,7 +308,7 @@ impl Restoration {
                 Expr::new(
                     Op::Case,
                     vec![
-                        Expr::from(&rows.column).is(Test::Null),
+                        Expr::from(&rows.column).test(Test::Null),
                         Expr::from(&over_nothing[items.len()].column),
                         Expr::from(&found),
                     ],

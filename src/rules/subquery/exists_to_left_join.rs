@@ -23,5 +23,5 @@ fn apply(site: &Site) -> Option<Firing> {
         host.expr,
         flat.account(),
     );
-    Some(host.firing(host.replaced(flat.plan, &Expr::from(&found).is_not(Test::Null)), "a left join", why))
+    Some(host.firing(host.replaced(flat.plan, &Expr::from(&found).test_not(Test::Null)), "a left join", why))
 }

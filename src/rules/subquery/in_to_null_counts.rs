@@ -36,8 +36,8 @@ fn apply(site: &Site) -> Option<Firing> {
     let [rows, values] = [rows, values].map(|count| Expr::from(&count.column));
     let branches = [
         [rows.clone().equals(Expr::integer(0)), Expr::boolean(false)],
-        [Expr::from(theirs).is_not(Test::Null), Expr::boolean(true)],
-        [Expr::or([ours.clone().is(Test::Null), values.compare(Comparison::Less, rows)]), Expr::null()],
+        [Expr::from(theirs).test_not(Test::Null), Expr::boolean(true)],
+        [Expr::or([ours.clone().test(Test::Null), values.compare(Comparison::Less, rows)]), Expr::null()],
     ];
     let answer = Expr::new(Op::Case, branches.into_iter().flatten().chain([Expr::boolean(false)]).collect());
     let why = format!(
@@ -65,7 +65,7 @@ fn as_two_exists(host: &Host) -> Firing {
         vec![
             exists(test.clone()),
             Expr::boolean(true),
-            exists(test.clone().is(Test::Null)).duplicate(),
+            exists(test.clone().test(Test::Null)).duplicate(),
             Expr::null(),
             Expr::boolean(false),
         ],

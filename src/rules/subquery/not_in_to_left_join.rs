@@ -27,11 +27,11 @@ fn apply(site: &Site) -> Option<Firing> {
         Expr::call("count", Vec::new()),
     );
     let no_nulls = copy
-        .filtered(vec![Conjunct::made(Expr::from(&renaming.column(theirs)).is(Test::Null))])
+        .filtered(vec![Conjunct::made(Expr::from(&renaming.column(theirs)).test(Test::Null))])
         .under(Operator::Aggregate(Aggregate::new(Vec::new(), vec![count.clone()])))
         .filtered(vec![Conjunct::made(Expr::from(&count.column).equals(Expr::integer(0)))]);
     let checked = host.joined_to(host.input(), host.join(JoinKind::Semi, Vec::new()), &no_nulls).plan;
-    let on = vec![Conjunct::made(Expr::or([ours.clone().equals(theirs.into()), ours.clone().is(Test::Null)]))];
+    let on = vec![Conjunct::made(Expr::or([ours.clone().equals(theirs.into()), ours.clone().test(Test::Null)]))];
     let joined = Plan::join(
         host.join(JoinKind::Left, on),
         checked,
@@ -42,6 +42,6 @@ fn apply(site: &Site) -> Option<Firing> {
         "There is no anti join here. One NULL in {theirs} would fail every row, so a semi join first requires that there is none. A left join \
          then looks for a match, and the rows where {theirs} IS NULL found none."
     );
-    let plan = host.replaced(joined, &Expr::from(theirs).is_not(Test::Null));
+    let plan = host.replaced(joined, &Expr::from(theirs).test_not(Test::Null));
     Some(host.firing(plan, "a left join and a count of NULLs", why))
 }

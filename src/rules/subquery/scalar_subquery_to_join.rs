@@ -67,10 +67,10 @@ fn guard(host: &Host) -> Option<Vec<Conjunct>> {
         let earlier = &expr.args()[..at];
         if *expr.op() == Op::Case {
             conditions.extend(earlier.chunks(2).map(|branch| {
-                if branch.len() == 2 { branch[0].clone().is_not(Test::True) } else { branch[0].clone() }
+                if branch.len() == 2 { branch[0].clone().test_not(Test::True) } else { branch[0].clone() }
             }));
         } else if expr.op().function_name() == Some("coalesce") {
-            conditions.extend(earlier.iter().map(|value| value.clone().is(Test::Null)));
+            conditions.extend(earlier.iter().map(|value| value.clone().test(Test::Null)));
         }
         expr = &expr.args()[at];
     }

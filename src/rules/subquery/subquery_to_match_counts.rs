@@ -24,7 +24,7 @@ fn apply(site: &Site) -> Option<Firing> {
     let (id, found) =
         (Column::named(&format!("row{number}"), Type::BIGINT), Column::named(&format!("found{number}"), Type::Boolean));
     let test = Expr::and(host.comparisons().into_iter().map(|test| test.expr));
-    let on = host.is_quantified().then(|| Conjunct::made(test.clone().is_not(Test::False))).into_iter().collect();
+    let on = host.is_quantified().then(|| Conjunct::made(test.clone().test_not(Test::False))).into_iter().collect();
     let only_matches = site.options.count_matches_by_inner_join && host.demand() == Some(Demand::Match);
     let join = host.join(if only_matches { JoinKind::Inner } else { JoinKind::Left }, on);
     let rows = if host.is_exists() { host.found_flag().0.input().clone() } else { host.subquery.plan.clone() };

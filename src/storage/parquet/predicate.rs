@@ -2,6 +2,8 @@
 
 use std::ops::{Bound, RangeBounds};
 
+use chrono::{DateTime, NaiveDateTime};
+
 use super::domain::{Domain, Key};
 use crate::catalog::{Name, Type, Value};
 use crate::plan::{Column, Comparison, Expr, Literal, Op, Scan, Test};
@@ -167,26 +169,16 @@ impl Reading {
     }
 
     fn of(expr: &Expr, domain: Domain) -> Option<Self> {
-        if let (Op::Cast { .. }, Domain::Time { .. }, Type::Date | Type::Timestamp) = (expr.op(), domain, expr.ty()) {
+        if let (Op::Cast { to, .. }, Domain::Time { .. }, Type::Date | Type::Timestamp) = (expr.op(), domain, expr.ty())
+        {
             let Literal::Text(text) = expr.args()[0].as_literal()? else { return None };
-            return Self::of(&Expr::literal(Literal::Typed(expr.ty().to_string().into(), text.clone())), domain);
+            return Self::of(&Expr::literal(Literal::Typed(to.clone(), text.clone())), domain);
         }
         Some(match (&expr.constant_value()?, domain) {
             (Literal::Boolean(value), Domain::Boolean) => Self::exactly(Key::Whole(i128::from(*value))),
             (Literal::Text(text), Domain::Text) => Self::exactly(Key::Bytes(text.as_bytes().to_vec())),
-            (literal @ (Literal::Text(text) | Literal::Typed(_, text)), Domain::Time { unit, .. }) => {
-                let value = Value::Text(text.to_string()).converted(if matches!(literal, Literal::Typed(..)) {
-                    expr.ty()
-                } else {
-                    Type::Timestamp
-                })?;
-                let time = value.as_time()?.and_utc();
-                Self::fraction(
-                    i128::from(time.timestamp()) * 1_000_000_000 + i128::from(time.timestamp_subsec_nanos()),
-                    unit,
-                    true,
-                )
-            }
+            (Literal::Text(text), Domain::Time { unit, .. }) => Self::of_time("timestamp", text, unit)?,
+            (Literal::Typed(name, text), Domain::Time { unit, .. }) => Self::of_time(name, text, unit)?,
             (Literal::Number(digits) | Literal::Text(digits), Domain::Float { single }) => {
                 let exact: f64 = digits.parse().ok().filter(|number: &f64| number.is_finite())?;
                 let rounded = if single { f64::from(exact as f32) } else { exact };
@@ -204,6 +196,24 @@ impl Reading {
             }
             _ => return None,
         })
+    }
+
+    /// `unit` is in nanoseconds.
+    fn of_time(type_name: &str, text: &str, unit: i128) -> Option<Self> {
+        let at = |time: NaiveDateTime| {
+            let time = time.and_utc();
+            let nanos = i128::from(time.timestamp()) * 1_000_000_000 + i128::from(time.timestamp_subsec_nanos());
+            Self::fraction(nanos, unit, true)
+        };
+        let (ty, name) = (Type::parse(type_name), type_name.to_lowercase());
+        let zoned = DateTime::parse_from_str(&text.replacen('T', " ", 1), "%Y-%m-%d %H:%M:%S%.f%#z").ok();
+        let Some(zoned) = zoned.filter(|_| ty == Type::Timestamp) else {
+            return Some(at(Value::Text(text.into()).converted(ty)?.as_time()?));
+        };
+        // Unless the type has a zone, some engines apply the offset and others drop it.
+        let has_zone = name.contains("with time zone") || name.ends_with("tz");
+        let (utc, other) = (zoned.naive_utc(), if has_zone { zoned.naive_utc() } else { zoned.naive_local() });
+        Some(Self { least: at(utc.min(other)).least, greatest: at(utc.max(other)).greatest, between: false })
     }
 
     fn range(&self, comparison: Comparison) -> Range {

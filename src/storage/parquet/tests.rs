@@ -32,7 +32,7 @@ fn kinds() -> Vec<Kind> {
     let times = |unit: i128| [
         ("TIMESTAMP '1969-12-31 23:59:59'", whole(-unit)), ("DATE '1970-01-01'", whole(0)),
         ("'1970-01-01 00:00:00.5'", whole(unit / 2)), ("TIMESTAMP '1970-01-02 00:00:00'", whole(86_400 * unit)),
-        ("'2024-01-01'", whole(1_704_067_200 * unit)),
+        ("TIMESTAMPTZ '1970-01-02 03:00:00+02'", whole(90_000 * unit)), ("'2024-01-01'", whole(1_704_067_200 * unit)),
     ];
     vec![
         kind("BOOLEAN v", &[("FALSE", whole(0)), ("TRUE", whole(1))]),

@@ -70,9 +70,10 @@ impl Writer {
     }
 
     fn select(&mut self, outer: &[String], names: &[&str]) -> String {
-        let (from, own) = self.from(outer);
+        let (from, own, idiom) = self.source(outer);
         let mut conjuncts: Vec<String> =
             (0..self.pick(&[0, 1, 1, 1, 2])).map(|_| self.condition(&own, outer)).collect();
+        conjuncts.extend(idiom);
         if !outer.is_empty() && self.chance(65) {
             conjuncts.push(self.link(&own, outer));
         }
@@ -88,6 +89,22 @@ impl Writer {
             if self.chance(10) { "DISTINCT " } else { "" },
             items.join(", ")
         )
+    }
+
+    /// A FROM clause and its columns. Two shapes that chance would seldom make come with their WHERE.
+    fn source(&mut self, outer: &[String]) -> (String, Vec<String>, Option<String>) {
+        if !self.chance(5) {
+            let (from, own) = self.from(outer);
+            return (from, own, None);
+        }
+        let [(first, ours), (second, theirs), (third, hub)] = [0; 3].map(|_| self.table(outer));
+        if self.chance(50) {
+            let links = format!("{} AND {}", self.link(&ours, &hub), self.link(&theirs, &hub));
+            return (format!("{first}, {second}, {third}"), [ours, theirs, hub].concat(), Some(links));
+        }
+        let key = self.pick(&theirs);
+        let from = format!("{first} LEFT JOIN {second} ON {} = {key}", self.pick(&ours));
+        (from, ours, Some(format!("{key} IS NULL")))
     }
 
     fn listing(&mut self, own: &[String], outer: &[String], width: usize) -> (Vec<String>, String) {
