@@ -304,7 +304,7 @@ impl Binder<'_> {
                 (None, _, [only]) => self.undeclared.discover(only, name, Basis::Innermost),
                 _ => {
                     let tables = and_list(open.iter().filter_map(|field| field.open_table()?.last()));
-                    self.assume(format!("{name} may belong to any of {tables}, so it counts as reading them all"));
+                    self.undeclared.leave_unowned(name, tables);
                 }
             }
         }

@@ -30,6 +30,8 @@ pub struct Undeclared {
     by_path: FxHashMap<Vec<String>, usize>,
     /// This pass's view of the entries. It does not change within a pass.
     tables: FxHashMap<usize, Arc<Table>>,
+    /// This pass's names with no known owner, under the list of tables that could have them.
+    unowned: Vec<(String, Vec<Name>)>,
     /// Convention waits until a first pass has gathered all the evidence.
     pub follows_convention: bool,
     needs_another_pass: bool,
@@ -64,6 +66,13 @@ impl Undeclared {
         }
     }
 
+    pub fn leave_unowned(&mut self, name: &Name, tables: String) {
+        match self.unowned.iter_mut().find(|(own, _)| *own == tables) {
+            Some((_, names)) => names.extend((!names.contains(name)).then(|| name.clone())),
+            None => self.unowned.push((tables, vec![name.clone()])),
+        }
+    }
+
     /// Leaves a name for the passes that follow convention.
     pub fn postpone(&mut self) {
         self.needs_another_pass = true;
@@ -73,6 +82,9 @@ impl Undeclared {
     pub fn finish_pass(&mut self) -> bool {
         self.tables.clear();
         self.follows_convention = true;
+        if self.needs_another_pass {
+            self.unowned.clear();
+        }
         std::mem::take(&mut self.needs_another_pass)
     }
 
@@ -95,6 +107,10 @@ impl Undeclared {
                 }
             }
         }
+        assumptions.extend(self.unowned.iter().map(|(tables, names)| {
+            let each = if names.len() == 1 { "it" } else { "each" };
+            format!("{} may belong to any of {tables}, so {each} counts as reading them all", and_list(names))
+        }));
         assumptions
     }
 }

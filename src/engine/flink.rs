@@ -37,7 +37,7 @@ pub const FLINK: Profile = Profile {
         infer_from_outer_on: false,
         infer_from_padded_side: false,
         zero_count_to_not_exists: false,
-        direct_joins: DirectJoins::All,
+        direct_joins: DirectJoins::OnlyPlainFilters,
         ..Options::DEFAULT
     },
     phases: &[

@@ -41,7 +41,11 @@ pub fn rule_list() -> Vec<Block> {
 
 /// The list, and then every page.
 pub fn rule_manual() -> Vec<Block> {
-    [rule_list()].into_iter().chain(rules::all().map(rule_page)).flatten().collect()
+    let opening = vec![
+        Block::Title("Rules".into()),
+        Block::Paragraph("Each rule with the profiles that run it, and then each rule's page, as explain rules prints them.".into()),
+    ];
+    [opening, rule_list()].into_iter().chain(rules::all().map(rule_page)).flatten().collect()
 }
 
 /// The example's report under the first profile in which the rule fires, and the index of that step.

@@ -63,10 +63,18 @@ pub fn blocks(report: &Report, view: &View) -> Vec<Block> {
     blocks
 }
 
+/// The query, under the line numbers that the reasons cite.
 pub fn echo(report: &Report) -> Option<Block> {
-    let text = report.span().text();
-    let lines: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty()).collect();
-    (lines.len() <= MOST_ECHOED_LINES && text.len() < 2_000).then(|| Block::Code(lines.join("\n")))
+    let span = Some(report.span()).filter(|span| span.text().len() < 2_000)?;
+    let (mut offset, last) = (span.range().start, span.last_line());
+    let numbered = |line: &str| {
+        let number = span.file.line_at(offset + line.len() - line.trim_start().len());
+        offset += line.len() + 1;
+        let gutter = if last > 1 { format!("{number:0$}  ", last.to_string().len()) } else { String::new() };
+        (!line.trim().is_empty()).then(|| gutter + line)
+    };
+    let lines: Vec<String> = span.text().split('\n').filter_map(numbered).collect();
+    (lines.len() <= MOST_ECHOED_LINES).then(|| Block::Code(lines.join("\n")))
 }
 
 fn preamble(report: &Report) -> Vec<Block> {

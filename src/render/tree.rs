@@ -68,15 +68,18 @@ impl Branch {
                 branch.changed = *unclaimed < 0;
             });
         }
-        sides
+        // Where operators only change places, those that were rebuilt are the change.
+        if sides.iter().any(Branch::has_change) { sides } else { [before, after].map(|plan| unshared(plan, &shared, fold)) }
     }
 
     /// A Filter that moves keeps its text, so what it stands on counts too.
     fn identity(&self) -> u64 {
         use std::hash::BuildHasher;
-        let input = self.children.first().filter(|_| self.title == "Filter").map(|input| {
-            // Pruning a scan's columns does not move the Filter above it.
-            (&input.title, if input.title == "Scan" { input.detail.split(" [").next() } else { Some(&*input.detail) })
+        let input = self.children.first().filter(|_| self.title == "Filter");
+        // Pruning a scan's columns moves nothing.
+        let input = input.map(|input| match &*input.title {
+            "Scan" => (&input.title, input.detail.split(" [").next()),
+            _ => (&input.title, Some(&*input.detail)),
         });
         rustc_hash::FxBuildHasher.hash_one((&self.title, &self.detail, input))
     }

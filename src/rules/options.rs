@@ -51,6 +51,8 @@ pub enum DirectJoins {
     /// All but an uncorrelated EXISTS, which stays an expression.
     ExceptUncorrelatedExists,
     OnlyUncorrelatedIn,
+    /// IN and EXISTS with no OR in their correlation, and only if every such test of the filter is a conjunct.
+    OnlyPlainFilters,
 }
 
 impl Options {

@@ -57,6 +57,19 @@ fn flink_takes_its_five_steps_in_order() {
 }
 
 #[test]
+fn flink_makes_no_semi_join_in_a_filter_that_does_not_qualify() {
+    let conditions = [
+        "l.k IN (SELECT r.k FROM r) AND (l.v = 1 OR EXISTS (SELECT 1 FROM s WHERE s.k = l.k))",
+        "EXISTS (SELECT 1 FROM r WHERE r.k = l.k OR r.v = l.v)",
+        "l.k > ANY (SELECT r.k FROM r)",
+    ];
+    for condition in conditions {
+        let query = json(format!("SELECT l.v FROM l WHERE {condition}"), &["--engine", "flink", "--verify"]);
+        assert!(!joins(&query).is_empty() && !joins(&query).contains(&"semi"), "{condition}");
+    }
+}
+
+#[test]
 fn dynamic_filters_are_on_in_trino_and_by_request_in_presto() {
     let has_one = |flags: &[&str]| {
         let query = json("SELECT * FROM l JOIN r ON l.k = r.k", flags);

@@ -72,9 +72,11 @@ impl Pruner {
                     return None;
                 }
                 let columns = fewer(&scan.columns, |(_, column)| is_read(column))?;
-                let total =
-                    if scan.table.declared { format!(" of {}", scan.table.columns.len()) } else { String::new() };
-                self.scans.push(format!("{} reads {}{total}", scan.title(), columns.len()));
+                self.scans.push(match (scan.table.declared, columns.len()) {
+                    (true, count) => format!("{} reads {count} of {}", scan.title(), scan.table.columns.len()),
+                    (false, 1) => format!("{} reads 1 column", scan.title()),
+                    (false, count) => format!("{} reads {count} columns", scan.title()),
+                });
                 Operator::Scan(Scan { columns: columns.into(), pruned: true, ..scan.clone() })
             }
             Operator::Project(project) => {

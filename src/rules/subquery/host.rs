@@ -139,6 +139,7 @@ impl<'a> Host<'a> {
             DirectJoins::All => true,
             DirectJoins::ExceptUncorrelatedExists => self.is_correlated() || !self.is_exists(),
             DirectJoins::OnlyUncorrelatedIn => !self.is_correlated() && !self.is_exists(),
+            DirectJoins::OnlyPlainFilters => self.site.node.conjuncts().all(|conjunct| is_plain(&conjunct.expr)),
         }
     }
 
@@ -229,5 +230,18 @@ impl<'a> Host<'a> {
             rows = rows.input();
         }
         (rows.distinct(vec![Item::new(found.clone(), Expr::boolean(true))]), found)
+    }
+}
+
+/// Whether the conjunct is an IN or EXISTS with no OR in its correlation, or holds no such test at all.
+fn is_plain(conjunct: &Expr) -> bool {
+    let test = if *conjunct.op() == Op::Not { &conjunct.args()[0] } else { conjunct };
+    match test.as_subquery() {
+        Some(subquery) if matches!(subquery.kind, SubqueryKind::Exists | SubqueryKind::IN) => {
+            let is_correlated_or =
+                |one: &Conjunct| *one.expr.op() == Op::Or && one.columns().overlaps(subquery.plan.outer_columns());
+            !subquery.plan.nodes().flat_map(Plan::conjuncts).any(is_correlated_or)
+        }
+        _ => test.find(&|part| part.as_subquery().is_some_and(|own| own.kind != SubqueryKind::Scalar)).is_none(),
     }
 }
