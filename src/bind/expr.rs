@@ -7,10 +7,8 @@ use sqlparser::ast::{self, BinaryOperator as B, Expr as E, VisitMut, VisitorMut}
 
 use super::{Binder, Result};
 use crate::catalog::Name;
-use crate::plan::functions::{self, Class};
-use crate::plan::{
-    Arithmetic, Comparison, Expr, Item, Literal, Op, Operator, Quantifier, Subquery, SubqueryKind, Syntax, Test,
-};
+use crate::plan::functions::Class;
+use crate::plan::*;
 use crate::source::{Diagnostic, Dialect};
 
 /// Stands for an operand while a piece of syntax is printed. Decoding admits no NUL, so no query holds one.
@@ -301,8 +299,9 @@ impl Binder<'_> {
         let number = self.subquery_count;
         let (mut bound, range) = self.spanning(|binder| binder.query(query))?;
         let (span, wanted) = (self.span(range), args.len().max(1));
-        if wanted > 1 {
-            bound = unpack_row(&bound).unwrap_or(bound);
+        if let Some(plan) = equal_structs(&bound, &args).filter(|_| kind == SubqueryKind::IN) {
+            let exists = Subquery { kind: SubqueryKind::Exists, plan, columns: Vec::new(), number, span };
+            return Ok(Expr::new(Op::Subquery(Rc::new(exists)), Vec::new()));
         }
         // FOR XML and FOR JSON make one value of all the rows, and AS STRUCT one of all the columns.
         let packs_columns = query.body.as_select().is_some_and(|select| select.value_table_mode.is_some());
@@ -403,11 +402,11 @@ impl VisitorMut for Cutter {
     }
 }
 
-/// Reads `SELECT (a, b)`, compared with a row, as `SELECT a, b`.
-fn unpack_row(bound: &super::Bound) -> Option<super::Bound> {
+/// `(a, b) IN (SELECT (x, y) ...)` compares two structs, in which NULL equals NULL. These are the rows that match.
+fn equal_structs(bound: &super::Bound, ours: &[Expr]) -> Option<Plan> {
     let ([_], Operator::Project(project)) = (bound.columns.as_slice(), bound.plan.operator()) else { return None };
-    let row = project.items.first().filter(|item| *item.expr.op() == Op::Row)?;
-    let items: Vec<Item> = row.expr.args().iter().map(|part| Item::new(part.new_column(), part.clone())).collect();
-    let columns = items.iter().map(|item| item.column.clone()).collect();
-    Some(super::Bound { columns, plan: bound.plan.input().projected(items) })
+    let theirs = &project.items.first()?.expr;
+    let same = |(ours, theirs): (&Expr, &Expr)| Conjunct::made(ours.clone().same_as(theirs.clone()));
+    (*theirs.op() == Op::Row && theirs.args().len() == ours.len())
+        .then(|| bound.plan.input().filtered(ours.iter().zip(theirs.args()).map(same).collect()))
 }

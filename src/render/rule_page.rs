@@ -43,7 +43,9 @@ pub fn rule_list() -> Vec<Block> {
 pub fn rule_manual() -> Vec<Block> {
     let opening = vec![
         Block::Title("Rules".into()),
-        Block::Paragraph("Each rule with the profiles that run it, and then each rule's page, as explain rules prints them.".into()),
+        Block::Paragraph(
+            "Each rule with the profiles that run it, and then each rule's page, as explain rules prints them.".into(),
+        ),
     ];
     [opening, rule_list()].into_iter().chain(rules::all().map(rule_page)).flatten().collect()
 }

@@ -69,7 +69,11 @@ impl Branch {
             });
         }
         // Where operators only change places, those that were rebuilt are the change.
-        if sides.iter().any(Branch::has_change) { sides } else { [before, after].map(|plan| unshared(plan, &shared, fold)) }
+        if sides.iter().any(Branch::has_change) {
+            sides
+        } else {
+            [before, after].map(|plan| unshared(plan, &shared, fold))
+        }
     }
 
     /// A Filter that moves keeps its text, so what it stands on counts too.

@@ -1,14 +1,15 @@
 //! Counts the rows that leave each operator, on the user's own data.
 
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
 use rustc_hash::FxHashMap;
 
 use super::database::{Database, Failure, insert_statement};
-use super::schema::{Schema, UsedTable};
+use super::schema::{Schema, UsedColumn, UsedTable};
 use super::{Inserts, Rows};
-use crate::catalog::Value;
+use crate::catalog::{Family, Type, Value};
 use crate::optimize::Trace;
 use crate::plan::{Join, Operator, Plan};
 use crate::source::Dialect;
@@ -87,7 +88,11 @@ fn load(database: &Database, table: &UsedTable, data: &Data, inserts: &Inserts, 
     match (data.find(&table.table), inserts.rows(table).map_err(|problem| anyhow!(problem))?) {
         (Some(stored), _) => {
             let columns: Vec<_> = table.columns.iter().map(|column| (column.name.clone(), column.ty)).collect();
-            stored.read_rows(&columns, &mut add)?;
+            stored.read_rows(&columns, &mut |row| {
+                let mut cells = table.columns.iter().zip(row).filter(|_| stored.has_guessed_types());
+                cells.try_for_each(|(column, value)| check_use(database.schema, column, value, stored.path()))?;
+                add(row)
+            })?;
         }
         (None, Some(rows)) => rows.iter().try_for_each(|row| add(row))?,
         (None, None) if table.table.declared && !inserts.is_empty() => {}
@@ -100,6 +105,21 @@ fn load(database: &Database, table: &UsedTable, data: &Data, inserts: &Inserts, 
     for column in table.columns.iter().filter(|column| database.schema.literals[column.group].is_joined) {
         let index = identifier(&crate::catalog::Name::new(&format!("{name} {}", column.position)));
         database.execute(&format!("CREATE INDEX {index} ON {name} ({})", identifier(&column.name)), &[])?;
+    }
+    Ok(())
+}
+
+/// A column of amounts or dates in a form that we do not read is taken for text, and SQLite would sum it anyway.
+fn check_use(schema: &Schema, column: &UsedColumn, value: &Value, path: &Path) -> Result<()> {
+    for used_as in schema.literals[column.group].types.iter().filter(|ty| ty.family() != column.ty.family()) {
+        let wanted = match used_as.family() {
+            Some(Family::Number) if column.ty == Type::Text && value.converted(Type::Float).is_none() => {
+                "a number such as 1200.5"
+            }
+            Some(Family::Time) if value.converted(Type::Timestamp).is_none() => "a date such as 2024-01-31",
+            _ => continue,
+        };
+        bail!("{} has `{value}` in the column {}, where the query needs {wanted}", path.display(), column.name);
     }
     Ok(())
 }

@@ -205,12 +205,16 @@ impl Groups {
             (Op::Like { .. } | Op::Concat, _)
             | (_, Some("lower" | "upper" | "substring" | "substr" | "trim" | "length")) => Some(Type::Text),
             (_, Some("year" | "month" | "day" | "quarter" | "extract" | "date")) => Some(Type::Date),
+            (_, Some("sum" | "avg")) => Some(Type::INT),
             (Op::Cast { .. }, _) => Some(expr.ty()).filter(|ty| ty.family() == Some(Family::Time)),
             (Op::Arithmetic(_), _) => expr.args().iter().any(|arg| arg.ty() == Type::Interval).then_some(Type::Date),
             _ => None,
         };
         if let Some((column, ty)) = expr.args().first().and_then(Expr::as_column).zip(used_as) {
             self.of(column).types.push(ty);
+        }
+        if matches!(expr.op(), Op::Arithmetic(Arithmetic::Multiply | Arithmetic::Divide)) {
+            expr.args().iter().filter_map(Expr::as_column).for_each(|column| self.of(column).types.push(Type::INT));
         }
         match expr.op() {
             Op::Subquery(subquery) => {

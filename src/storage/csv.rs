@@ -106,6 +106,7 @@ impl Layout {
         let is_number = ty.family() == Some(Family::Number);
         match field {
             "" | "NULL" | "\\N" => Value::Null,
+            "NA" | "N/A" | "n/a" | "#N/A" | "NaN" if ty.family() != Some(Family::Text) => Value::Null,
             // Where commas do not separate fields, they are often the decimal mark.
             _ if is_number && self.delimiter != b',' => Value::Text(field.replacen(',', ".", 1)),
             _ => Value::Text(field.to_owned()),
@@ -125,6 +126,12 @@ impl Layout {
                 _ => value.as_time().is_some(),
             }
         };
+        // `1,200` may be a thousand and more, or little over one. Another value must settle it.
+        let mut decimals =
+            fields.clone().filter_map(|field| field.split_once(',')).map(|(_, after)| after.len()).peekable();
+        if decimals.peek().is_some() && decimals.all(|digits| digits == 3) {
+            return Type::Text;
+        }
         let candidates = [Type::BIGINT, Type::Float, Type::Boolean, Type::Date, Type::Timestamp];
         candidates.into_iter().find(|&ty| fields.clone().all(|field| fits(field, ty))).unwrap_or(Type::Text)
     }

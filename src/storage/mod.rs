@@ -64,6 +64,10 @@ impl Stored {
         &self.path
     }
 
+    pub fn has_guessed_types(&self) -> bool {
+        matches!(self.format, Format::Csv(_))
+    }
+
     /// The number of rows, if it can be had without reading them.
     pub fn known_row_count(&self) -> Option<u64> {
         if let Format::Parquet(dataset) = &self.format { Some(dataset.row_count()) } else { None }

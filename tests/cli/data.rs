@@ -66,8 +66,21 @@ fn a_csv_file_gives_the_same_rows_however_it_is_saved() {
         let rows = &result(&Project::new(&[("sales.csv", text)]), "sales.csv", sql)["result"];
         assert_eq!(*rows, json!([["Lima, PE", null], ["Oslo", 12.5]]), "{text}");
     }
-    let project = Project::new(&[("sales.csv", "id,city,total\n1,Oslo,2\n2,Lima\n")]);
-    project.run(&["-c", sql, "--data", "sales.csv"]).exits(2).says("sales.csv").says("line 3 has 2 fields");
+}
+
+#[test]
+fn a_csv_value_that_is_not_understood_is_named() {
+    let cases = [
+        ("day,total\n2024-01-02,2\n2024-01-02\n", "line 3 has 1 fields"),
+        ("day,total\n2024-01-02,\"1,200.75\"\n", "`1,200.75` in the column total, where the query needs a number"),
+        ("day\ttotal\n2024-01-02\t1,200\n", "`1,200` in the column total"),
+        ("day,total\n02/01/2024,1\n", "`02/01/2024` in the column day, where the query needs a date"),
+        ("day,total\n45293,1\n", "`45293` in the column day"),
+    ];
+    for (text, cause) in cases {
+        let args = ["-c", "SELECT sum(total) FROM sales WHERE day > '2024-01-01'", "--data", "sales.csv", "--rows"];
+        Project::new(&[("sales.csv", text)]).run(&args).exits(2).says("sales.csv").says(cause);
+    }
 }
 
 #[test]

@@ -83,6 +83,7 @@ fn scalar_subqueries() {
 #[rustfmt::skip]
 fn in_with_several_columns() {
     assert_rows(&[
+        ("WHERE (l.a, l.b) NOT IN (SELECT (r.a, r.b) FROM r)", &[6]),
         ("WHERE (l.a, l.b) IN (SELECT r.a, r.b FROM r WHERE r.c = l.b)", &[1, 2, 3]),
         ("WHERE (l.a, l.b) NOT IN (SELECT r.a, r.b FROM r)", &[]),
         ("WHERE (l.a, l.b) NOT IN (SELECT r.a, r.b FROM r WHERE r.c = l.b)", &[5]),
