@@ -11,8 +11,8 @@ use crate::plan::{Call, Column, ColumnKind, Expr, Item, Op, SortKey, SubqueryKin
 use crate::source::Diagnostic;
 
 pub fn is_time_unit(expr: &E) -> bool {
-    const UNITS: &str = "year yy yyyy isoyear quarter qq q month mm m week wk ww isoweek iso_week weekday dw dow day dd d \
-        dayofyear dy doy hour hh minute mi n second ss s millisecond ms microsecond epoch";
+    const UNITS: &str = "year yy yyyy isoyear quarter qq q month mm m week wk ww isoweek iso_week weekday dw dow day \
+        dd d dayofyear dy doy hour hh minute mi n second ss s millisecond ms microsecond epoch";
     let E::Identifier(name) = expr else { return false };
     let word = name.value.to_lowercase();
     name.quote_style.is_none()

@@ -236,6 +236,7 @@ impl Binder<'_> {
             B::StringConcat if self.source.dialect != Dialect::MySql => Op::Concat,
             B::Spaceship | B::Is => Op::Same { negated: false },
             B::IsNot => Op::Same { negated: true },
+            B::Assignment => return self.syntax(whole, ":=", Class::Volatile),
             B::Regexp | B::Arrow | B::LongArrow | B::PGRegexMatch | B::PGRegexIMatch | B::BitwiseAnd | B::BitwiseOr => {
                 return self.syntax(whole, "operator", Class::Strict);
             }

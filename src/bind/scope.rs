@@ -281,7 +281,7 @@ impl Binder<'_> {
         })
     }
 
-    /// Gives a name to one of the undeclared tables `open`, or returns `None` if convention gives it to an enclosing query.
+    /// Gives a name to one of the undeclared tables `open`. `None` if convention gives it to an enclosing query.
     fn assign(
         &mut self,
         name: &Name,

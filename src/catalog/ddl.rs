@@ -200,7 +200,10 @@ struct Cursor<'a>(&'a [TokenWithSpan]);
 
 impl<'a> Cursor<'a> {
     fn starts(&self, words: &[&str]) -> bool {
-        let is = |(token, word): (&TokenWithSpan, &&str)| matches!(&token.token, Token::Word(found) if found.quote_style.is_none() && found.value.eq_ignore_ascii_case(word));
+        let is = |(token, word): (&TokenWithSpan, &&str)| match &token.token {
+            Token::Word(found) => found.quote_style.is_none() && found.value.eq_ignore_ascii_case(word),
+            _ => false,
+        };
         self.0.len() >= words.len() && self.0.iter().zip(words).all(is)
     }
 

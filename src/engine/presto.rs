@@ -10,7 +10,8 @@ pub const PRESTO: Profile = Profile {
     name: "presto",
     title: "Presto",
     about: "PrestoDB 0.284. Only an uncorrelated IN becomes a SemiJoin, which is a mark join with a Filter and a \
-        Project above it. Dynamic filtering is off unless enable_dynamic_filtering is set: add --enable dynamic-filter.",
+         Project above it. Dynamic filtering is off unless enable_dynamic_filtering is set: add --enable \
+         dynamic-filter.",
     adds: &[
         "exists-to-count",
         "subquery-to-match-counts",

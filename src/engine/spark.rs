@@ -61,7 +61,8 @@ pub const SPARK: Profile = Profile {
     ],
     departures: &[(
         "subquery-to-mark-join",
-        "Spark's own mark is never NULL, so in a select list its IN gives false where SQL says unknown. This one follows SQL.",
+        "Spark's own mark is never NULL, so in a select list its IN gives false where SQL says unknown. This one \
+         follows SQL.",
     )],
     hashes_null_aware_key: true,
 };

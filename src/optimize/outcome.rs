@@ -128,7 +128,8 @@ fn describe(trace: &Trace, id: ConditionId, places: &Places) -> String {
         parts.push(format!("{}{removed}", if remains { "elsewhere " } else { "" }));
     }
     let own: FxHashSet<&String> = places.scans.iter().collect();
-    let copies: Vec<&String> = places.copies.iter().filter(|table| !own.contains(table)).collect();
+    let copy = |table: &String| if own.contains(table) { format!("another scan of {table}") } else { table.clone() };
+    let copies: Vec<String> = places.copies.iter().map(copy).collect();
     if parts.is_empty() {
         // The last fragment that still held it is the one in which it went.
         let holds = |plan: &Plan| {

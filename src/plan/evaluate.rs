@@ -235,7 +235,7 @@ pub fn compare_literals(left: &Literal, comparison: Comparison, right: &Literal)
             left.parse::<f64>().ok()?.partial_cmp(&right.parse().ok()?)?
         }
         (Literal::Text(left), Literal::Text(right)) if left == right => Ordering::Equal,
-        // Collations may ignore case, accents and trailing spaces, and text with digits may be read as a number or date.
+        // Collations may ignore case, accents and trailing spaces. Digits may be read as a number or a date.
         (Literal::Text(left), Literal::Text(right)) if is_equality => {
             let is_word = |text: &str| text.is_ascii() && text.starts_with(|c: char| c.is_ascii_alphabetic());
             let differ = is_word(left) && is_word(right) && !left.trim_end().eq_ignore_ascii_case(right.trim_end());

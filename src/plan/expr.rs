@@ -242,7 +242,8 @@ impl Expr {
         self.find(&|part| {
             let fallible = match part.op() {
                 Op::Arithmetic(Arithmetic::Divide | Arithmetic::Remainder) => {
-                    !matches!(part.args()[1].as_literal(), Some(Literal::Number(n)) if n.parse::<f64>().is_ok_and(|n| n != 0.0))
+                    let is_nonzero = |digits: &str| digits.parse::<f64>().is_ok_and(|number| number != 0.0);
+                    !matches!(part.args()[1].as_literal(), Some(Literal::Number(digits)) if is_nonzero(digits))
                 }
                 Op::Cast { lenient, .. } => {
                     let (from, to) = (part.args()[0].ty(), part.ty());

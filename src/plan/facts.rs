@@ -198,8 +198,8 @@ impl Plan {
             let mut pairs = on.iter().filter_map(|equality| self.key_pair(&equality.expr));
             pairs.any(|pair| pair[side as usize].as_column() == Some(&key.column) && pair[0].ty() == pair[1].ty())
         };
-        input.is_unique_on(&fixed)
-            || matches!(input.operator(), Operator::Aggregate(own) if own.sets.is_none() && own.keys.iter().all(is_matched))
+        let is_covered = |own: &Aggregate| own.sets.is_none() && own.keys.iter().all(is_matched);
+        input.is_unique_on(&fixed) || matches!(input.operator(), Operator::Aggregate(own) if is_covered(own))
     }
 
     /// Whether there is always exactly one row.

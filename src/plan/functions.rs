@@ -36,7 +36,8 @@ pub fn classify(name: &str) -> Class {
         "abs" | "sign" | "round" | "floor" | "ceil" | "ceiling" | "upper" | "lower" | "ucase" | "lcase" | "length"
         | "char_length" | "character_length" | "len" | "trim" | "ltrim" | "rtrim" | "substr" | "substring" | "left"
         | "right" | "reverse" | "initcap" | "md5" | "year" | "month" | "day" | "quarter" | "hour" | "minute"
-        | "extract" | "date_trunc" | "date_part" | "starts_with" | "ends_with" | "position" | "instr" | "strpos" => Class::Strict,
+        | "extract" | "date_trunc" | "date_part" | "starts_with" | "ends_with" | "position" | "instr"
+        | "strpos" => Class::Strict,
 
         "sqrt" | "ln" | "log" | "log2" | "log10" | "exp" | "power" | "pow" | "mod" | "div" | "date" | "to_date"
         | "to_timestamp" | "to_number" | "str_to_date" | "date_parse" | "strptime" | "parse_json" => Class::Partial,

@@ -53,12 +53,13 @@ impl Plan {
                 });
             }
         });
+        let pads = |join: &Join| Side::BOTH.iter().any(|&side| join.kind.pads(side));
         let children = || inputs.iter().chain(subqueries.iter().map(|subquery| &subquery.plan));
         Plan(Rc::new(Node {
             size: children().fold(1, |size: usize, child| size.saturating_add(child.size())),
             height: 1 + children().map(Plan::height).max().unwrap_or(0),
             volatile: volatile || inputs.iter().any(Plan::is_volatile),
-            has_outer_join: matches!(&operator, Operator::Join(join) if Side::BOTH.iter().any(|&side| join.kind.pads(side)))
+            has_outer_join: matches!(&operator, Operator::Join(join) if pads(join))
                 || inputs.iter().any(Plan::has_outer_join),
             operator,
             inputs,

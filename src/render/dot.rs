@@ -32,7 +32,8 @@ pub fn graph(report: &Report, view: &View) -> String {
         "digraph {} {{\n",
         quoted(&[&harmless(&format!("{}:{}", report.span().file.name, report.span().line()))])
     );
-    dot += "  graph [fontname=Helvetica, ordering=out, color=gray];\n  node [fontname=Helvetica, shape=box, style=rounded];\n  edge [dir=back];\n";
+    dot += "  graph [fontname=Helvetica, ordering=out, color=gray];\n  node [fontname=Helvetica, shape=box, \
+         style=rounded];\n  edge [dir=back];\n";
     let mut nodes = 0;
     for (at, (title, tree)) in trees.iter().enumerate() {
         writeln!(dot, "  subgraph cluster_{at} {{\n    label={};", quoted(&[title])).unwrap_or_default();

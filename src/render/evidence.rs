@@ -98,7 +98,8 @@ pub fn verification(report: &Report) -> Option<Block> {
         (if first == last { name(first) } else { format!("{} to {}", name(first), name(last)) }, words(run[0].1))
     });
     let mut method = format!(
-        "Each plan ran on SQLite, on small generated databases{}, and was compared with {}. Agreement is evidence, not proof.",
+        "Each plan ran on SQLite, on small generated databases{}, and was compared with {}. Agreement is evidence, \
+         not proof.",
         if verification.used_inserts == Ok(true) { " and the file's own rows" } else { "" },
         if verification.against_text { "the query's own text" } else { "the first plan" },
     );

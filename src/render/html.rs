@@ -62,7 +62,8 @@ fn part(block: &Block, level: usize) -> String {
             let data = super::json::escape_controls(serde_json::to_string(stepper).expect("it always serializes"))
                 .replace('<', "\\u003c");
             format!(
-                "<div class=\"stepper\"><script type=\"application/json\">{data}</script><noscript>The steps need JavaScript.</noscript></div>\n"
+                "<div class=\"stepper\"><script type=\"application/json\">{data}</script><noscript>The steps need \
+                 JavaScript.</noscript></div>\n"
             )
         }
     }

@@ -24,7 +24,8 @@ macro_rules! object {
 }
 
 object!(Query {
-    file: String, line: u32, engine: &'static str, assumptions: Vec<String>, before: Stage, steps: Vec<Step>, after: Stage,
+    file: String, line: u32, engine: &'static str, assumptions: Vec<String>, before: Stage, steps: Vec<Step>,
+    after: Stage,
     conditions: Vec<Written>, blocked: Vec<Blocked>, warnings: Vec<Warning>,
 } optional { result: Vec<Vec<serde_json::Value>> });
 object!(Stage { plan: Node } optional { sql: String, no_sql: String, check: &'static str });
@@ -34,14 +35,17 @@ object!(Step { rule: &'static str, why: String, before: Node, after: Node } opti
 object!(Written { sql: String, line: u32, ends_up: String, reaches: Vec<String> } optional { scans: Vec<Route> });
 object!(Route { scan: String, arrives: bool, blockers: Vec<String> });
 object!(Blocked {
-    rule: &'static str, condition: String, line: Option<u32>, kind: &'static str, why: String, help: Option<String>, blocker_line: Option<u32>,
+    rule: &'static str, condition: String, line: Option<u32>, kind: &'static str, why: String, help: Option<String>,
+    blocker_line: Option<u32>,
 } optional { counterexample: Counterexample, no_counterexample: String });
 object!(Counterexample {
-    tables: String, inserts: String, wrong_sql: Option<String>, rows: Vec<Vec<serde_json::Value>>, wrong_rows: Vec<Vec<serde_json::Value>>,
+    tables: String, inserts: String, wrong_sql: Option<String>, rows: Vec<Vec<serde_json::Value>>,
+    wrong_rows: Vec<Vec<serde_json::Value>>,
 });
 object!(Warning { line: Option<u32>, text: String });
 object!(Node { op: &'static str, label: String, correlated: bool } optional {
-    table: String, columns: Vec<String>, kind: &'static str, null_aware: bool, method: String, conditions: Vec<Condition>,
+    table: String, columns: Vec<String>, kind: &'static str, null_aware: bool, method: String,
+    conditions: Vec<Condition>,
     dynamic_filters: Vec<String>, rows: u128, storage: Storage, inputs: Vec<Node>, subqueries: Vec<Node>,
 });
 object!(Condition { sql: String, columns: Vec<String>, origin: &'static str });

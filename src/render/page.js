@@ -59,13 +59,15 @@ class Stepper {
     this.link.href = `#${this.anchor}${at}`;
     this.why.replaceChildren(frame.why, " ", element("small", "", frame.aside));
     const moves = (piece) => piece.conditions.some((id) => frame.conditions.includes(id));
-    this.sql.replaceChildren(...this.data.sql.map((piece) => (moves(piece) ? element("mark", "", piece.text) : piece.text)));
+    const marked = (piece) => (moves(piece) ? element("mark", "", piece.text) : piece.text);
+    this.sql.replaceChildren(...this.data.sql.map(marked));
     this.numberLines();
     const isStep = at > 0 && at < frames.length - 1;
     const old = isStep ? this.labels(frames[at - 1].root, new Set()) : null;
     this.plan.replaceChildren(element("ul", "", this.branch(frame.root, moves, old)));
     reveal(this.sql, this.sql.querySelector("mark"));
-    reveal(this.plan, this.plan.querySelector(".changed mark") || this.plan.querySelector(".changed") || this.plan.querySelector("mark"));
+    const targets = [".changed mark", ".changed", "mark"].map((selector) => this.plan.querySelector(selector));
+    reveal(this.plan, targets.find(Boolean));
   }
 
   numberLines() {
@@ -111,12 +113,15 @@ class Stepper {
     if (node.note) box.append(" ", element("small", "", node.note));
     box.classList.toggle("changed", old !== null && !old.has(this.identity(node)));
     const item = element("li", node.children.length === 1 ? "chain" : "", box);
-    if (node.children.length) item.append(element("ul", "", ...node.children.map((child) => this.branch(child, moves, old))));
+    const children = node.children.map((child) => this.branch(child, moves, old));
+    if (children.length) item.append(element("ul", "", ...children));
     return item;
   }
 }
 
-const steppers = [...document.querySelectorAll(".stepper")].map((root, at) => new Stepper(root, at ? `query-${at + 1}-step-` : "step-"));
+const steppers = [...document.querySelectorAll(".stepper")].map(
+  (root, at) => new Stepper(root, at ? `query-${at + 1}-step-` : "step-"),
+);
 
 function followLink() {
   for (const stepper of steppers) {

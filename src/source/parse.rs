@@ -34,11 +34,11 @@ const FALLBACKS: [Dialect; 8] = [
 ];
 
 /// First words of statements that hold nothing to explain.
-const OTHER_STATEMENTS: &str = "add analyze assert attach begin break cache call checkpoint close comment commit continue copy \
-    dbcc deallocate declare delete desc describe detach dfs do else end exec execute export fetch flush goto grant if \
-    import install load lock merge msck open optimize pragma prepare print put raiserror refresh reindex rename reset \
-    return revoke rollback savepoint set show source start throw truncate uncache unload unlock unset update use vacuum \
-    for loop raise repeat until waitfor while";
+const OTHER_STATEMENTS: &str = "add analyze assert attach begin break cache call checkpoint close comment commit \
+    continue copy dbcc deallocate declare delete desc describe detach dfs do else end exec execute export fetch \
+    flush goto grant if import install load lock merge msck open optimize pragma prepare print put raiserror \
+    refresh reindex rename reset return revoke rollback savepoint set show source start throw truncate uncache \
+    unload unlock unset update use vacuum for loop raise repeat until waitfor while";
 
 pub enum Statement {
     Query {

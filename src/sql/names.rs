@@ -6,13 +6,14 @@ use crate::catalog::Name;
 use crate::plan::{Column, ColumnKind};
 
 /// Words that PostgreSQL, DuckDB or SQLite will not take as a name.
-const RESERVED: &str = " add all alter analyse analyze and anti any array as asc asof asymmetric at autoincrement between both \
-    by case cast check collate column commit constraint create cross current_date current_time current_timestamp default \
-    deferrable delete desc describe distinct do drop else end escape except exists false fetch for foreign from full glob \
-    grant group having ilike in index initially inner insert intersect into is isnull join lambda lateral leading left like \
-    limit natural not nothing notnull null offset on only or order outer overlaps pivot placing positional primary qualify \
-    references returning right select semi set show similar some summarize symmetric table then to trailing transaction true \
-    union unique unpivot update user using values variadic when where window with ";
+const RESERVED: &str = " add all alter analyse analyze and anti any array as asc asof asymmetric at autoincrement \
+    between both by case cast check collate column commit constraint create cross current_date current_time \
+    current_timestamp default deferrable delete desc describe distinct do drop else end escape except exists false \
+    fetch for foreign from full glob grant group having ilike in index initially inner insert intersect into is \
+    isnull join lambda lateral leading left like limit natural not nothing notnull null offset on only or order \
+    outer overlaps pivot placing positional primary qualify references returning right select semi set show similar \
+    some summarize symmetric table then to trailing transaction true union unique unpivot update user using values \
+    variadic when where window with ";
 
 pub fn identifier(name: &Name) -> String {
     let needs_quotes = !name.is_plain() || RESERVED.contains(&format!(" {} ", name.key()));

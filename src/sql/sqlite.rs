@@ -12,8 +12,8 @@ use crate::source::Dialect;
 pub const REST_COLUMN: &str = "other_columns";
 
 /// Functions that mean in SQLite what they mean elsewhere.
-const SAME: &str = " abs round upper lower length trim ltrim rtrim replace instr coalesce ifnull nullif iif count sum min max \
-    avg row_number rank dense_rank percent_rank cume_dist ntile lag lead first_value last_value nth_value ";
+const SAME: &str = " abs round upper lower length trim ltrim rtrim replace instr coalesce ifnull nullif iif count sum \
+    min max avg row_number rank dense_rank percent_rank cume_dist ntile lag lead first_value last_value nth_value ";
 
 /// Functions that `run::functions` adds.
 const ADDED: &str = " note_tie floor ceil sign sqrt stddev_samp stddev_pop var_samp var_pop ";

@@ -109,7 +109,8 @@ impl Stored {
                 "A CSV file has no index and no statistics, so every row is read whole.{drops}"
             )),
             (Format::Sqlite, Some((filter, column))) => Reading::RowStore(format!(
-                "SQLite stores whole rows. Its index on {column} can serve {filter}, so only the rows that pass need be read."
+                "SQLite stores whole rows. Its index on {column} can serve {filter}, so only the rows that pass need \
+                 be read."
             )),
             (Format::Sqlite, None) if scan.filters.is_empty() => {
                 Reading::RowStore("SQLite stores whole rows, and this scan has no filter, so all are read.".into())

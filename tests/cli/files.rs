@@ -52,9 +52,12 @@ fn each_dialect_is_read_with_no_flag() {
         "# note\nSELECT `name` FROM `customers` WHERE `region` = \"north\" LIMIT 5, 10",
         "PRAGMA foreign_keys = ON;\nSELECT name FROM [customers] WHERE region GLOB 'n*'",
         "FROM customers SELECT * EXCLUDE (name) WHERE region = 'north'",
-        "ADD JAR udf.jar;\nINSERT OVERWRITE TABLE out PARTITION (day = '1') SELECT name FROM customers WHERE region RLIKE 'n'",
-        "SELECT /*+ BROADCAST(b) */ c.name FROM customers c LEFT ANTI JOIN bans b ON b.id = c.id WHERE c.region <=> 'north'",
-        "SELECT approx_distinct(name), filter(tags, t -> t > 1) FROM hive.shop.customers WHERE region = 'north' GROUP BY 2",
+        "ADD JAR udf.jar;\nINSERT OVERWRITE TABLE out PARTITION (day = '1') SELECT name FROM customers WHERE region \
+         RLIKE 'n'",
+        "SELECT /*+ BROADCAST(b) */ c.name FROM customers c LEFT ANTI JOIN bans b ON b.id = c.id WHERE c.region <=> \
+         'north'",
+        "SELECT approx_distinct(name), filter(tags, t -> t > 1) FROM hive.shop.customers WHERE region = 'north' \
+         GROUP BY 2",
         "SELECT * EXCEPT (name) FROM `my-project.shop.customers` WHERE region = @region",
         "USE WAREHOUSE small;\nSELECT IFF(c.data:vip::boolean, 1, 0) FROM customers c WHERE c.region = 'north' // note",
         "CREATE TABLE out DISTKEY (name) AS SELECT dateadd(day, 1, born), name FROM customers WHERE region = 'north'",
@@ -117,8 +120,9 @@ fn dumps_serve_as_schemas_with_their_keys() {
         "SET client_encoding = 'UTF8';\nCREATE TABLE public.shops (\n id integer NOT NULL,\n city character varying(9)\n);\n\
          ALTER TABLE public.shops OWNER TO admin;\nCOPY public.shops (id, city) FROM stdin;\n1\tit's\n\\.\n\
          ALTER TABLE ONLY public.shops\n ADD CONSTRAINT shops_pkey PRIMARY KEY (id);",
-        "/*!40101 SET NAMES utf8 */;\nDROP TABLE IF EXISTS `shops`;\nCREATE TABLE `shops` (`id` int unsigned AUTO_INCREMENT, \
-         `city` text, PRIMARY KEY (`id`), KEY `by_city` (`city`(4))) ENGINE=InnoDB;\nINSERT INTO `shops` VALUES (1,'it\\'s');",
+        "/*!40101 SET NAMES utf8 */;\nDROP TABLE IF EXISTS `shops`;\nCREATE TABLE `shops` (`id` int unsigned \
+         AUTO_INCREMENT, `city` text, PRIMARY KEY (`id`), KEY `by_city` (`city`(4))) ENGINE=InnoDB;\nINSERT INTO \
+         `shops` VALUES (1,'it\\'s');",
         "CREATE EXTERNAL TABLE shops (id INT COMMENT 'the; key', tags MAP<STRING, INT>, PRIMARY KEY (id))\n\
          PARTITIONED BY (city STRING) ROW FORMAT DELIMITED FIELDS TERMINATED BY '\\t' STORED AS ORC;",
     ];

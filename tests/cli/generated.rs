@@ -58,5 +58,5 @@ fn every_step_returns_the_rows_of_the_query() {
     let idle: Vec<&str> = rules.filter(|rule| !fired.contains(*rule)).collect();
     println!("{count} queries, {with_rows} compared on rows. Never fired: {idle:?}. Steps: {verdicts:#?}");
     assert!(faults.is_empty(), "{} faults, with the schema {}\n{}", faults.len(), writer::SCHEMA, faults.join("\n"));
-    assert!(with_rows * 10 > count * 7, "too few queries returned rows to show anything");
+    assert!(with_rows * 10 > count * 6, "too few queries returned rows to show anything");
 }

@@ -74,8 +74,9 @@ fn past_a_limit_comes_a_refusal() {
 
 #[test]
 fn mutated_queries_and_templates_meet_no_bug() {
-    const PIECES: &str = "( ) , ; . * ' \" ` [ ] -- /* $$ \\ {{ }} {% %} {# ${ é 表 \u{202e} \u{f0001} \u{100001} 0 -1 1e999 \
-        NULL NOT IN AS ON BY ALL OVER CASE END JOIN LEFT FULL USING UNION WITH SELECT FROM GROUP LIMIT LATERAL VALUES";
+    const PIECES: &str = "( ) , ; . * ' \" ` [ ] -- /* $$ \\ {{ }} {% %} {# ${ é 表 \u{202e} \u{f0001} \u{100001} 0 -1 \
+        1e999 NULL NOT IN AS ON BY ALL OVER CASE END JOIN LEFT FULL USING UNION WITH SELECT FROM GROUP LIMIT \
+        LATERAL VALUES";
     let pieces: Vec<&str> = PIECES.split(' ').collect();
     let mut seeds: Vec<String> = sql_files("queries/rules").iter().map(|file| repository_file(file)).collect();
     seeds.extend((0..60).map(crate::generated::writer::query));

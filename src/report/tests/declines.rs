@@ -33,6 +33,8 @@ const CASES: &[(&str, &str, &str)] = &[
         "SELECT a, (SELECT count(*) FROM r WHERE random() > 0 HAVING l.a > 1) FROM l"),
     ("filter-below-project", "volatile-column",
         "SELECT * FROM (SELECT random() AS n FROM l) d WHERE n < 0.5"),
+    ("filter-below-project", "running-variable",
+        "SELECT * FROM (SELECT `a`, @n := @n + 1 AS n FROM l) d WHERE a = 1"),
     ("filter-below-project", "subquery-column",
         "SELECT * FROM (SELECT a IN (SELECT * FROM x) AS n FROM l) d WHERE n"),
     ("filter-below-project", "too-large",

@@ -32,7 +32,8 @@ fn apply(site: &Site) -> Option<Firing> {
     })?;
     let plan = node.with_operator(Operator::Join(Join { on: without(&join.on, equality), ..join.clone() }));
     let why = format!(
-        "Both sides of {equality} are already fixed to {value}, so it holds for every pair and the join need not test it."
+        "Both sides of {equality} are already fixed to {value}, so it holds for every pair and the join need not \
+         test it."
     );
     Some(
         Firing::new(plan, vec![equality.clone()], format!("dropped from {}", node.mention()), why)

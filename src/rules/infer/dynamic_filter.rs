@@ -21,14 +21,20 @@ fn apply(site: &Site) -> Option<Firing> {
     join.on.iter().find_map(|conjunct| {
         let is_ordering = matches!(conjunct.expr.op(), Op::Compare(comparison) if *comparison != Comparison::NotEqual);
         let [first, second] = conjunct.expr.args() else { return None };
-        let [probe, build] = node.key_pair(&first.clone().equals(second.clone())).filter(|_| is_ordering)?.map(Expr::clone);
+        let [probe, build] =
+            node.key_pair(&first.clone().equals(second.clone())).filter(|_| is_ordering)?.map(Expr::clone);
         let (left, table) = attach(node.input(), probe.as_column()?, &build)?;
         let why = format!(
-            "The join first reads {}, its build side. The values of {build} found there are then sent to the scan of {table}, \
-             which skips rows whose {probe} cannot match.",
+            "The join first reads {}, its build side. The values of {build} found there are then sent to the scan of \
+             {table}, which skips rows whose {probe} cannot match.",
             node.side(Side::Right).tables(),
         );
-        Some(Firing::new(node.with_side(Side::Left, left), vec![conjunct.clone()], format!("filters the scan of {table} at run time"), why))
+        Some(Firing::new(
+            node.with_side(Side::Left, left),
+            vec![conjunct.clone()],
+            format!("filters the scan of {table} at run time"),
+            why,
+        ))
     })
 }
 

@@ -93,7 +93,8 @@ fn cross(site: &Site, join: &Join, crossing: &Crossing) -> Option<Firing> {
     let [source, receiver] =
         [(target.other(), from), (*target, to)].map(|(side, key)| node.side(side).tables_holding(Some(key.columns())));
     let why = format!(
-        "Every row of {source} that can match has {}, and a match needs {equality}. So only rows of {receiver} with {} can match.",
+        "Every row of {source} that can match has {}, and a match needs {equality}. So only rows of {receiver} with \
+         {} can match.",
         Subject(&originals),
         Subject(&copies),
     );
@@ -131,7 +132,8 @@ fn type_guard(fact: &Conjunct, from: &Expr, to: &Expr) -> Option<Obstacle> {
     let is_declared = ours != Type::Unknown && theirs != Type::Unknown;
     if !ours.compares_directly_with(theirs) || !is_comparison && is_declared && ours != theirs {
         let why = format!(
-            "{from} is {ours} and {to} is {theirs}. Values of two types can be equal and still give this condition different answers."
+            "{from} is {ours} and {to} is {theirs}. Values of two types can be equal and still give this condition \
+             different answers."
         );
         // Integers of two widths differ only in where they overflow, and most databases convert the constant of a
         // comparison as they convert the key. But text is ordered in its own way.
@@ -143,7 +145,8 @@ fn type_guard(fact: &Conjunct, from: &Expr, to: &Expr) -> Option<Obstacle> {
     }
     if !is_comparison && matches!(ours, Type::Float | Type::Other) {
         let why = format!(
-            "{from} is {ours}, in which values such as 0.0 and -0.0 can be equal and still give this condition different answers."
+            "{from} is {ours}, in which values such as 0.0 and -0.0 can be equal and still give this condition \
+             different answers."
         );
         return Some(Obstacle::unsupported("inexact-type", why));
     }
@@ -157,7 +160,8 @@ fn type_guard(fact: &Conjunct, from: &Expr, to: &Expr) -> Option<Obstacle> {
 fn one_way(site: &Site, crossing: &Crossing, copy: &Conjunct) -> Obstacle {
     let table = site.node.side(crossing.target).tables_holding(Some(crossing.to.columns()));
     let why = format!(
-        "Only rows of {table} with {copy} can match, but that is {} of {}: the others must still come out. Facts never flow into a side that is preserved.",
+        "Only rows of {table} with {copy} can match, but that is {} of {}: the others must still come out. Facts \
+         never flow into a side that is preserved.",
         site.options.preserved(),
         site.node.mention(),
     );

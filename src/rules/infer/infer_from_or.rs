@@ -28,17 +28,31 @@ fn apply(site: &Site) -> Option<Firing> {
                 partial.columns().first().filter(|_| conjunct.origin == Origin::Written)?;
                 return site.decline(|| {
                     let table = input.tables_holding(Some(partial.columns()));
-                    let why = format!("The branch {silent} puts no condition on {table} alone, so any of its rows could still pass the OR.");
+                    let why = format!(
+                        "The branch {silent} puts no condition on {table} alone, so any of its rows could still pass \
+                         the OR."
+                    );
                     let wrong = demand.applied(site, side, vec![conjunct.implying(partial.clone())]);
-                    Obstacle::unsound("silent-branch", why).stops(conjunct, node).verdict("No filter implied").wrong(wrong)
+                    Obstacle::unsound("silent-branch", why)
+                        .stops(conjunct, node)
+                        .verdict("No filter implied")
+                        .wrong(wrong)
                 });
             };
             let terms = expr.terms(&Op::And).iter().filter(|term| !demand.join.inferred.contains(term));
             let inferred: Vec<Conjunct> = terms.map(|term| conjunct.implying(term.clone())).collect();
             inferred.first()?;
             let table = input.tables_holding(Some(expr.columns()));
-            let why = format!("Every branch of {conjunct} has a condition on {table}. A row that meets none of them fails the whole OR, so {expr} can run first.");
-            Some(Firing::new(demand.applied(site, side, inferred), vec![conjunct.clone()], format!("implies a filter on {table}"), why))
+            let why = format!(
+                "Every branch of {conjunct} has a condition on {table}. A row that meets none of them fails the \
+                 whole OR, so {expr} can run first."
+            );
+            Some(Firing::new(
+                demand.applied(site, side, inferred),
+                vec![conjunct.clone()],
+                format!("implies a filter on {table}"),
+                why,
+            ))
         })
     })
 }

@@ -18,7 +18,8 @@ fn apply(site: &Site) -> Option<Firing> {
     site.node.input().as_join().filter(|join| join.is_cross())?;
     super::absorb_two_sided(site, |subject, tables| {
         format!(
-            "{} {tables}. A cross join followed by a filter is an inner join, which need not build the pairs that fail.",
+            "{} {tables}. A cross join followed by a filter is an inner join, which need not build the pairs that \
+             fail.",
             subject.reads()
         )
     })

@@ -38,7 +38,8 @@ fn apply(site: &Site) -> Option<Firing> {
         });
     }
     let why = format!(
-        "Nothing reads a column from {}, and each row of {} comes out of {} exactly once, match or no match. So the join changes nothing.",
+        "Nothing reads a column from {}, and each row of {} comes out of {} exactly once, match or no match. So the \
+         join changes nothing.",
         dropped.tables(),
         kept.tables(),
         node.mention(),

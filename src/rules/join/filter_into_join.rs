@@ -21,11 +21,13 @@ fn apply(site: &Site) -> Option<Firing> {
         {
             site.decline::<()>(|| {
                 let why = format!(
-                    "It reads both sides of {}, so it can go to neither. In ON it would no longer remove a row, but only take away its match.",
+                    "It reads both sides of {}, so it can go to neither. In ON it would no longer remove a row, but \
+                     only take away its match.",
                     node.mention(),
                 );
                 let on = [join.on.clone(), vec![conjunct.clone()]].concat();
-                let wrong = site.filter_without(conjunct, node.with_operator(Operator::Join(Join { on, ..join.clone() })));
+                let wrong =
+                    site.filter_without(conjunct, node.with_operator(Operator::Join(Join { on, ..join.clone() })));
                 Obstacle::unsound("outer-join", why).stops(conjunct, node).wrong(wrong)
             });
         }

@@ -22,19 +22,37 @@ fn apply(site: &Site) -> Option<Firing> {
     }
     [Side::Right, Side::Left].into_iter().find_map(|side| {
         let (kept, filter, keys) = (node.side(side.other()), node.side(side), super::key_columns(node, side));
-        if keys.is_empty() || site.options.semi_join_needs_grouping && !is_grouped_under_projection(site, join, side) || site.is_read_above(filter.outputs()) {
+        if keys.is_empty()
+            || site.options.semi_join_needs_grouping && !is_grouped_under_projection(site, join, side)
+            || site.is_read_above(filter.outputs())
+        {
             return None;
         }
-        let semi = || Plan::join(Join { kind: JoinKind::Semi, ..join.clone() }, kept.clone(), filter.clone(), node.span().cloned());
+        let semi = || {
+            Plan::join(
+                Join { kind: JoinKind::Semi, ..join.clone() },
+                kept.clone(),
+                filter.clone(),
+                node.span().cloned(),
+            )
+        };
         if !node.has_at_most_one_match_in(side) {
             return site.decline(|| {
-                let why = format!("Only the join reads {}, but several of its rows could share one {}, and each would repeat the row that it matches.", filter.tables(), and_list(&keys));
-                let obstacle = Obstacle::new(ObstacleKind::Unknown, "no-key", why).about(node.label(), node.span()).verdict("Not a semi join");
+                let why = format!(
+                    "Only the join reads {}, but several of its rows could share one {}, and each would repeat the \
+                     row that it matches.",
+                    filter.tables(),
+                    and_list(&keys)
+                );
+                let obstacle = Obstacle::new(ObstacleKind::Unknown, "no-key", why)
+                    .about(node.label(), node.span())
+                    .verdict("Not a semi join");
                 obstacle.help("A PRIMARY KEY or UNIQUE on the joined columns would allow it.").wrong(semi()).aside()
             });
         }
         let why = format!(
-            "Only the join reads {}, which has at most one row for each {}. So the join just keeps the rows of {} that have a match, as a semi join does.",
+            "Only the join reads {}, which has at most one row for each {}. So the join just keeps the rows of {} \
+             that have a match, as a semi join does.",
             filter.tables(),
             and_list(&keys),
             kept.tables(),

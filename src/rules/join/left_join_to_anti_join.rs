@@ -23,9 +23,16 @@ fn apply(site: &Site) -> Option<Firing> {
             return Some((conjunct, column));
         }
         site.decline(|| {
-            let why = format!("{column} could also be NULL in a row that has a match, so the test may find more than the unmatched rows.");
-            let help = format!("To find the unmatched rows, test a column of the join's key, or declare {column} NOT NULL.");
-            Obstacle::new(ObstacleKind::Unknown, "nullable-column", why).stops(conjunct, node).verdict("Not an anti join").help(help)
+            let why = format!(
+                "{column} could also be NULL in a row that has a match, so the test may find more than the unmatched \
+                 rows."
+            );
+            let help =
+                format!("To find the unmatched rows, test a column of the join's key, or declare {column} NOT NULL.");
+            Obstacle::new(ObstacleKind::Unknown, "nullable-column", why)
+                .stops(conjunct, node)
+                .verdict("Not an anti join")
+                .help(help)
         })
     })?;
     let rest = without(conjuncts, test);
@@ -40,7 +47,8 @@ fn apply(site: &Site) -> Option<Firing> {
     let nulls = still_read.into_iter().map(|column| Item::new(column.clone(), Expr::null_of(column.ty))).collect();
     let plan = site.node.with_remainder(rest, super::with_kind(node, join, JoinKind::Anti).extended(nulls));
     let why = format!(
-        "{column} cannot be NULL in a row that has a match, so {test} keeps exactly the rows of {} that have none. That is what an anti join returns.",
+        "{column} cannot be NULL in a row that has a match, so {test} keeps exactly the rows of {} that have none. \
+         That is what an anti join returns.",
         node.input().tables(),
     );
     Some(

@@ -28,7 +28,8 @@ fn apply(site: &Site) -> Option<Firing> {
     rest.push(test.reworded(Expr::from(&mark).negation()));
     let marked = node.with_operator(Operator::Join(Join { kind: JoinKind::Mark, mark: Some(mark), ..join.clone() }));
     let why = format!(
-        "{key} cannot be NULL in a row that has a match, so {test} keeps exactly the rows of {} that have none. A mark on each row is enough to find them.",
+        "{key} cannot be NULL in a row that has a match, so {test} keeps exactly the rows of {} that have none. A \
+         mark on each row is enough to find them.",
         node.input().tables(),
     );
     Some(Firing::new(

@@ -18,7 +18,8 @@ fn apply(site: &Site) -> Option<Firing> {
     }
     let plan = node.with_operator(Operator::Join(Join { on: Vec::new(), ..join.clone() })).filtered(join.on.clone());
     let why = format!(
-        "{} has no equality between its two sides, so there is no key to hash. Every pair is built, and then tested with {}.",
+        "{} has no equality between its two sides, so there is no key to hash. Every pair is built, and then tested \
+         with {}.",
         capital(&node.mention()),
         Subject(&join.on)
     );

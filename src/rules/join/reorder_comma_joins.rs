@@ -66,7 +66,8 @@ fn apply(site: &Site) -> Option<Firing> {
     let plan = site.node.with_input(order[1..].iter().fold(tables[0].0.clone(), comma));
     let delayed = and_list(stranded.iter().filter(|&&at| order[at] != at).map(|&at| tables[at].0.tables()));
     let why = format!(
-        "No condition connects {delayed} to the tables listed before, so joining in the order written would build every pair. Such a table waits until one that connects it has been joined."
+        "No condition connects {delayed} to the tables listed before, so joining in the order written would build \
+         every pair. Such a table waits until one that connects it has been joined."
     );
     Some(Firing::new(plan, Vec::new(), format!("{delayed} joined later"), why))
 }

@@ -19,7 +19,8 @@ fn apply(site: &Site) -> Option<Firing> {
     let Operator::Aggregate(aggregate @ Aggregate { distinct: false, .. }) = node.operator() else { return None };
     super::grouping::push_on_keys(site, aggregate, |subject| {
         format!(
-            "{} nothing but keys of {}. All the rows of a group pass or fail together, so they can be filtered before they are grouped.",
+            "{} nothing but keys of {}. All the rows of a group pass or fail together, so they can be filtered \
+             before they are grouped.",
             subject.reads(),
             node.mention()
         )

@@ -21,14 +21,28 @@ fn apply(site: &Site) -> Option<Firing> {
     let changed: Vec<&Item> =
         project.items.iter().filter(|item| read.contains(&item.column) && !item.passes()).collect();
     let definitions = Substitution::of_items(changed.iter().copied());
+    let mut volatile = project.items.iter().filter(|item| item.expr.is_volatile());
+    let assignment = volatile.find_map(|item| item.expr.find(&|part| part.op().function_name() == Some(":=")));
     let sifted = site.sift(conjuncts, |conjunct| {
+        if let Some(assignment) = assignment {
+            let why =
+                || format!("{assignment} carries a value from row to row, so removing rows first could change it.");
+            return site.decline(|| Obstacle::unsupported("running-variable", why()).stops(conjunct, node));
+        }
         for (column, expr) in conjunct.columns().iter().filter_map(|column| Some((column, definitions.get(column)?))) {
             if let Some(call) = expr.volatile_part() {
-                let why = format!("It reads {column}, which {} computes with {call}. A copy of that call would not give the same values.", node.mention());
+                let why = format!(
+                    "It reads {column}, which {} computes with {call}. A copy of that call would not give the same \
+                     values.",
+                    node.mention()
+                );
                 return site.decline(|| Obstacle::unsound("volatile-column", why).stops(conjunct, node));
             }
             if expr.has_subquery() {
-                let why = format!("It reads {column}, which {} computes with a subquery, and we do not copy subqueries.", node.mention());
+                let why = format!(
+                    "It reads {column}, which {} computes with a subquery, and we do not copy subqueries.",
+                    node.mention()
+                );
                 return site.decline(|| Obstacle::unsupported("subquery-column", why).stops(conjunct, node));
             }
             if expr.as_column().is_none() && !site.options.push_through_computed_columns {
@@ -37,7 +51,8 @@ fn apply(site: &Site) -> Option<Firing> {
         }
         let below = definitions.conjunct(conjunct);
         if below.expr.size() > LARGEST_REWORDING.max(4 * conjunct.expr.size()) {
-            let why = format!("With the definitions from {} written out, it would grow too large to follow.", node.mention());
+            let why =
+                format!("With the definitions from {} written out, it would grow too large to follow.", node.mention());
             return site.decline(|| Obstacle::unsupported("too-large", why).stops(conjunct, node));
         }
         Some(below)

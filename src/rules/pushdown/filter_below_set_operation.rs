@@ -55,7 +55,8 @@ fn apply(site: &Site) -> Option<Firing> {
         node.with_inputs(node.inputs().iter().zip(set.branches.iter()).map(filtered).collect()),
     );
     let why = format!(
-        "Each row of {} comes from a branch, and equal rows pass or fail {} together. So each of the {} branches can be filtered first.",
+        "Each row of {} comes from a branch, and equal rows pass or fail {} together. So each of the {} branches can \
+         be filtered first.",
         node.mention(),
         Subject(&sifted.moved),
         node.inputs().len(),

@@ -32,7 +32,8 @@ fn apply(site: &Site) -> Option<Firing> {
         }
     })?;
     let why = format!(
-        "{} nothing but partition keys of {}. Whole partitions pass or fail, and no window function looks outside its partition.",
+        "{} nothing but partition keys of {}. Whole partitions pass or fail, and no window function looks outside \
+         its partition.",
         Subject(&sifted.moved).reads(),
         if calls.len() > 1 { "every window here".into() } else { node.mention() },
     );
@@ -56,7 +57,8 @@ fn splits_partition(site: &Site, conjunct: &Conjunct, call: &WindowCall, column:
     let why =
         format!("{} {partitioned}, so filtering on {column} first would change {effect}.", capital(&mention(call)));
     let help = format!(
-        "If the window should see only those rows, filter in that query's WHERE. If it should work separately for each {column}, add that to PARTITION BY."
+        "If the window should see only those rows, filter in that query's WHERE. If it should work separately for \
+         each {column}, add that to PARTITION BY."
     );
     let obstacle = Obstacle::unsound("not-a-partition-key", why).stops(conjunct, site.node.input()).help(help);
     Obstacle { blocker: call.span.clone(), ..obstacle.wrong(forced(site, conjunct, conjunct.clone())) }

@@ -44,7 +44,8 @@ fn apply(site: &Site) -> Option<Firing> {
 pub fn volatile(conjunct: &Conjunct, node: &Plan) -> Obstacle {
     let call = conjunct.expr.volatile_part().unwrap_or(&conjunct.expr);
     let why = format!(
-        "{call} can give another answer each time it runs. Moving or copying the condition could change how often it runs, and so which rows pass."
+        "{call} can give another answer each time it runs. Moving or copying the condition could change how often it \
+         runs, and so which rows pass."
     );
     Obstacle::unsound("volatile", why).stops(conjunct, node)
 }

@@ -24,27 +24,53 @@ pub fn push_on_keys(site: &Site, aggregate: &Aggregate, why: impl Fn(Subject) ->
     let definitions = Substitution::of_items(&aggregate.keys);
     let sifted = site.sift(conjuncts, |conjunct| {
         let is_read = |item: &&Item| conjunct.columns().contains(&item.column);
-        let unsound = |code, why| Obstacle::unsound(code, why).stops(conjunct, node).wrong(forced(site, conjunct, definitions.conjunct(conjunct)));
+        let unsound = |code, why| {
+            Obstacle::unsound(code, why).stops(conjunct, node).wrong(forced(
+                site,
+                conjunct,
+                definitions.conjunct(conjunct),
+            ))
+        };
         if let Some(call) = aggregate.calls.iter().find(is_read) {
             let why = || format!("It reads {}, which exists only after {}.", call.column, node.mention());
             return site.decline(|| Obstacle::inherent("reads-aggregate", why()).stops(conjunct, node));
         }
-        if let Some(key) = aggregate.keys.iter().filter(is_read).find(|key| key.expr.is_volatile() || key.expr.has_subquery()) {
-            let why = || format!("It reads the key {}, whose definition we do not copy, since it is volatile or holds a subquery.", key.column);
+        if let Some(key) =
+            aggregate.keys.iter().filter(is_read).find(|key| key.expr.is_volatile() || key.expr.has_subquery())
+        {
+            let why = || {
+                format!(
+                    "It reads the key {}, whose definition we do not copy, since it is volatile or holds a subquery.",
+                    key.column
+                )
+            };
             return site.decline(|| Obstacle::unsupported("uncopied-key", why()).stops(conjunct, node));
         }
-        if let Some(key) = aggregate.keys.iter().filter(is_read).find(|key| aggregate.steady_keys().all(|steady| steady.column != key.column)) {
+        if let Some(key) = aggregate
+            .keys
+            .iter()
+            .filter(is_read)
+            .find(|key| aggregate.steady_keys().all(|steady| steady.column != key.column))
+        {
             return site.decline(|| {
                 let why = format!(
-                    "{} also makes subtotals in which {} is NULL. Filtering first would change what they add up, and would not filter the subtotal rows.",
+                    "{} also makes subtotals in which {} is NULL. Filtering first would change what they add up, and \
+                     would not filter the subtotal rows.",
                     capital(&node.mention()),
                     key.column,
                 );
-                unsound("not-in-every-set", why).help("If the subtotals should cover only those rows, put the condition in WHERE, before the grouping.")
+                unsound("not-in-every-set", why).help(
+                    "If the subtotals should cover only those rows, put the condition in WHERE, before the grouping.",
+                )
             });
         }
         if aggregate.has_empty_set() {
-            let why = || format!("{} returns a total row even for no input, so filtering first would not remove that row.", capital(&node.mention()));
+            let why = || {
+                format!(
+                    "{} returns a total row even for no input, so filtering first would not remove that row.",
+                    capital(&node.mention())
+                )
+            };
             return site.decline(|| unsound("empty-grouping-set", why()));
         }
         Some(definitions.conjunct(conjunct))

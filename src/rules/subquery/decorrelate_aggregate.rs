@@ -87,7 +87,8 @@ fn apply(site: &Site) -> Option<Firing> {
         .fate_of(&row.having, Fate::Recast("tested after the aggregate is joined".into()));
     if let Some(count) = restoration.items.iter().find(|item| item.expr.op().function_name() == Some("coalesce")) {
         let why = format!(
-            "A row of {outer} with no partner has no group. Unless {} is set back to 0, it comes out NULL: the COUNT bug.",
+            "A row of {outer} with no partner has no group. Unless {} is set back to 0, it comes out NULL: the COUNT \
+             bug.",
             count.column
         );
         let wrong = finish(outcome(join, &row, joined(JoinKind::Left, grouped), &Substitution::default()));

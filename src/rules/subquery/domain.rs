@@ -102,7 +102,8 @@ impl Domain {
             ""
         };
         format!(
-            "So we take the distinct values of {} (outer_values), join them in to work out the answer once for each, and join the outer rows back to the answer for their own values. NULL counts as a value there.{shared}",
+            "So we take the distinct values of {} (outer_values), join them in to work out the answer once for each, \
+             and join the outer rows back to the answer for their own values. NULL counts as a value there.{shared}",
             and_list(&self.columns),
         )
     }
@@ -137,7 +138,8 @@ impl Domain {
     pub fn push(&self, plan: &Plan) -> Bound {
         if !self.is_read_by(plan) {
             let Bound { plan: domain, values } = self.fresh();
-            let has_nothing = matches!(plan.operator(), Operator::Values(values) if values.columns.is_empty() && values.rows.len() == 1);
+            let has_nothing =
+                matches!(plan.operator(), Operator::Values(_)) && plan.outputs().is_empty() && plan.has_one_row();
             return Bound {
                 plan: if has_nothing { domain } else { made_join(JoinKind::Inner, Vec::new(), domain, plan.clone()) },
                 values,

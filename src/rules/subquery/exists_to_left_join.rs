@@ -18,7 +18,8 @@ fn apply(site: &Site) -> Option<Firing> {
     let (rows, found) = host.found_flag();
     let flat = host.joined_to(host.input(), host.join(JoinKind::Left, Vec::new()), &rows);
     let why = format!(
-        "The subquery is cut to one row holding the flag {found}, and left joined to {}. {} is true where the flag is not NULL.{}",
+        "The subquery is cut to one row holding the flag {found}, and left joined to {}. {} is true where the flag \
+         is not NULL.{}",
         host.input().tables(),
         host.expr,
         flat.account(),

@@ -18,7 +18,8 @@ fn apply(site: &Site) -> Option<Firing> {
         Host::find(site, |host| host.is_exists() && host.demand() == Some(Demand::Match) && host.joins_directly())?;
     let flat = host.joined(host.join(JoinKind::Semi, Vec::new()));
     let why = format!(
-        "EXISTS keeps a row of {} if the subquery finds any row for it. A semi join does just that: it returns each left row that has a match, once.{}",
+        "EXISTS keeps a row of {} if the subquery finds any row for it. A semi join does just that: it returns each \
+         left row that has a match, once.{}",
         host.input().tables(),
         flat.account(),
     );

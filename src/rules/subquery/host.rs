@@ -65,7 +65,8 @@ impl<'a> Host<'a> {
         if node.as_join().is_some() && self.expr.columns().overlaps(node.side(Side::Right).outputs()) {
             if self.expr.columns().overlaps(node.side(Side::Left).outputs()) {
                 let why = format!(
-                    "Subquery {number} reads both sides of {}, so it cannot be joined to either, and ON must be decided inside that join.",
+                    "Subquery {number} reads both sides of {}, so it cannot be joined to either, and ON must be \
+                     decided inside that join.",
                     node.mention()
                 );
                 return stay(Obstacle::unsupported("reads-both-sides", why));

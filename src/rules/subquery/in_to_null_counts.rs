@@ -41,8 +41,9 @@ fn apply(site: &Site) -> Option<Firing> {
     ];
     let answer = Expr::new(Op::Case, branches.into_iter().flatten().chain([Expr::boolean(false)]).collect());
     let why = format!(
-        "{} has three possible answers. One join counts the subquery's rows and non-NULL values, and a left join looks for a match. \
-         No rows gives false, a match gives true, a NULL on either side gives unknown, and anything else false.{}",
+        "{} has three possible answers. One join counts the subquery's rows and non-NULL values, and a left join \
+         looks for a match. No rows gives false, a match gives true, a NULL on either side gives unknown, and \
+         anything else false.{}",
         host.expr,
         flat.account(),
     );
@@ -71,7 +72,8 @@ fn as_two_exists(host: &Host) -> Firing {
         ],
     );
     let why = format!(
-        "{} depends on whether some row makes {test} true, and failing that on whether some row makes it unknown. Each is an EXISTS.",
+        "{} depends on whether some row makes {test} true, and failing that on whether some row makes it unknown. \
+         Each is an EXISTS.",
         host.expr
     );
     host.firing(

@@ -20,7 +20,8 @@ fn apply(site: &Site) -> Option<Firing> {
     let flat = host.joined(host.join(JoinKind::Semi, host.comparisons()));
     let [outer, inner] = Side::BOTH.map(|side| flat.plan.side(side).tables());
     let why = format!(
-        "{} keeps a row of {outer} if some row of {inner} matches, however many do. A semi join does just that: it returns each matching left row once.{}",
+        "{} keeps a row of {outer} if some row of {inner} matches, however many do. A semi join does just that: it \
+         returns each matching left row once.{}",
         host.within,
         flat.account(),
     );

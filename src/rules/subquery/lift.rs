@@ -23,11 +23,20 @@ impl Flat {
     pub fn account(&self) -> String {
         let lifted = Subject(&self.lifted);
         match (self.lifted.is_empty(), self.regrouped.is_empty()) {
-            _ if self.plan.is_dependent() => " Its right side still reads the outer row, so for now it is a dependent join, run once for each such row.".into(),
+            _ if self.plan.is_dependent() => {
+                " Its right side still reads the outer row, so for now it is a dependent join, run once for each \
+                 such row."
+                    .into()
+            }
             (true, _) => String::new(),
-            (false, true) => format!(" {} the outer row, so {} part of the join's condition.", lifted.reads(), lifted.pick("it becomes", "they become")),
+            (false, true) => format!(
+                " {} the outer row, so {} part of the join's condition.",
+                lifted.reads(),
+                lifted.pick("it becomes", "they become")
+            ),
             (false, false) => format!(
-                " {} the outer row, so {} part of the join's condition, and {} now works separately for each value compared.",
+                " {} the outer row, so {} part of the join's condition, and {} now works separately for each value \
+                 compared.",
                 lifted.reads(),
                 lifted.pick("it becomes", "they become"),
                 and_list(&self.regrouped),

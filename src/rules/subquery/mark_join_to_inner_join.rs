@@ -40,7 +40,8 @@ fn apply(site: &Site) -> Option<Firing> {
         node.span().cloned(),
     );
     let why = format!(
-        "Only the rows where {mark} is true are kept. With the duplicates of {} removed, an inner join returns just those, once each.",
+        "Only the rows where {mark} is true are kept. With the duplicates of {} removed, an inner join returns just \
+         those, once each.",
         node.side(Side::Right).tables()
     );
     Some(Firing::new(site.node.with_remainder(rest, inner), vec![test.clone()], "becomes an inner join".into(), why))

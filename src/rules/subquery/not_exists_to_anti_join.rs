@@ -18,7 +18,8 @@ fn apply(site: &Site) -> Option<Firing> {
         Host::find(site, |host| host.is_exists() && host.demand() == Some(Demand::NoMatch) && host.joins_directly())?;
     let flat = host.joined(host.join(JoinKind::Anti, Vec::new()));
     let why = format!(
-        "NOT EXISTS keeps a row of {} if the subquery finds no row for it. An anti join does just that: it returns each left row that has no match.{}",
+        "NOT EXISTS keeps a row of {} if the subquery finds no row for it. An anti join does just that: it returns \
+         each left row that has no match.{}",
         host.input().tables(),
         flat.account(),
     );

@@ -39,8 +39,8 @@ fn apply(site: &Site) -> Option<Firing> {
         Some(host.subquery.span.clone()),
     );
     let why = format!(
-        "There is no anti join here. One NULL in {theirs} would fail every row, so a semi join first requires that there is none. A left join \
-         then looks for a match, and the rows where {theirs} IS NULL found none."
+        "There is no anti join here. One NULL in {theirs} would fail every row, so a semi join first requires that \
+         there is none. A left join then looks for a match, and the rows where {theirs} IS NULL found none."
     );
     let plan = host.replaced(joined, &Expr::from(theirs).test_not(Test::Null));
     Some(host.firing(plan, "a left join and a count of NULLs", why))

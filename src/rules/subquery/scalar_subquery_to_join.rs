@@ -18,8 +18,14 @@ fn apply(site: &Site) -> Option<Firing> {
     site.node.subqueries().first()?;
     for rows in site.node.subqueries().iter().filter(|subquery| subquery.kind == SubqueryKind::Collection) {
         site.decline::<()>(|| {
-            let why = format!("Subquery {} returns a whole row or list, or columns that we cannot name, and we have no join for that.", rows.number);
-            Obstacle::unsupported("collection", why).about(format!("(subquery {})", rows.number), Some(&rows.span)).verdict("Not unnested")
+            let why = format!(
+                "Subquery {} returns a whole row or list, or columns that we cannot name, and we have no join for \
+                 that.",
+                rows.number
+            );
+            Obstacle::unsupported("collection", why)
+                .about(format!("(subquery {})", rows.number), Some(&rows.span))
+                .verdict("Not unnested")
         });
     }
     let is_wanted = |host: &Host| {
@@ -32,7 +38,8 @@ fn apply(site: &Site) -> Option<Firing> {
             JoinKind::Inner,
             Vec::new(),
             format!(
-                "Subquery {number} always returns exactly one row, so a cross join adds its value to each row of {outer}."
+                "Subquery {number} always returns exactly one row, so a cross join adds its value to each row of \
+                 {outer}."
             ),
         )
     } else if is_at_most_one_row(&host) {
@@ -40,12 +47,14 @@ fn apply(site: &Site) -> Option<Firing> {
             JoinKind::Left,
             Vec::new(),
             format!(
-                "Subquery {number} returns at most one row, so a left join adds its value, or NULL, to each row of {outer}."
+                "Subquery {number} returns at most one row, so a left join adds its value, or NULL, to each row of \
+                 {outer}."
             ),
         )
     } else {
         let why = format!(
-            "Subquery {number} must return at most one row, but nothing guarantees it. A single join adds its value, or NULL, to each row of {outer}, and raises an error on a second match."
+            "Subquery {number} must return at most one row, but nothing guarantees it. A single join adds its value, \
+             or NULL, to each row of {outer}, and raises an error on a second match."
         );
         (JoinKind::Single, guard(&host)?, why)
     };

@@ -19,7 +19,8 @@ fn apply(site: &Site) -> Option<Firing> {
     let plan =
         node.with_operator(Operator::Join(Join { on: sifted.kept, ..join.clone() })).filtered(sifted.moved.clone());
     let why = format!(
-        "For an inner join ON and WHERE mean the same. Above the join, the subquery in {} can become a join of its own.",
+        "For an inner join ON and WHERE mean the same. Above the join, the subquery in {} can become a join of its \
+         own.",
         Subject(&sifted.moved)
     );
     Some(Firing::new(plan, sifted.moved, format!("out of {}", node.mention()), why))

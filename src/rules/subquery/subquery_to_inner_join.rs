@@ -24,7 +24,8 @@ fn apply(site: &Site) -> Option<Firing> {
     };
     let flat = host.joined_to(host.input(), host.join(JoinKind::Inner, host.comparisons()), &distinct);
     let why = format!(
-        "{} keeps the rows of {} that have a match. With the subquery's duplicates removed there is at most one, so an inner join repeats no row.{}",
+        "{} keeps the rows of {} that have a match. With the subquery's duplicates removed there is at most one, so \
+         an inner join repeats no row.{}",
         host.within,
         host.input().tables(),
         flat.account(),

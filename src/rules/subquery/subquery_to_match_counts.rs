@@ -52,7 +52,8 @@ fn apply(site: &Site) -> Option<Firing> {
     let keys = std::iter::once(&id).chain(host.input().outputs().iter()).map(Item::pass).collect();
     let grouped = flat.plan.extended(flat.deferred.clone()).under(Operator::Aggregate(Aggregate::new(keys, calls)));
     let why = format!(
-        "There is no semi join for {} here. The rows of {} are numbered and joined to the subquery, and the matches of each number are counted.{}{}",
+        "There is no semi join for {} here. The rows of {} are numbered and joined to the subquery, and the matches \
+         of each number are counted.{}{}",
         host.expr,
         host.input().tables(),
         if only_matches { " Only rows with a match pass, so the join is inner." } else { "" },

@@ -129,7 +129,7 @@ pub fn keep_query_after(word: K, tokens: &mut Vec<TokenWithSpan>) -> bool {
     }
 }
 
-/// Each double-quoted token, and whether it stands where people put strings: after a comparison, THEN, or in an IN list.
+/// Each double-quoted token, and whether it looks like a string or stands where people put one.
 pub fn double_quoted(tokens: &[TokenWithSpan]) -> Vec<(usize, bool)> {
     let is_quoted = |token: &Token| {
         matches!(token, Token::DoubleQuotedString(_))

@@ -10,8 +10,8 @@ use crate::source::Dialect;
 pub struct Unknowns(Arc<Mutex<Vec<String>>>);
 
 const BEFORE_NAME: &str = "from join into table update view exists use as";
-const BEFORE_VALUE: &str = "select distinct where and or not on by having qualify when then else case like ilike rlike between \
-    in limit offset top interval return escape all any";
+const BEFORE_VALUE: &str = "select distinct where and or not on by having qualify when then else case like ilike \
+    rlike between in limit offset top interval return escape all any";
 
 fn is_among(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|listed| listed.eq_ignore_ascii_case(word))

@@ -28,7 +28,8 @@ struct Kind {
 fn kinds() -> Vec<Kind> {
     let kind = |declaration, values: &[(&'static str, Option<Stored>)]| Kind { declaration, values: values.to_vec() };
     let (whole, float) = (|n: i128| Some(Stored::Whole(n)), |n: f64| Some(Stored::Float(n)));
-    let (text, big_endian) = (|s: &str| Some(Stored::Bytes(s.into())), |n: i64| Some(Stored::Bytes(n.to_be_bytes().into())));
+    let (text, big_endian) = (|s: &str| Some(Stored::Bytes(s.into())),
+            |n: i64| Some(Stored::Bytes(n.to_be_bytes().into())));
     let times = |unit: i128| [
         ("TIMESTAMP '1969-12-31 23:59:59'", whole(-unit)), ("DATE '1970-01-01'", whole(0)),
         ("'1970-01-01 00:00:00.5'", whole(unit / 2)), ("TIMESTAMP '1970-01-02 00:00:00'", whole(86_400 * unit)),
@@ -37,7 +38,8 @@ fn kinds() -> Vec<Kind> {
     vec![
         kind("BOOLEAN v", &[("FALSE", whole(0)), ("TRUE", whole(1))]),
         kind("INT32 v", &[("-9999999999", None), ("-2147483648", whole(-(1 << 31))), ("-1", whole(-1)), ("-0.5", None),
-            ("0", whole(0)), ("1.5", None), ("2.0", whole(2)), ("2147483647", whole((1 << 31) - 1)), ("4294967296", None)]),
+            ("0", whole(0)), ("1.5", None), ("2.0", whole(2)), ("2147483647", whole((1 << 31) - 1)),
+            ("4294967296", None)]),
         kind("INT32 v (UINT_32)", &[("-1", None), ("0", whole(0)), ("7", whole(7)), ("2147483648", whole(1 << 31)),
             ("4294967295", whole((1 << 32) - 1))]),
         kind("INT64 v (UINT_64)", &[("1", whole(1)), ("9007199254740992", whole(1 << 53)),
@@ -47,13 +49,17 @@ fn kinds() -> Vec<Kind> {
         kind("FIXED_LEN_BYTE_ARRAY (8) v (DECIMAL(18, 2))", &[("-300", big_endian(-30_000)), ("-0.01", big_endian(-1)),
             ("0.005", None), ("1.28", big_endian(128)), ("700000", big_endian(70_000_000))]),
         kind("INT32 v (DATE)", &[("DATE '1969-12-31'", whole(-1)), ("'1970-01-01'", whole(0)),
-            ("TIMESTAMP '1970-01-01 12:00:00'", None), ("CAST('1970-01-02' AS DATE)", whole(1)), ("DATE '2024-01-01'", whole(19_723))]),
+            ("TIMESTAMP '1970-01-01 12:00:00'", None), ("CAST('1970-01-02' AS DATE)", whole(1)),
+            ("DATE '2024-01-01'", whole(19_723))]),
         kind("INT64 v (TIMESTAMP(MILLIS, true))", &times(1_000)),
         kind("INT64 v (TIMESTAMP(MICROS, false))", &times(1_000_000)),
         kind("INT64 v (TIMESTAMP(NANOS, true))", &times(1_000_000_000)),
-        kind("DOUBLE v", &[("-1e300", float(-1e300)), ("-0.1", float(-0.1)), ("0", float(0.0)), ("0.1", float(0.1)), ("7", float(7.0))]),
-        kind("FLOAT v", &[("-2.5", float(-2.5)), ("0.0", float(0.0)), ("0.1", float(0.1)), ("16777216", float(16_777_216.0))]),
-        kind("BINARY v (STRING)", &[("''", text("")), ("'a'", text("a")), ("'aaaa'", text("aaaa")), ("'aaaab'", text("aaaab")),
+        kind("DOUBLE v", &[("-1e300", float(-1e300)), ("-0.1", float(-0.1)), ("0", float(0.0)),
+            ("0.1", float(0.1)), ("7", float(7.0))]),
+        kind("FLOAT v", &[("-2.5", float(-2.5)), ("0.0", float(0.0)), ("0.1", float(0.1)),
+            ("16777216", float(16_777_216.0))]),
+        kind("BINARY v (STRING)", &[("''", text("")), ("'a'", text("a")), ("'aaaa'", text("aaaa")),
+            ("'aaaab'", text("aaaab")),
             ("'aab'", None), ("'zz'", text("zz")), ("'zzé'", text("zzé")), ("'é'", text("é")), ("'表表'", text("表表"))]),
     ]
 }

@@ -296,7 +296,7 @@ impl Writer {
     }
 
     fn condition(&mut self, own: &[String], outer: &[String]) -> String {
-        let number = self.rng.u8(..4);
+        let number = self.pick(&[0, 1, 2, 2, 2, 3]);
         match self.rng.u8(..100) {
             0..12 => format!("({} OR {})", self.condition(own, outer), self.condition(own, outer)),
             12..15 => format!("NOT ({})", self.condition(own, outer)),
@@ -313,16 +313,19 @@ impl Writer {
             }
             21 => self.pick(&["1 = 1", "1 = 0", "NULL = 1"]).into(),
             _ if self.may_nest(35) => self.subquery_test(own, outer),
-            22..36 => format!("({} IS {}NULL)", self.value(own, outer), self.pick(&["", "", "NOT "])),
-            36..42 => format!(
+            22..31 => format!("({} IS {}NULL)", self.value(own, outer), self.pick(&["", "", "NOT "])),
+            31..38 => format!(
                 "{} {}IN ({number}, {})",
                 self.value(own, outer),
                 self.pick(&["", "NOT "]),
                 self.pick(&["1", "2", "3", "NULL"])
             ),
-            42..46 => format!("({} BETWEEN {number} AND 3)", self.value(own, outer)),
-            46..49 => format!("({} IS DISTINCT FROM {number})", self.value(own, outer)),
-            49..64 => format!("{} {} {}", self.value(own, outer), self.comparison(), self.value(own, outer)),
+            38..44 => format!("({} BETWEEN {number} AND 3)", self.value(own, outer)),
+            44..49 => format!("({} IS DISTINCT FROM {number})", self.value(own, outer)),
+            49..64 => match [0; 2].map(|_| self.value(own, outer)) {
+                [left, right] if left == right => format!("{left} >= {right}"),
+                [left, right] => format!("{left} {} {right}", self.comparison()),
+            },
             _ => format!("{} {} {number}", self.value(own, outer), self.comparison()),
         }
     }
