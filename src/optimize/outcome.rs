@@ -61,7 +61,9 @@ pub fn collect(trace: &Trace) -> Vec<Outcome> {
         }
     }
     for node in trace.after.nodes() {
-        node.conjuncts().for_each(|conjunct| locate(node, conjunct, &mut places));
+        let written = node.conjuncts().filter(|conjunct| conjunct.origin == Origin::Written);
+        let written_here = written.flat_map(|conjunct| conjunct.sources.iter().copied()).collect();
+        node.conjuncts().for_each(|conjunct| locate(node, conjunct, &written_here, &mut places));
     }
     for (index, blocked) in trace.blocked.iter().enumerate() {
         blocked.sources().iter().for_each(|id| places[id.0].blocked.push(index));
@@ -88,12 +90,13 @@ pub fn collect(trace: &Trace) -> Vec<Outcome> {
     outcomes
 }
 
-fn locate(node: &Plan, conjunct: &Conjunct, places: &mut [Places]) {
+fn locate(node: &Plan, conjunct: &Conjunct, written_here: &FxHashSet<ConditionId>, places: &mut [Places]) {
     let is_written = conjunct.origin == Origin::Written;
     for id in &conjunct.sources {
         let own = &mut places[id.0];
         match node.operator() {
             Operator::Scan(scan) if is_written => add(&mut own.scans, scan.table.name().to_string()),
+            Operator::Scan(_) if written_here.contains(id) => {}
             Operator::Scan(scan) => add(&mut own.copies, scan.table.name().to_string()),
             _ if !is_written => {}
             Operator::Join(join) => {

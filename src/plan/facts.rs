@@ -14,8 +14,8 @@ pub struct Fact {
     pub conjunct: Conjunct,
     /// It holds only where the expression is not NULL, because an outer join may have padded it.
     pub unless_null: bool,
-    /// It was found inside a derived table, CTE or view.
-    pub behind_boundary: bool,
+    /// It was found inside a derived table, CTE or view, or is stated of another column that equals this one.
+    pub is_indirect: bool,
 }
 
 impl Expr {
@@ -233,15 +233,17 @@ impl Plan {
         let stated = |conjuncts: &[Conjunct]| -> Vec<Fact> {
             let about_key = conjuncts.iter().filter(|conjunct| conjunct.expr.restated(key, key).is_some());
             about_key
-                .map(|conjunct| Fact { conjunct: conjunct.clone(), unless_null: false, behind_boundary: false })
+                .map(|conjunct| Fact { conjunct: conjunct.clone(), unless_null: false, is_indirect: false })
                 .collect()
         };
         match self.operator() {
-            Operator::Scan(scan) => stated(&scan.filters),
-            Operator::Filter(conjuncts) => [stated(conjuncts), self.input().facts_about(key)].concat(),
+            Operator::Scan(scan) => [stated(&scan.filters), through_equalities(&scan.filters, key)].concat(),
+            Operator::Filter(conjuncts) => {
+                [stated(conjuncts), through_equalities(conjuncts, key), self.input().facts_about(key)].concat()
+            }
             Operator::Project(project) => {
                 let mut facts = self.input().facts_through(key, project.items.iter());
-                facts.iter_mut().for_each(|fact| fact.behind_boundary |= project.boundary.is_some());
+                facts.iter_mut().for_each(|fact| fact.is_indirect |= project.boundary.is_some());
                 facts
             }
             Operator::Aggregate(aggregate) => {
@@ -291,7 +293,7 @@ impl Plan {
             facts.retain(|fact| {
                 common.as_ref().is_none_or(|common| common.iter().any(|old| old.conjunct.expr == fact.conjunct.expr))
             });
-            facts.iter_mut().for_each(|fact| fact.behind_boundary = true);
+            facts.iter_mut().for_each(|fact| fact.is_indirect = true);
             if facts.is_empty() {
                 return facts;
             }
@@ -299,6 +301,19 @@ impl Plan {
         }
         common.unwrap_or_default()
     }
+}
+
+/// From `key = other AND other > 1`, that `key > 1`.
+fn through_equalities(conjuncts: &[Conjunct], key: &Expr) -> Vec<Fact> {
+    let pairs = conjuncts.iter().filter_map(|one| one.expr.as_equality()).flat_map(|(a, b)| [(a, b), (b, a)]);
+    let is_twin =
+        |other: &Expr| other != key && other.as_column().is_some() && other.ty().compares_directly_with(key.ty());
+    let restated = |(_, other): (&Expr, &Expr)| {
+        let comparisons = conjuncts.iter().filter(|one| one.expr.only_compares(other));
+        comparisons.filter_map(|one| Some(one.implying(one.expr.restated(other, key)?))).collect::<Vec<_>>()
+    };
+    let facts = pairs.filter(|(own, other)| *own == key && is_twin(other)).take(20).flat_map(restated);
+    facts.map(|conjunct| Fact { conjunct, unless_null: false, is_indirect: true }).collect()
 }
 
 fn restate_all(facts: Vec<Fact>, from: &Expr, to: &Expr) -> Vec<Fact> {

@@ -18,7 +18,7 @@ pub struct Options {
     /// A condition that also reads the preserved side can narrow.
     pub narrow_by_two_sided_conditions: bool,
 
-    /// Inference starts from conditions inside derived tables and subqueries.
+    /// Inference starts from conditions inside derived tables and subqueries, and on equal columns of one input.
     pub infer_from_inside: bool,
     pub infer_across_expressions: bool,
     pub infer_across_semi_joins: bool,

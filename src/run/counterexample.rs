@@ -8,12 +8,14 @@ use super::schema::{Dataset, Schema, UsedTable};
 use super::{Difference, Inserts, Row, generate};
 use crate::catalog::{Type, Value};
 use crate::plan::print::quote_string;
-use crate::plan::{Plan, Query, and_list};
+use crate::plan::{Conjunct, Expr, Operator, Plan, Query, and_list};
 use crate::source::Dialect;
 use crate::sql::{identifier, table_path};
 
 const TIME_LIMIT: Duration = Duration::from_secs(1);
 const DATABASES: u64 = 1_500;
+/// Tried after those, for each number of rows that the query names.
+const LARGE_DATABASES: u64 = 60;
 
 pub enum Search {
     Found(Box<Counterexample>),
@@ -50,7 +52,9 @@ fn search(query: &Query, wrong: Plan, dialect: Dialect, inserts: &Inserts) -> Re
     };
     let mut databases = 0;
     let generated = (0..DATABASES).map(|seed| generate::dataset(&schema, seed));
-    for dataset in inserts.dataset(&schema).ok().flatten().into_iter().chain(generated) {
+    let large = row_counts_named(query).into_iter().flat_map(|rows| (0..LARGE_DATABASES).map(move |seed| (seed, rows)));
+    let large = large.map(|(seed, rows)| generate::large_dataset(&schema, seed, rows));
+    for dataset in inserts.dataset(&schema).ok().flatten().into_iter().chain(generated).chain(large) {
         match differing(&dataset) {
             Ok(Some(_)) => {
                 let differs = |dataset: &Dataset| matches!(differing(dataset), Ok(Some(_)));
@@ -65,11 +69,30 @@ fn search(query: &Query, wrong: Plan, dialect: Dialect, inserts: &Inserts) -> Re
                 })));
             }
             Ok(None) => databases += 1,
+            Err(Failure::TooSlow) if databases > 0 => break,
             Err(failure @ (Failure::Unrunnable(_) | Failure::TooSlow)) => return Err(failure.to_string()),
             Err(Failure::Raised(_) | Failure::Tie) => {}
         }
     }
     Ok(Search::NotFound { databases })
+}
+
+/// The numbers in LIMIT, and those that a rank or a count is compared with, that small databases do not reach.
+fn row_counts_named(query: &Query) -> Vec<usize> {
+    let number = |expr: &Expr| expr.text().parse::<usize>().ok();
+    let mut counts = Vec::new();
+    for node in query.plan.nodes() {
+        if let Operator::Limit(limit) = node.operator() {
+            counts.push(limit.count.iter().chain(&limit.offset).filter_map(number).fold(0, usize::saturating_add));
+        }
+        let is_on_count = |test: &&Conjunct| test.columns().iter().any(|column| column.ty == Type::BIGINT);
+        counts.extend(node.conjuncts().filter(is_on_count).flat_map(|test| test.expr.args()).filter_map(number));
+    }
+    counts.retain(|count| (4..=100).contains(count));
+    counts.sort_unstable();
+    counts.dedup();
+    counts.truncate(3);
+    counts
 }
 
 /// A NULL that plays no part misleads the reader, and databases differ in where they sort it.

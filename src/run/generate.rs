@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::schema::{Dataset, Literals, Schema, UsedColumn};
+use super::schema::{Dataset, Literals, Schema, UsedColumn, UsedTable};
 use crate::catalog::{Family, Type, Value};
 
 /// A value for a group of columns, which each column takes in its own type.
@@ -44,6 +44,34 @@ pub fn dataset(schema: &Schema, seed: u64) -> Dataset {
         tables.push(rows);
     }
     tables
+}
+
+/// A database with a few more rows in each table than `rows`, for a LIMIT or a count to act on.
+/// About half of the columns get values that seldom tie.
+pub fn large_dataset(schema: &Schema, seed: u64, rows: usize) -> Dataset {
+    let mut rng = Rng::with_seed(seed);
+    let pools: Vec<(Vec<Pick>, bool)> =
+        schema.literals.iter().map(|literals| (pool(literals, rng.bool(), &mut rng), rng.bool())).collect();
+    let table = |table: &UsedTable| {
+        let mut kept: Vec<Vec<Value>> = Vec::new();
+        for _ in 0..rows + rng.usize(1..=rows) {
+            let mut value = |column: &UsedColumn| {
+                let (pool, is_spread) = &pools[column.group];
+                match &pool[rng.usize(..pool.len())] {
+                    _ if *is_spread && rng.usize(..rows) > 1 => {
+                        let width = if schema.literals[column.group].is_joined { 1 } else { 6 } * rows as i64;
+                        plain(column.ty, rng.i64(-width..width))
+                    }
+                    Pick::Literal(value) => fitted(value, column.ty).unwrap_or_else(|| plain(column.ty, 1)),
+                    Pick::Plain(n) => plain(column.ty, *n),
+                }
+            };
+            let row: Vec<Value> = table.columns.iter().map(&mut value).collect();
+            kept.extend(table.admits(&kept, &row).then_some(row));
+        }
+        kept
+    };
+    schema.tables.iter().map(table).collect()
 }
 
 fn pool(literals: &Literals, aims_to_pass: bool, rng: &mut Rng) -> Vec<Pick> {

@@ -38,6 +38,7 @@ fn a_counterexample_is_minimal_and_replays_on_another_connection() {
         ("SELECT l.k FROM l WHERE l.k NOT IN (SELECT r.k FROM r)", 2),
         ("SELECT l.k, (SELECT count(*) FROM r WHERE r.k = l.k) FROM l", 1),
         ("SELECT k FROM (SELECT k, v FROM l ORDER BY w LIMIT 1) d WHERE v = 1", 2),
+        ("SELECT k FROM (SELECT k, v FROM l ORDER BY w LIMIT 10) d WHERE v = 1", 11),
     ];
     for (sql, rows) in cases {
         let query = json(sql, &["--counterexamples", "--output-dialect", "sqlite"]);
@@ -49,7 +50,9 @@ fn a_counterexample_is_minimal_and_replays_on_another_connection() {
             let mut statement = database.prepare(sql).expect(sql);
             let width = statement.column_count();
             let rows = statement.query_map([], |row| (0..width).map(|at| row.get(at)).collect()).expect(sql);
-            serde_json::json!(rows.flatten().collect::<Vec<Vec<Option<i64>>>>())
+            let mut rows: Vec<Vec<Option<i64>>> = rows.flatten().collect();
+            rows.sort();
+            serde_json::json!(rows)
         };
         assert_eq!(result(sql), found["rows"], "{sql}");
         assert_eq!(result(text(&found["wrong_sql"])), found["wrong_rows"], "{sql}");

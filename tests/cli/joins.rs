@@ -36,7 +36,8 @@ fn every_join_kind_clause_and_side() {
 
 #[test]
 fn facts_cross_keys_only_where_that_is_sound() {
-    let cases: [(&str, &[&str]); 9] = [
+    let cases: [(&str, &[&str]); 10] = [
+        ("l JOIN r ON l.k = r.k WHERE l.k = l.j AND l.j = 2", &["l.j", "l.k", "r.k"]),
         ("l JOIN r ON l.k = r.k JOIN s ON s.k = r.k WHERE s.k = 2", &["l.k", "r.k", "s.k"]),
         ("l LEFT JOIN r ON l.k = r.k WHERE l.k = 2", &["l.k", "r.k"]),
         ("l LEFT JOIN r ON l.k = r.k AND l.k = 2", &["r.k"]),
@@ -80,6 +81,8 @@ fn the_two_commonest_surprises_are_warned_of() {
 fn each_condition_is_told_its_true_fate() {
     let cases = [
         ("l WHERE l.k = 2 - 1", "scan of l"),
+        ("l JOIN r ON r.j > 5 AND l.k = r.k AND l.k = r.j", "scan of r, and copied to l"),
+        ("l JOIN l other ON l.k = 1 AND l.k = other.k", "scan of l, and copied to another scan of l"),
         ("l WHERE 1 = 1", "dropped: always true"),
         ("(SELECT 1 AS k UNION ALL SELECT k FROM l) u WHERE k = 1", "scan of l; elsewhere dropped: always true"),
         ("l WHERE l.k > (SELECT max(r.k) FROM r)", "condition of the inner join for subquery 1"),

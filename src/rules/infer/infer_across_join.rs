@@ -111,7 +111,7 @@ fn facts(site: &Site, join: &Join, Crossing { equality, from, target, .. }: &Cro
     let null_never_matches = equality.expr.as_equality().is_some();
     let is_usable = |fact: &Fact| {
         (!fact.unless_null || null_never_matches && options.infer_from_padded_side)
-            && (!fact.behind_boundary || options.infer_from_inside)
+            && (!fact.is_indirect || options.infer_from_inside)
     };
     let below = site.node.side(source).facts_about(from).into_iter().filter(is_usable).map(|fact| fact.conjunct);
     let in_on = join
