@@ -29,7 +29,6 @@ FROM shops s JOIN orders o ON o.shop_id = s.id
 WHERE s.city = 'Oslo' AND o.total > 100;
 
 -- Compare the counts in the two trees. The result is the same, but the join's inputs have shrunk.
--- A list of names after a scanned table shows the only columns that the scan still has to read.
 --
 -- # Commas
 --
@@ -42,6 +41,8 @@ SELECT s.id AS shop, o.id AS order_id
 FROM shops s, orders o
 WHERE o.shop_id = s.id;
 
+-- The list of names after a scanned table shows the only columns that the scan still has to read.
+--
 -- # Try it
 --
 -- In the second query, change AND to OR. The condition is now one conjunct that reads both tables.

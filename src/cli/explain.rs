@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::anyhow;
+use indicatif::ProgressBar;
 
 use super::args::ExplainArgs;
 use super::console::{Console, Problem, Status};
@@ -26,41 +27,45 @@ struct Explained {
     differs: bool,
 }
 
+impl Explained {
+    fn failed(problem: Problem) -> Self {
+        Self { problems: vec![problem], ..Self::default() }
+    }
+}
+
+enum Work {
+    Done(Explained),
+    /// One of a file's several queries, which can share the cores.
+    Waiting(Job),
+}
+
 struct Task {
     requests: Vec<Request>,
     view: View,
     data: Data,
+    /// Counts the queries found and finished, even when it is not shown.
+    progress: ProgressBar,
 }
 
 pub fn run(args: &ExplainArgs, console: &mut Console) -> Result<(), Problem> {
     let settings = Settings::load(&args.reading)?;
     let inputs = gather(args, &settings, console)?;
-    let task =
-        Task { requests: requests(args, &settings), view: view(args, &console.style), data: Data::open(&args.data)? };
-    let workspace = settings.workspace(&task.data, console)?;
+    let data = Data::open(&args.data)?;
+    let workspace = settings.workspace(&data, console)?;
     let is_slow = args.verify || args.counterexamples || args.rows;
-    let progress = is_slow.then(|| console.show_progress("Running on SQLite"));
+    let progress = if is_slow { console.show_progress("Running on SQLite") } else { ProgressBar::hidden() };
+    progress.set_length(0);
+    let task = Task { requests: requests(args, &settings), view: view(args, &console.style), data, progress };
     let [head, separator, foot] = task.view.frame(&inputs.first().map(Input::name).unwrap_or_default());
-    let (mut queries, mut parts) = (0, 0_usize);
+    let mut parts = 0_usize;
     for batch in inputs.chunks(BATCH) {
-        let jobs = report::map_in_parallel(batch.iter().collect(), |input| jobs_of(input, &workspace));
-        let jobs: Vec<Result<Job, Problem>> = jobs.into_iter().flatten().collect();
-        let count = jobs.iter().flatten().count();
-        let titled = inputs.len() > 1 || count > 1;
-        queries += count;
-        progress.iter().for_each(|bar| bar.inc_length(count as u64));
-        let mut jobs = jobs.into_iter().peekable();
-        while jobs.peek().is_some() && !console.is_closed() {
-            let explain = |job: Result<Job, Problem>| match job {
-                Ok(job) => {
-                    let explained = task.explain(&job, titled);
-                    progress.iter().for_each(|bar| bar.inc(1));
-                    explained
-                }
-                Err(problem) => Explained { problems: vec![problem], ..Explained::default() },
-            };
-            let some: Vec<_> = jobs.by_ref().take(BATCH).collect();
-            for explained in report::map_in_parallel(some, explain) {
+        let begun = report::map_in_parallel(batch.iter().collect(), |input| {
+            task.begin(jobs_of(input, &workspace), inputs.len() > 1)
+        });
+        let mut work = begun.into_iter().flatten().peekable();
+        while work.peek().is_some() && !console.is_closed() {
+            let some = work.by_ref().take(BATCH).collect();
+            for explained in report::map_in_parallel(some, |work| task.finish(work)) {
                 if let Some(part) = explained.part {
                     console.print(if parts == 0 { &head } else { &separator });
                     console.print(&part);
@@ -82,7 +87,7 @@ pub fn run(args: &ExplainArgs, console: &mut Console) -> Result<(), Problem> {
     match parts {
         1.. => console.print(&foot),
         0 if console.status() == Status::BadInput => {}
-        0 if queries == 0 => return Err(no_query(&inputs)),
+        0 if task.progress.length() == Some(0) => return Err(no_query(&inputs)),
         0 => return Err(no_match(&task.view.focus)),
     }
     Ok(())
@@ -170,6 +175,25 @@ fn view(args: &ExplainArgs, style: &TextStyle) -> View {
 }
 
 impl Task {
+    /// A file's only query is explained at once: on another core, its syntax tree costs half as much again.
+    fn begin(&self, jobs: Vec<Result<Job, Problem>>, among_files: bool) -> Vec<Work> {
+        let queries = jobs.iter().flatten().count();
+        self.progress.inc_length(queries as u64);
+        let begin = |job| match job {
+            Ok(job) if queries == 1 => Work::Done(self.explain(&job, among_files)),
+            Ok(job) => Work::Waiting(job),
+            Err(problem) => Work::Done(Explained::failed(problem)),
+        };
+        jobs.into_iter().map(begin).collect()
+    }
+
+    fn finish(&self, work: Work) -> Explained {
+        match work {
+            Work::Done(explained) => explained,
+            Work::Waiting(job) => self.explain(&job, true),
+        }
+    }
+
     fn explain(&self, job: &Job, titled: bool) -> Explained {
         let explain = || -> Result<Explained, Diagnostic> {
             let reports = self.requests.iter().map(|request| Report::new(job, request, &self.data));
@@ -181,6 +205,7 @@ impl Task {
             })
         };
         let explained = report::contained(explain).unwrap_or_else(|bug| Err(job.error(bug)));
-        explained.unwrap_or_else(|problem| Explained { problems: vec![problem.into()], ..Explained::default() })
+        self.progress.inc(1);
+        explained.unwrap_or_else(|problem| Explained::failed(problem.into()))
     }
 }
