@@ -65,7 +65,8 @@ impl Binder<'_> {
         let (mut right, range) = self.spanning(|binder| binder.factor(&join.relation, &visible, is_apply))?;
         let span = self.clause_span(if is_apply { Keyword::APPLY } else { Keyword::JOIN }, range);
         let Some(kind) = kind else {
-            return Ok(self.opaque("ASOF or ARRAY join", OpaqueForm::Unwritable, vec![left, right], None));
+            let what = format!("{} join", self.source.tokens.word_before(&span).to_uppercase());
+            return Ok(self.opaque(&what, OpaqueForm::Unwritable, vec![left, right], None));
         };
         if kind.preserves(Side::Right) && right.plan.outer_columns().overlaps(left.plan.outputs()) {
             return Err(Diagnostic::error(span, "the right side of a right or full join cannot read its left side"));
@@ -166,7 +167,10 @@ impl Binder<'_> {
         }
         let [left, right] = sides;
         let mut source = combine(Join::new(kind, on, JoinSource::Written), left, right, span);
-        source.fields.splice(0..0, merged);
+        for field in merged.into_iter().rev() {
+            let in_left_input = source.fields.iter().position(|own| own.name == field.name);
+            source.fields.insert(in_left_input.filter(|_| self.source.dialect.merges_in_place()).unwrap_or(0), field);
+        }
         Ok(source)
     }
 }

@@ -131,7 +131,8 @@ impl Binder<'_> {
         let is_local = self.scopes.iter().any(|scope| scope.lambda_parameters.contains(&names[0]));
         if is_local
             || !names[0].quoted
-                && (names[0].as_str().starts_with(['@', '$']) || NILADIC.iter().any(|word| names[0].is(word)))
+                && (names[0].as_str().starts_with(['@', '$'])
+                    || NILADIC.iter().any(|word| names[0].as_str().eq_ignore_ascii_case(word)))
         {
             return Ok(Expr::new(Op::Parameter(ast::ObjectName::from(parts.to_vec()).to_string().into()), Vec::new()));
         }

@@ -69,7 +69,7 @@ impl From<&ast::Ident> for Name {
 
 impl PartialEq for Name {
     fn eq(&self, other: &Self) -> bool {
-        self.digest == other.digest && self.is(&other.text)
+        self.digest == other.digest && (self.text == other.text || self.is(&other.text))
     }
 }
 

@@ -37,7 +37,7 @@ impl Default for TextStyle {
 }
 
 pub fn write(blocks: &[Block], style: &TextStyle) -> String {
-    let mut page = Page { style, text: String::new(), indent: 0 };
+    let mut page = Page { style, text: String::with_capacity(1 << 15), indent: 0 };
     page.blocks(blocks);
     page.text
 }
@@ -214,7 +214,9 @@ impl Page<'_> {
             column.set_constraint(ColumnConstraint::Absolute(Width::Fixed(width + 2)));
         });
         let caption = (!table.caption.is_empty()).then(|| self.painted(&harmless(&table.caption), Style::new().bold()));
-        caption.into_iter().chain(drawn.lines().map(|text| Line { width: width_of(&text), text })).collect()
+        let mut width = None;
+        let lines = drawn.lines().map(|text| Line { width: *width.get_or_insert_with(|| width_of(&text)), text });
+        caption.into_iter().chain(lines).collect()
     }
 
     fn tables(&mut self, tables: &[Table]) {

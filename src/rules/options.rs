@@ -1,5 +1,7 @@
 //! How far the rules go. A profile sets these; a rule never asks which engine it stands for.
 
+use crate::plan::JoinKind;
+
 #[derive(Clone, Debug)]
 pub struct Options {
     /// Hive's words: "preserved row" and "null supplying" tables, "during-join" and "after-join" predicates.
@@ -80,13 +82,13 @@ impl Options {
         drop_join_to_empty: true,
     };
 
-    /// "the preserved side", in the profile's words.
-    pub fn preserved(&self) -> &'static str {
-        if self.hive_terms { "the preserved row table" } else { "the preserved side" }
+    /// "the preserved side" of a join of this kind, in the profile's words.
+    pub fn preserved(&self, kind: JoinKind) -> String {
+        format!("{} {}", article(kind), if self.hive_terms { "preserved row table" } else { "preserved side" })
     }
 
-    pub fn null_supplying(&self) -> &'static str {
-        if self.hive_terms { "the null supplying table" } else { "the null-supplying side" }
+    pub fn null_supplying(&self, kind: JoinKind) -> String {
+        format!("{} {}", article(kind), if self.hive_terms { "null supplying table" } else { "null-supplying side" })
     }
 
     pub fn on_condition(&self) -> &'static str {
@@ -96,4 +98,9 @@ impl Options {
     pub fn where_condition(&self) -> &'static str {
         if self.hive_terms { "an after-join predicate (WHERE)" } else { "a filter after the join" }
     }
+}
+
+/// Each side of a full join is both preserved and null-supplying.
+fn article(kind: JoinKind) -> &'static str {
+    if kind == JoinKind::Full { "a" } else { "the" }
 }

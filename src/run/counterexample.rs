@@ -36,8 +36,12 @@ pub fn find_counterexample(query: &Query, wrong: Plan, dialect: Dialect, inserts
 }
 
 fn search(query: &Query, wrong: Plan, dialect: Dialect, inserts: &Inserts) -> Result<Search, String> {
-    let [right_way, wrong_way] = [&query.plan, &wrong].map(|plan| Runnable::new(plan, &query.columns, dialect));
-    let (right_way, wrong_way) = (right_way?, wrong_way?);
+    let both_ways = |dialect| -> Result<_, String> {
+        Ok((Runnable::new(&query.plan, &query.columns, dialect)?, Runnable::new(&wrong, &query.columns, dialect)?))
+    };
+    let (right_way, wrong_way) = both_ways(dialect)?;
+    // With no dialect known, the rows must not hang on what 1 / 2 is or where NULLs sort. DuckDB differs in both.
+    let other_reading = (dialect == Dialect::Generic).then(|| both_ways(Dialect::DuckDb)).transpose()?;
     if !right_way.query.stand_ins.is_empty() {
         return Err(format!("we do not know what {} gives", and_list(&right_way.query.stand_ins)));
     }
@@ -45,8 +49,11 @@ fn search(query: &Query, wrong: Plan, dialect: Dialect, inserts: &Inserts) -> Re
     let database = Database::new(&schema, TIME_LIMIT).map_err(|failure| failure.to_string())?;
     let differing = |dataset: &Dataset| -> Result<Option<[Vec<Row>; 2]>, Failure> {
         database.load(dataset)?;
-        if same_rows(&database.run(&right_way.query.sql)?, &database.run(&wrong_way.query.sql)?) {
-            return Ok(None);
+        let readings = other_reading.iter().map(|(right, wrong)| (right, wrong));
+        for (right, wrong) in std::iter::once((&right_way, &wrong_way)).chain(readings) {
+            if same_rows(&database.run(&right.query.sql)?, &database.run(&wrong.query.sql)?) {
+                return Ok(None);
+            }
         }
         Ok(Some([right_way.fixed_result(&database)?, wrong_way.fixed_result(&database)?]))
     };

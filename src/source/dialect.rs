@@ -127,6 +127,11 @@ impl Dialect {
         }
     }
 
+    /// Whether `*` shows a USING column where the left table has it, and not first.
+    pub fn merges_in_place(self) -> bool {
+        matches!(self, Self::DuckDb | Self::Sqlite)
+    }
+
     /// Whether `7 / 2` is 3.
     pub fn truncates_division(self) -> bool {
         !self.has_c_strings() && !matches!(self, Self::DuckDb | Self::Snowflake)

@@ -45,13 +45,20 @@ pub fn code_outline(text: &str) -> String {
     outline.push('\n');
     let mut rest = text;
     while let Some(next) = rest.chars().next() {
+        let word = rest.bytes().take_while(|&byte| byte != b' ' && is_inert(byte.into())).count();
+        if word > 0 {
+            outline.push_str(&rest[..word]);
+            rest = &rest[word..];
+            continue;
+        }
         let skip_to = |close: &str, from: usize| rest[from..].find(close).map_or(rest.len(), |at| from + at);
         let (length, kept) = match next {
             '\'' => (skip_to("'", 1) + 1, ' '),
             '-' if rest.starts_with("--") => (skip_to("\n", 2), ' '),
             '/' if rest.starts_with("/*") => (skip_to("*/", 2) + 2, ' '),
             '\t' | '\u{a0}' => (next.len_utf8(), ' '),
-            _ => (next.len_utf8(), next.to_ascii_lowercase()),
+            ' ' => (rest.bytes().take_while(|&byte| byte == b' ').count(), ' '),
+            _ => (next.len_utf8(), next),
         };
         if kept == '\n' && outline.ends_with(' ') {
             outline.pop();
@@ -62,6 +69,7 @@ pub fn code_outline(text: &str) -> String {
         rest = &rest[length.min(rest.len())..];
     }
     outline.push('\n');
+    outline.make_ascii_lowercase();
     outline
 }
 
@@ -150,6 +158,9 @@ impl<'a> Scanner<'a> {
             '"' | '`' => self.quoted(1, &rest[..1], "quote"),
             '[' if self.dialect.quotes_with_brackets() => self.quoted(1, "]", "bracket"),
             '$' => self.dollar(),
+            _ if self.delimiter == ";" && is_inert(next as u32) => {
+                self.at += rest.bytes().take_while(|&byte| is_inert(byte.into())).count();
+            }
             _ if next.is_ascii() => self.at += 1,
             '\u{200b}' | '\u{2060}' | '\u{feff}' => self.blank(next.len_utf8()),
             _ if next.is_whitespace() => self.blank(next.len_utf8()),
@@ -239,6 +250,11 @@ impl<'a> Scanner<'a> {
         self.blank(separator);
         self.chunk_start = self.at;
     }
+}
+
+/// Whether the character can start no comment, quote or separator. Runs of these are most of a script.
+fn is_inert(code: u32) -> bool {
+    matches!(u8::try_from(code), Ok(b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b' ' | b'_' | b'.' | b',' | b'(' | b')'))
 }
 
 /// The ASCII character that a word processor or an input method replaced.

@@ -27,16 +27,17 @@ pub(super) fn tokenize(
     dialect: Dialect,
 ) -> Result<Vec<TokenWithSpan>, Diagnostic> {
     let text = &code[range.clone()];
-    let (mut cursor, mut here) = (text.char_indices().peekable(), Location::new(1, 1));
+    let (mut rest, mut here, is_ascii) = (text, Location::new(1, 1), text.is_ascii());
     let mut offset_of = |location: Location| {
-        while let Some((_, passed)) = cursor.next_if(|_| here < location) {
-            here = if passed == '\n' {
-                Location::new(here.line + 1, 1)
-            } else {
-                Location::new(here.line, here.column + 1)
-            };
+        while here.line < location.line {
+            (rest, here) = (rest.split_once('\n').map_or("", |(_, next)| next), Location::new(here.line + 1, 1));
         }
-        range.start + cursor.peek().map_or(text.len(), |&(at, _)| at)
+        if here < location {
+            let columns = (location.column - here.column) as usize;
+            let bytes = if is_ascii { columns } else { rest.chars().take(columns).map(char::len_utf8).sum() };
+            (rest, here) = (rest.get(bytes..).unwrap_or_default(), location);
+        }
+        range.end - rest.len()
     };
     let mut tokens = Vec::with_capacity(text.len() / 2);
     if let Err(error) = Tokenizer::new(dialect.grammar(), text).tokenize_with_location_into_buf(&mut tokens) {
@@ -129,6 +130,12 @@ impl Tokens {
     pub fn parameter_number(&self, offset: usize) -> usize {
         let before = self.list.iter().take_while(|token| range_of(token).start <= offset);
         before.filter(|token| matches!(&token.token, Token::Placeholder(name) if name == "?")).count()
+    }
+
+    /// The token before `span`, as written.
+    pub fn word_before(&self, span: &Span) -> &str {
+        let end = self.list.partition_point(|token| range_of(token).start < span.range().start);
+        self.list[..end].last().map_or("", |token| &self.span.file.text[range_of(token)])
     }
 
     /// The nearest `word` at or before `offset`, which places a clause that the syntax tree does not.

@@ -80,9 +80,7 @@ impl Writer {
         }
         let rows = format!("(VALUES {})", rows.join(", "));
         let from = if self.is_sqlite() {
-            let renamed: Vec<String> =
-                names.iter().zip(1..).map(|(name, at)| format!("column{at} AS {}", identifier(name))).collect();
-            format!("(SELECT {} FROM {rows}) {alias}", renamed.join(", "))
+            format!("(WITH literal_rows({}) AS {rows} SELECT * FROM literal_rows) {alias}", name_list(&names))
         } else {
             format!("{rows} {alias}({})", name_list(&names))
         };

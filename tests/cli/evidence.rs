@@ -66,3 +66,16 @@ fn a_search_that_finds_nothing_says_so() {
     explain(sql, &["--counterexamples"]).exits(0).says("No counterexample was found in");
     explain(sql, &[]).says("--counterexamples looks for rows");
 }
+
+#[test]
+fn a_counterexample_does_not_hang_on_a_dialect_that_nobody_named() {
+    let sql = "CREATE TABLE l (x DOUBLE); CREATE TABLE r (n INT); SELECT * FROM l JOIN r ON x = n WHERE x / 2 = 0.5";
+    explain(sql, &["--counterexamples"]).says("No counterexample was found");
+    explain(sql, &["--counterexamples", "--dialect", "postgres"]).says("the results differ");
+}
+
+#[test]
+fn values_that_read_the_outer_row_are_verified() {
+    let query = json("SELECT l.k, x.v FROM l, LATERAL (VALUES (l.a), (l.b)) x (v) WHERE x.v > 1", &["--verify"]);
+    assert!(list(&query["steps"]).iter().all(|step| step["check"] == "same"));
+}

@@ -99,3 +99,26 @@ fn bad_queries_get_a_place_a_caret_and_a_cause() {
         explain(script, &[]).exits(2).says("<stdin>:3:").says("^").says(cause).says("where u.d = 7");
     }
 }
+
+#[test]
+fn a_join_that_we_do_not_model_is_never_read_as_an_ordinary_one() {
+    let cases = [
+        ("POSITIONAL JOIN u", "POSITIONAL"),
+        ("ASOF JOIN u ON t.a >= u.a", "ASOF"),
+        ("ASOF LEFT JOIN (SELECT a, d FROM u JOIN v ON u.d = v.total) u USING (a)", "ASOF"),
+        ("ASOF JOIN u MATCH_CONDITION (t.a >= u.a) ON t.b = u.d", "ASOF"),
+    ];
+    for (join, name) in cases {
+        let sql = format!("SELECT t.b FROM t {join} WHERE u.d = 1");
+        explain(&sql, &[]).exits(0).says(&format!("We do not model the {name} join on line 1"));
+        assert!(filtered(&json(&sql, &[])).is_empty(), "{sql}");
+    }
+    explain("SELECT * FROM t ANY LEFT JOIN u USING (a)", &[]).exits(2).says("ANY joins are not supported");
+}
+
+#[test]
+fn a_star_puts_a_using_column_where_the_dialect_does() {
+    let sql = "CREATE TABLE l (v INT, k INT); CREATE TABLE r (w INT, k INT); SELECT * FROM l JOIN r USING (k)";
+    explain(sql, &["--dialect", "postgres"]).says("Project l.k, l.v, r.w");
+    explain(sql, &["--dialect", "duckdb"]).says("Project l.v, l.k, r.w");
+}

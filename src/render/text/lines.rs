@@ -50,7 +50,8 @@ fn wrap_before<'a>(text: &'a str, width: usize, words: &'static [&str]) -> impl 
         };
         let Some(end) = end else { return Some(text) };
         let space = if text[end..].starts_with(' ') { Some(end) } else { text[..end].rfind(' ').filter(|&at| at > 0) };
-        let connective = words.iter().find_map(|word| text[..end].rfind(word).filter(|&at| at * 2 > end));
+        let starts = |word: &str, at: usize| text.as_bytes()[at] == b' ' && text[at..end].starts_with(word);
+        let connective = words.iter().find_map(|word| (end / 2 + 1..end).rfind(|&at| starts(word, at)));
         let cut = connective.or(space).unwrap_or(end);
         rest = Some(text[cut..].trim_start()).filter(|rest| !rest.is_empty());
         Some(text[..cut].trim_end())

@@ -78,7 +78,7 @@ fn cross(site: &Site, join: &Join, crossing: &Crossing) -> Option<Firing> {
         if is_preserved {
             if fact.origin == Origin::Written && type_guard(&fact, from, to).is_none() {
                 site.decline::<()>(|| {
-                    one_way(site, crossing, &copy).stops(&fact, node).verdict("Not copied").wrong(wrong())
+                    one_way(site, join.kind, crossing, &copy).stops(&fact, node).verdict("Not copied").wrong(wrong())
                 });
             }
         } else if let Some(obstacle) = type_guard(&fact, from, to) {
@@ -157,12 +157,12 @@ fn type_guard(fact: &Conjunct, from: &Expr, to: &Expr) -> Option<Obstacle> {
     Some(Obstacle::unsupported("can-fail", why))
 }
 
-fn one_way(site: &Site, crossing: &Crossing, copy: &Conjunct) -> Obstacle {
+fn one_way(site: &Site, kind: JoinKind, crossing: &Crossing, copy: &Conjunct) -> Obstacle {
     let table = site.node.side(crossing.target).tables_holding(Some(crossing.to.columns()));
     let why = format!(
         "Only rows of {table} with {copy} can match, but that is {} of {}: the others must still come out. Facts \
          never flow into a side that is preserved.",
-        site.options.preserved(),
+        site.options.preserved(kind),
         site.node.mention(),
     );
     Obstacle::unsound("preserved-side", why)

@@ -20,7 +20,7 @@ fn apply(site: &Site) -> Option<Firing> {
     let join = node.as_join().filter(|join| join.kind == JoinKind::Full)?;
     let keys: Vec<[&Expr; 2]> = join.on.iter().filter_map(|conjunct| node.key_pair(&conjunct.expr)).collect();
     let sifted = site.sift(conjuncts, |conjunct| match node.side_read_by(&conjunct.expr) {
-        Some(side) => site.decline(|| padded_side(site, conjunct, side)),
+        Some(side) => site.decline(|| padded_side(site, conjunct, JoinKind::Full, side)),
         None => keys.iter().find_map(|key| for_each_side(conjunct, key)),
     })?;
     let inputs = Side::BOTH

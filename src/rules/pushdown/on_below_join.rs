@@ -32,7 +32,7 @@ fn apply(site: &Site) -> Option<Firing> {
         }
         _ => format!(
             "That is {}: a row that fails can match nothing, and its unmatched rows are dropped anyway",
-            site.options.null_supplying()
+            site.options.null_supplying(join.kind)
         ),
     };
     let why = format!(
@@ -60,7 +60,7 @@ fn preserved_side(site: &Site, join: &Join, conjunct: &Conjunct, side: Side) -> 
         "It is {} on {table}, {} of {}. It decides which of those rows get a match, not which are kept: filtering \
          them first would lose the rows {lost}.",
         site.options.on_condition(),
-        site.options.preserved(),
+        site.options.preserved(join.kind),
         node.mention(),
     );
     let rest = node.with_operator(Operator::Join(Join { on: without(&join.on, conjunct), ..join.clone() }));

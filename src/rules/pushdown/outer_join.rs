@@ -9,13 +9,13 @@ pub fn push_to_preserved(site: &Site, kind: JoinKind, preserved: Side) -> Option
     join.as_join().filter(|join| join.kind == kind)?;
     let padded = preserved.other();
     let sifted = site.sift(conjuncts, |conjunct| match join.side_read_by(&conjunct.expr) {
-        Some(side) if side == padded => site.decline(|| padded_side(site, conjunct, padded)),
+        Some(side) if side == padded => site.decline(|| padded_side(site, conjunct, kind, padded)),
         _ => (!conjunct.columns().overlaps(join.side(padded).outputs())).then_some(()),
     })?;
     let why = format!(
         "{}, {}. All the joined copies of such a row pass or fail together, so {} can run before the join.",
         reads_only(&sifted.moved, join.side(preserved)),
-        site.options.preserved(),
+        site.options.preserved(kind),
         Subject(&sifted.moved).it(),
     );
     let input = join.with_side(preserved, join.side(preserved).filtered(sifted.moved.clone()));
@@ -28,14 +28,14 @@ pub fn push_to_preserved(site: &Site, kind: JoinKind, preserved: Side) -> Option
 }
 
 /// Why a filter after a join cannot move to a side that the join pads.
-pub fn padded_side(site: &Site, conjunct: &Conjunct, side: Side) -> Obstacle {
+pub fn padded_side(site: &Site, conjunct: &Conjunct, kind: JoinKind, side: Side) -> Obstacle {
     let join = site.node.input();
     let (padded, other) = (join.side(side).tables_holding(Some(conjunct.columns())), join.side(side.other()).tables());
     let why = format!(
         "It is {} on {padded}, {} of {}. Filtering {padded} first would leave rows of {other} without their match, \
          and the join would bring those back with NULLs where this condition removes them.",
         site.options.where_condition(),
-        site.options.null_supplying(),
+        site.options.null_supplying(kind),
         join.mention(),
     );
     let wrong = site.filter_without(conjunct, join.with_side(side, join.side(side).filtered(vec![conjunct.clone()])));

@@ -44,6 +44,16 @@ pub fn normalize(tokens: &mut Vec<TokenWithSpan>, is_embedded: bool) {
         }
     }
     let solid = solid(tokens);
+    for pair in solid.windows(2) {
+        let precedes_join = keyword(&tokens[pair[1].0].token) == K::JOIN;
+        match &mut tokens[pair[0].0].token {
+            // DuckDB's word would be taken for an alias. An ARRAY JOIN has the same form, and is opaque too.
+            Token::Word(word) if precedes_join && word.to_string().eq_ignore_ascii_case("positional") => {
+                word.keyword = K::ARRAY
+            }
+            _ => {}
+        }
+    }
     let word = |position: usize| solid.get(position).map_or(K::NoKeyword, |&(at, _)| keyword(&tokens[at].token));
     let trailer = (1..solid.len()).filter(|&position| solid[position].1 == 0).find(|&position| match word(position) {
         K::OPTION => solid.get(position + 1).is_some_and(|&(at, _)| tokens[at].token == Token::LParen),
@@ -204,6 +214,19 @@ pub fn misreading(query: &ast::Query) -> Option<(Range<usize>, String)> {
                     }
                     _ => ControlFlow::Continue(()),
                 },
+                _ => ControlFlow::Continue(()),
+            }
+        }
+
+        fn pre_visit_table_factor(&mut self, table: &ast::TableFactor) -> ControlFlow<Self::Break> {
+            match table {
+                ast::TableFactor::Table { alias: Some(alias), .. }
+                | ast::TableFactor::Derived { alias: Some(alias), .. }
+                    if !alias.explicit && alias.name.to_string().eq_ignore_ascii_case("any") =>
+                {
+                    let place = offsets(alias.name.span).unwrap_or_default();
+                    ControlFlow::Break((place, "ClickHouse's ANY joins are not supported".into()))
+                }
                 _ => ControlFlow::Continue(()),
             }
         }

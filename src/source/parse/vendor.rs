@@ -191,6 +191,13 @@ impl Place<'_> {
             () if self.is(0, "from") && self.lacks_select() => {
                 Some((1, vec![Token::make_keyword("SELECT"), Token::Mul, Token::make_keyword("FROM")]))
             }
+            // DuckDB's ASOF join is opaque like Snowflake's, whose form it is given.
+            () if self.is(0, "left") && self.is(-1, "asof") => dropped(1 + usize::from(self.is(1, "outer"))),
+            () if self.is(0, "on using") && self.lacks_match_condition() => {
+                let condition =
+                    [Token::make_keyword("MATCH_CONDITION"), Token::LParen, Token::make_keyword("TRUE"), Token::RParen];
+                Some((1, condition.into_iter().chain(self.copied(0..1)).collect()))
+            }
             // These say only how the result is stored or sorted, or how text is encoded.
             () if self.is(0, "into") && self.is(1, "outfile dumpfile") => {
                 dropped(self.length_until(|token| keyword(token) == K::FROM))
@@ -222,6 +229,13 @@ impl Place<'_> {
     fn last_clause(&self) -> K {
         let mut clauses = self.earlier_at_this_depth().map(keyword);
         clauses.find(|word| matches!(word, K::SELECT | K::GROUP | K::ORDER | K::SORT)).unwrap_or(K::NoKeyword)
+    }
+
+    /// Whether this ON or USING belongs to an ASOF join that has no other condition.
+    fn lacks_match_condition(&self) -> bool {
+        let mut words = self.earlier_at_this_depth().map(keyword);
+        words.find(|word| matches!(word, K::JOIN | K::ON | K::MATCH_CONDITION)) == Some(K::JOIN)
+            && words.find(|word| !matches!(word, K::LEFT | K::OUTER)) == Some(K::ASOF)
     }
 
     /// Whether this FROM opens a query, perhaps after its CTEs, that has no SELECT.
