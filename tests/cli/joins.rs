@@ -105,3 +105,14 @@ fn inference_ends_when_copies_keep_growing() {
     let query = json(format!("{} {sql}", crate::generated::writer::SCHEMA), &["--verify"]);
     assert!((1..200).contains(&list(&query["steps"]).len()));
 }
+
+#[test]
+fn the_advice_for_a_narrowed_join_fits_what_narrowed_it() {
+    for (tail, advice) in [
+        ("WHERE r.v = 1", "move the condition into that join's ON"),
+        ("JOIN s ON s.k = r.v", "make the later join an outer join too"),
+        ("WHERE EXISTS (SELECT 1 FROM s WHERE s.k = r.v)", "test the subquery in that join's ON"),
+    ] {
+        explain(format!("SELECT * FROM l LEFT JOIN r ON l.k = r.k {tail}"), &[]).says(advice);
+    }
+}

@@ -92,3 +92,14 @@ fn in_with_several_columns() {
         ("WHERE (l.a, l.b) NOT IN (SELECT r.a, r.b FROM r WHERE r.c = 1)", &[4, 5, 6]),
     ]);
 }
+
+#[test]
+#[rustfmt::skip]
+fn a_grand_total_keeps_its_row_for_an_outer_row_with_no_partner() {
+    assert_rows(&[
+        ("WHERE 0 IN (SELECT count(*) FROM r WHERE r.a = l.a GROUP BY ROLLUP (r.b))", &[4, 6]),
+        ("WHERE 3 IN (SELECT count(*) FROM r WHERE r.a < l.a GROUP BY CUBE (r.b, r.c))", &[5, 6]),
+        ("WHERE 3 = ALL (SELECT grouping(r.b, r.c) FROM r WHERE r.a = l.a GROUP BY ROLLUP (r.b, r.c))", &[4, 6]),
+        ("WHERE EXISTS (SELECT 1 FROM r WHERE r.a > l.a GROUP BY ROLLUP (r.b) HAVING max(r.a) IS NULL)", &[4, 5, 6]),
+    ]);
+}

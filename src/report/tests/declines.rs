@@ -98,7 +98,7 @@ const CASES: &[(&str, &str, &str)] = &[
     ("exists-to-semi-join", "unowned-column",
         "SELECT * FROM x, y WHERE EXISTS (SELECT sum(r.a) FROM r WHERE r.b < z GROUP BY r.c)"),
     ("exists-to-semi-join", "operator",
-        "SELECT a FROM l WHERE EXISTS (SELECT 1 FROM r WHERE r.a < l.a GROUP BY ROLLUP (r.b))"),
+        "SELECT a FROM l WHERE EXISTS (SELECT 1 FROM r WHERE r.a < l.a GROUP BY GROUPING SETS ((r.b), (), ()))"),
     ("not-in-to-anti-join", "plain-anti-join",
         "SELECT a FROM l WHERE a NOT IN (SELECT a FROM r)"),
     ("subquery-to-mark-join", "semi-join",

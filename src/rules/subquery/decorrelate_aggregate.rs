@@ -1,5 +1,6 @@
-use super::domain::{self, Domain, Restoration};
+use super::domain::{self, Domain};
 use super::lift::Lifter;
+use super::restoration::Restoration;
 use crate::rules::prelude::*;
 
 rule! {

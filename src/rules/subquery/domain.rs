@@ -5,8 +5,8 @@
 use std::rc::Rc;
 
 use super::lift::{limit_each, partitioned, rebuilt, without_order};
+use super::restoration::Restoration;
 use crate::catalog::Name;
-use crate::plan::functions::{Class, OnEmpty};
 use crate::rules::prelude::*;
 
 /// Why the outer values cannot be carried through `right`, if there is a reason.
@@ -31,7 +31,7 @@ pub fn obstacle(right: &Plan, left: &ColumnSet) -> Option<Obstacle> {
     let blocker = right.nodes().filter(|node| reads_outer(node)).find(|node| match node.operator() {
         Operator::Opaque(_) => true,
         Operator::With(_) => reads_outer(node.input()),
-        Operator::Aggregate(aggregate) => aggregate.sets.is_some() && aggregate.has_empty_set(),
+        Operator::Aggregate(aggregate) => aggregate.sets.iter().flatten().filter(|set| set.is_empty()).count() > 1,
         Operator::Limit(_) => node.is_correlated(),
         Operator::SetOperation(set) => !set.is_paired(),
         _ => false,
@@ -147,7 +147,7 @@ impl Domain {
         }
         match plan.operator() {
             Operator::Join(join) => self.through_join(plan, join),
-            Operator::Aggregate(aggregate) if aggregate.is_global() => {
+            Operator::Aggregate(aggregate) if aggregate.has_empty_set() => {
                 let (Bound { plan: grouped, values: keys }, Bound { plan: domain, values }) =
                     (self.group(plan), self.fresh());
                 let (grouped, restoration) = Restoration::new(grouped, aggregate, false);
@@ -213,7 +213,7 @@ impl Domain {
         }
     }
 
-    /// Groups by the domain too. An aggregate without keys then loses its row for no input.
+    /// Groups by the domain too. A grand total then loses its row for no input.
     pub fn group(&self, plan: &Plan) -> Bound {
         let Bound { plan: input, values } = self.push(plan.input());
         let mut operator = self.reworded(plan, &values);
@@ -271,65 +271,6 @@ impl Domain {
         };
         let items: Vec<Item> = values.iter().zip(&other.values).map(merged).collect();
         Bound { values: items.iter().map(|item| item.column.clone()).collect(), plan: joined.extended(items) }
-    }
-}
-
-/// Gives an aggregate's columns their values for no input, where a left join found no group.
-pub struct Restoration {
-    /// Definitions of the aggregate's own columns, over the join.
-    pub items: Vec<Item>,
-    /// The aggregate over no rows, for values that we cannot write down.
-    empty_row: Option<Plan>,
-}
-
-impl Restoration {
-    /// Also returns `grouped` with new columns for the values that need restoring.
-    pub fn new(grouped: Plan, original: &Aggregate, prefer_empty_row: bool) -> (Plan, Self) {
-        let Operator::Aggregate(mut aggregate) = grouped.operator().clone() else {
-            unreachable!("grouping gives an aggregate")
-        };
-        let class = |call: &Item| call.expr.op().class();
-        let needs_row = prefer_empty_row
-            || original
-                .calls
-                .iter()
-                .any(|call| !matches!(class(call), Some(Class::Aggregate(OnEmpty::Null | OnEmpty::Zero))));
-        let rows = Item::of(&Expr::call("count", Vec::new()));
-        let unread: Vec<Column> = grouped.input().outputs().union(grouped.outer_columns()).to_vec();
-        let stand_ins: Vec<Column> = unread.iter().map(Column::twin).collect();
-        let (mut items, mut over_nothing) = (Vec::new(), Vec::new());
-        for call in
-            aggregate.calls.iter_mut().filter(|call| needs_row || class(call) == Some(Class::Aggregate(OnEmpty::Zero)))
-        {
-            let found = call.column.twin();
-            let value = if needs_row {
-                over_nothing.push(Item::new(
-                    Column::named(&format!("if_empty{}", items.len() + 1), found.ty),
-                    Substitution::renaming(&unread, &stand_ins).expr(&call.expr),
-                ));
-                Expr::new(
-                    Op::Case,
-                    vec![
-                        Expr::from(&rows.column).test(Test::Null),
-                        Expr::from(&over_nothing[items.len()].column),
-                        Expr::from(&found),
-                    ],
-                )
-            } else {
-                Expr::call("coalesce", vec![Expr::from(&found), Expr::integer(0)])
-            };
-            items.push(Item::new(std::mem::replace(&mut call.column, found), value));
-        }
-        let empty_row = needs_row.then(|| {
-            aggregate.calls.push(rows);
-            Plan::empty(&stand_ins).under(Operator::Aggregate(Aggregate::new(Vec::new(), over_nothing)))
-        });
-        (grouped.with_operator(Operator::Aggregate(aggregate)), Self { items, empty_row })
-    }
-
-    /// The join, with whatever else `items` read.
-    pub fn over(&self, join: Plan) -> Plan {
-        self.empty_row.iter().fold(join, |join, row| made_join(JoinKind::Inner, Vec::new(), join, row.clone()))
     }
 }
 

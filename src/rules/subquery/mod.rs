@@ -3,6 +3,7 @@
 mod domain;
 mod host;
 mod lift;
+mod restoration;
 
 family![
     count_to_exists,

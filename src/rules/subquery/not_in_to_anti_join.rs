@@ -50,6 +50,7 @@ fn null_hazard(host: &Host, nullable: &[Expr]) -> Obstacle {
         (1, true) => "every outer row whose subquery returns it",
         _ => "every row that the other columns do not tell apart from it",
     };
+    let too = if theirs.is_empty() { "" } else { " too" };
     let effects = [
         (!theirs.is_empty()).then(|| {
             format!(
@@ -57,7 +58,7 @@ fn null_hazard(host: &Host, nullable: &[Expr]) -> Obstacle {
                 and_list(&theirs)
             )
         }),
-        (!ours.is_empty()).then(|| format!("A NULL in {} makes its comparisons unknown too.", and_list(&ours))),
+        (!ours.is_empty()).then(|| format!("A NULL in {} makes its comparisons unknown{too}.", and_list(&ours))),
     ];
     let why = format!(
         "{} A plain anti join would return those rows.",
