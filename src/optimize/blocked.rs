@@ -104,7 +104,9 @@ impl<'a> Inspector<'a> {
         for &(rule, runs) in &self.rules {
             let firing =
                 (rule.apply)(&site).filter(|_| rule.by_default && (!runs || self.rule_set.engine != Engine::Default));
-            found.extend(declines.borrow_mut().drain(..).map(|obstacle| (rule, obstacle)));
+            if !declines.borrow().is_empty() {
+                found.extend(declines.take().into_iter().map(|obstacle| (rule, obstacle)));
+            }
             // Several rules could take one subquery. The first is the one that the default profile uses.
             if let Some(firing) = firing.filter(|_| !(rule.stage == Stage::Unnest && subquery_was_named)) {
                 subquery_was_named |= rule.stage == Stage::Unnest;

@@ -29,7 +29,8 @@ fn commas<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     use std::fmt::Write;
     let mut text = String::with_capacity(128);
     for item in items {
-        write!(text, "{}{item}", if text.is_empty() { "" } else { ", " }).unwrap_or_default();
+        text += if text.is_empty() { "" } else { ", " };
+        write!(text, "{item}").unwrap_or_default();
     }
     text
 }
@@ -45,7 +46,7 @@ fn conjunction(conjuncts: &[Conjunct]) -> String {
 
 /// The items without those that a following `t.*` covers.
 fn without_starred(items: &[Item]) -> Vec<&Item> {
-    let mut shown: Vec<&Item> = Vec::new();
+    let mut shown: Vec<&Item> = Vec::with_capacity(items.len());
     for item in items {
         let covered = |last: &&Item| {
             let qualifier = |item: &Item| item.expr.as_column().map(|column| column.qualifier.clone());
@@ -306,22 +307,18 @@ impl Plan {
 }
 
 fn scan_detail(scan: &Scan) -> String {
-    let mut detail = scan.title();
+    let mut detail = String::with_capacity(256) + &scan.title();
     if scan.pruned {
-        let names = scan
-            .columns
-            .iter()
-            .map(|(_, column)| if column.is_rest() { "...".into() } else { column.name.to_string() });
-        detail += &format!(" [{}]", commas(names));
+        let names =
+            scan.columns.iter().map(|(_, column)| if column.is_rest() { &"..." as &dyn Display } else { &column.name });
+        detail.extend([" [", &commas(names), "]"]);
     }
     if !scan.filters.is_empty() {
-        detail += &format!("  where {}", conjunction(&scan.filters));
+        detail.extend(["  where ", &conjunction(&scan.filters)]);
     }
     if !scan.dynamic_filters.is_empty() {
-        detail += &format!(
-            "  dynamic {}",
-            commas(scan.dynamic_filters.iter().map(|(column, key)| format!("{column} from {key}")))
-        );
+        let filters = scan.dynamic_filters.iter().map(|(column, key)| format!("{column} from {key}"));
+        detail.extend(["  dynamic ", &commas(filters)]);
     }
     detail
 }

@@ -80,7 +80,7 @@ impl Page<'_> {
     }
 
     fn painted(&self, text: &str, paint: Style) -> Line {
-        let mut line = Line::default();
+        let mut line = Line::roomy();
         line.push(text, self.style.color.then_some(paint));
         line
     }
@@ -152,7 +152,8 @@ impl Page<'_> {
     fn hanging(&mut self, label: &Line, column: usize, text: &str, paint: Option<Style>) {
         let widest = if column > 4 { self.width() } else { self.width().min(WIDEST_PROSE) };
         for (at, piece) in wrap(&harmless(text), widest.saturating_sub(column).max(16)).enumerate() {
-            let mut line = if at == 0 { label.clone() } else { Line::default() };
+            let mut line = Line::roomy();
+            line.append(Some(label).filter(|_| at == 0));
             line.pad_to(column);
             line.push(piece, paint.filter(|_| self.style.color));
             self.line(&line.text);
@@ -191,7 +192,7 @@ impl Page<'_> {
         let widths: Vec<usize> =
             columns.iter().map(|column| column.iter().map(|line| line.width).max().unwrap_or(0)).collect();
         for row in 0..columns.iter().map(Vec::len).max().unwrap_or(0) {
-            let mut line = Line::default();
+            let mut line = Line::roomy();
             for (at, column) in columns.iter().enumerate() {
                 line.append(if at > 0 { Some(divider) } else { None });
                 let end = line.width + widths[at];
@@ -209,9 +210,13 @@ impl Page<'_> {
         drawn.set_content_arrangement(ContentArrangement::Dynamic).set_width(self.width().min(400) as u16);
         drawn.set_header(cells(&table.header)).add_rows(table.rows.iter().map(|row| cells(row)));
         // A short column is not worth wrapping.
-        let widths = drawn.column_max_content_widths();
+        let widest = |at: usize| {
+            let cells = table.rows.iter().chain([&table.header]).filter_map(|row| row.get(at));
+            cells.map(|cell| width_of(&harmless(cell))).fold(1, usize::max)
+        };
+        let widths = (0..table.header.len()).map(widest);
         drawn.column_iter_mut().zip(widths).filter(|(_, width)| *width <= 6).for_each(|(column, width)| {
-            column.set_constraint(ColumnConstraint::Absolute(Width::Fixed(width + 2)));
+            column.set_constraint(ColumnConstraint::Absolute(Width::Fixed(width as u16 + 2)));
         });
         let caption = (!table.caption.is_empty()).then(|| self.painted(&harmless(&table.caption), Style::new().bold()));
         let mut width = None;

@@ -65,7 +65,8 @@ pub fn blocks(report: &Report, view: &View) -> Vec<Block> {
 
 /// The query, under the line numbers that the reasons cite.
 pub fn echo(report: &Report) -> Option<Block> {
-    let span = Some(report.span()).filter(|span| span.text().len() < 2_000)?;
+    let is_short = |text: &str| text.lines().filter(|line| !line.trim().is_empty()).nth(MOST_ECHOED_LINES).is_none();
+    let span = Some(report.span()).filter(|span| span.text().len() < 2_000 && is_short(span.text()))?;
     let (mut offset, last) = (span.range().start, span.last_line());
     let numbered = |line: &str| {
         let number = span.file.line_at(offset + line.len() - line.trim_start().len());
@@ -73,8 +74,7 @@ pub fn echo(report: &Report) -> Option<Block> {
         let gutter = if last > 1 { format!("{number:0$}  ", last.to_string().len()) } else { String::new() };
         (!line.trim().is_empty()).then(|| gutter + line)
     };
-    let lines: Vec<String> = span.text().split('\n').filter_map(numbered).collect();
-    (lines.len() <= MOST_ECHOED_LINES).then(|| Block::Code(lines.join("\n")))
+    Some(Block::Code(span.text().split('\n').filter_map(numbered).collect::<Vec<_>>().join("\n")))
 }
 
 fn preamble(report: &Report) -> Vec<Block> {

@@ -127,8 +127,10 @@ fn unshared(node: &Plan, shared: &FxHashSet<usize>, fold: bool) -> Branch {
 
 /// The largest subtrees that are in both plans. Taking nodes by falling size never enters one of them.
 fn shared_subtrees(before: &Plan, after: &Plan) -> FxHashSet<usize> {
-    let mut nodes = vec![(before, 0), (after, 1)];
-    let mut pending = BinaryHeap::from([0, 1].map(|at| (nodes[at].0.size(), nodes[at].0.address(), at)));
+    let mut nodes = Vec::with_capacity(32);
+    nodes.extend([(before, 0), (after, 1)]);
+    let mut pending = BinaryHeap::with_capacity(16);
+    pending.extend([0, 1].map(|at| (nodes[at].0.size(), nodes[at].0.address(), at)));
     let mut shared = FxHashSet::default();
     while let Some((_, address, at)) = pending.pop() {
         let (node, side) = nodes[at];

@@ -39,7 +39,7 @@ pub(super) fn tokenize(
         }
         range.end - rest.len()
     };
-    let mut tokens = Vec::with_capacity(text.len() / 2);
+    let mut tokens = Vec::with_capacity(text.len().min(1 << 15));
     if let Err(error) = Tokenizer::new(dialect.grammar(), text).tokenize_with_location_into_buf(&mut tokens) {
         let at = offset_of(error.location);
         return Err(Diagnostic::error(file.span(at..at + 1), format!("syntax error: {}", error.message)));
@@ -116,7 +116,7 @@ impl Tokens {
     /// The text of `span` without comments or line breaks.
     pub fn one_line(&self, span: &Span) -> String {
         let first = self.list.partition_point(|token| range_of(token).end <= span.range().start);
-        let (mut line, mut end) = (String::new(), span.range().start);
+        let (mut line, mut end) = (String::with_capacity(span.range().len()), span.range().start);
         for range in self.list[first..].iter().map(range_of).take_while(|range| range.start < span.range().end) {
             let text = &span.file.text[range.clone()];
             let spaced = range.start > end && text != ")" && !line.ends_with('(');

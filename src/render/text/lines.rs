@@ -20,6 +20,7 @@ pub fn harmless(text: &str) -> Cow<'_, str> {
         .into()
 }
 
+#[inline]
 pub fn width_of(text: &str) -> usize {
     if text.is_ascii() { text.len() } else { text.width() }
 }
@@ -50,8 +51,9 @@ fn wrap_before<'a>(text: &'a str, width: usize, words: &'static [&str]) -> impl 
         };
         let Some(end) = end else { return Some(text) };
         let space = if text[end..].starts_with(' ') { Some(end) } else { text[..end].rfind(' ').filter(|&at| at > 0) };
-        let starts = |word: &str, at: usize| text.as_bytes()[at] == b' ' && text[at..end].starts_with(word);
-        let connective = words.iter().find_map(|word| (end / 2 + 1..end).rfind(|&at| starts(word, at)));
+        // `contains` is far quicker than `rfind`, and most lines have neither word.
+        let mut present = words.iter().filter(|word| text[..end].contains(*word));
+        let connective = present.find_map(|word| text[..end].rfind(word).filter(|&at| at * 2 > end));
         let cut = connective.or(space).unwrap_or(end);
         rest = Some(text[cut..].trim_start()).filter(|rest| !rest.is_empty());
         Some(text[..cut].trim_end())
@@ -66,6 +68,12 @@ pub struct Line {
 }
 
 impl Line {
+    /// An empty line that will seldom have to grow.
+    pub fn roomy() -> Self {
+        Self { text: String::with_capacity(160), width: 0 }
+    }
+
+    #[inline]
     pub fn push(&mut self, text: &str, paint: Option<Style>) {
         self.width += width_of(text);
         match paint {

@@ -31,8 +31,8 @@ pub fn lines(root: &Branch, width: usize, sign: Option<char>, style: &TextStyle)
         width,
         sign,
         deepest,
-        lines: Vec::new(),
-        guides: String::new(),
+        lines: Vec::with_capacity(16),
+        guides: String::with_capacity(64),
         postponed: VecDeque::new(),
         parts: 0,
     };
@@ -69,7 +69,7 @@ impl<'a> Drawing<'a> {
     }
 
     fn start(&self, changed: bool, tail: &str) -> Line {
-        let mut line = Line { text: String::with_capacity(self.width.min(160) + 32), width: 0 };
+        let mut line = Line::roomy();
         match self.sign {
             Some(sign) if changed => line.push(if sign == '-' { "- " } else { "+ " }, self.paint(self.change_paint())),
             Some(_) => line.push("  ", None),
