@@ -1,6 +1,7 @@
 //! Function calls. Aggregates and window functions are set aside for their own operators.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use sqlparser::ast::{self, Expr as E, FunctionArg, FunctionArgExpr, FunctionArguments};
 
@@ -8,7 +9,7 @@ use super::{Binder, Result};
 use crate::catalog::Name;
 use crate::plan::functions::{self, Class, OnEmpty};
 use crate::plan::{Call, Column, ColumnKind, Expr, Item, Op, SortKey, SubqueryKind, Syntax, WindowCall};
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, offsets};
 
 pub fn is_time_unit(expr: &E) -> bool {
     const UNITS: &str = "year yy yyyy isoyear quarter qq q month mm m week wk ww isoweek iso_week weekday dw dow day \
@@ -119,23 +120,24 @@ impl Binder<'_> {
             ast::WindowType::WindowSpec(spec) => spec.clone(),
             ast::WindowType::NamedWindow(name) => based_on(name),
         };
+        let source = Arc::clone(&self.source);
+        let mut exclusion = source.tokens.frame_exclusion(span.range().start);
         for _ in 0..=self.scope().named_windows.len() {
             let Some(name) = spec.window_name.take() else { break };
-            let base = match self
-                .scope()
-                .named_windows
-                .iter()
-                .find(|definition| definition.0.value.eq_ignore_ascii_case(&name.value))
-            {
-                Some(ast::NamedWindowDefinition(_, ast::NamedWindowExpr::WindowSpec(base))) => base.clone(),
-                Some(ast::NamedWindowDefinition(_, ast::NamedWindowExpr::NamedWindow(other))) => based_on(other),
-                None => {
-                    return Err(Diagnostic::error(
-                        self.touch(name.span),
-                        format!("no window named `{name}` is defined"),
-                    ));
-                }
+            let is_named =
+                |definition: &&ast::NamedWindowDefinition| definition.0.value.eq_ignore_ascii_case(&name.value);
+            let Some(ast::NamedWindowDefinition(defined, base)) =
+                self.scope().named_windows.iter().find(is_named).cloned()
+            else {
+                return Err(Diagnostic::error(self.touch(name.span), format!("no window named `{name}` is defined")));
             };
+            let base = match base {
+                ast::NamedWindowExpr::WindowSpec(base) => base,
+                ast::NamedWindowExpr::NamedWindow(other) => based_on(&other),
+            };
+            if spec.window_frame.is_none() {
+                exclusion = offsets(defined.span).and_then(|place| source.tokens.frame_exclusion(place.start));
+            }
             spec = ast::WindowSpec {
                 window_name: base.window_name,
                 partition_by: [base.partition_by, spec.partition_by].concat(),
@@ -149,9 +151,10 @@ impl Binder<'_> {
             .iter()
             .map(|key| Ok(sort_key(self.expr(&key.expr)?, &key.options)))
             .collect::<Result<Vec<_>>>()?;
+        let exclusion = exclusion.map(|words| format!(" {words}")).unwrap_or_default();
         let frame: Option<Rc<str>> = spec.window_frame.map(|frame| match frame.end_bound {
-            Some(end) => format!("{} BETWEEN {} AND {end}", frame.units, frame.start_bound).into(),
-            None => format!("{} {}", frame.units, frame.start_bound).into(),
+            Some(end) => format!("{} BETWEEN {} AND {end}{exclusion}", frame.units, frame.start_bound).into(),
+            None => format!("{} {}{exclusion}", frame.units, frame.start_bound).into(),
         });
         let windows = &mut self.scope().windows;
         let is_same = |call: &&WindowCall| {

@@ -43,8 +43,12 @@ impl Binder<'_> {
     pub(super) fn select(&mut self, select: &ast::Select, order_by: Option<&ast::OrderBy>) -> Result<Bound> {
         let span = self.touch(select.select_token.0.span);
         let mut from = self.sources(select)?;
-        if !select.connect_by.is_empty() {
-            from = self.opaque("CONNECT BY", OpaqueForm::Unwritable, vec![from], Some(Name::new("level")));
+        if let Some(clause) = select.connect_by.first() {
+            // The reader gives DuckDB's USING SAMPLE this form.
+            let is_sample = matches!(clause, ast::ConnectByKind::ConnectBy { connect_token, .. }
+                if self.touch(connect_token.0.span).text().to_lowercase().starts_with("using"));
+            let (what, added) = if is_sample { ("sample", None) } else { ("CONNECT BY", Some(Name::new("level"))) };
+            from = self.opaque(what, OpaqueForm::Unwritable, vec![from], added);
         }
         let scope = Scope { named_windows: select.named_window.clone(), ..Scope::over(from.fields) };
         let (mut clauses, mut scope) = self.in_scope(scope, |binder| binder.clauses(select, order_by))?;

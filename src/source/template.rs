@@ -1,4 +1,4 @@
-//! Templates: dbt's Jinja, and `${name}` as Hive and shells write it.
+//! Templates: dbt's Jinja, `${name}` as Hive and shells write it, and Python's `{name}`.
 //!
 //! Two ranges of private-use characters travel through the expansion. One says which line of the user's file the
 //! next text came from, and the other stands for a value that we do not know.
@@ -29,6 +29,7 @@ pub fn expand(file: &Arc<SourceFile>, options: &ReadOptions) -> Result<Option<Ex
     let rendered = match jinja::render(file, options, &unknowns, &mut choices)? {
         Some(rendered) => rendered,
         None if file.text.contains("${") => with_line_marks(&file.text, 1),
+        None if is_format_string(&file.text) => with_dollars(&with_line_marks(&file.text, 1)),
         None => return Ok(None),
     };
     let too_long = || Diagnostic::error(file.span(0..0), "the template expands to more than 8 MiB, which is the limit");
@@ -43,6 +44,30 @@ pub fn expand(file: &Arc<SourceFile>, options: &ReadOptions) -> Result<Option<Ex
     }
     let choices = choices.into_iter().map(|text| Choice { text, at: None }).collect();
     Ok(Some(Expansion { file: file.expanded(text, lines), choices }))
+}
+
+/// Whether the text goes on with `name}`.
+fn closes_field(after_brace: &str) -> bool {
+    after_brace.starts_with(|c: char| c.is_alphabetic() || c == '_')
+        && after_brace.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_').starts_with('}')
+}
+
+/// Outside strings and comments, `{name}` is SQL in no dialect.
+fn is_format_string(text: &str) -> bool {
+    text.contains('{') && super::split::code_outline(text).split('{').skip(1).any(closes_field)
+}
+
+/// Writes each `{name}`, and MyBatis's `#{name}`, as `${name}`.
+fn with_dollars(text: &str) -> String {
+    let mut pieces = text.split('{');
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |mut text, piece| {
+        if closes_field(piece) {
+            text.truncate(text.strip_suffix('#').unwrap_or(&text).len());
+            text.push('$');
+        }
+        text + "{" + piece
+    })
 }
 
 fn line_mark(line: u32) -> char {

@@ -138,6 +138,19 @@ impl Tokens {
         self.list[..end].last().map_or("", |token| &self.span.file.text[range_of(token)])
     }
 
+    /// `EXCLUDE ...` in the first window specification after `offset`, which the syntax tree has no place for.
+    pub fn frame_exclusion(&self, offset: usize) -> Option<&str> {
+        let rest = &self.list[self.list.partition_point(|token| range_of(token).start <= offset)..];
+        let mut depth = 0;
+        let mut outermost = rest.iter().filter(|token| {
+            depth += nesting(&token.token);
+            depth == 0
+        });
+        outermost.find(|token| matches!(keyword(&token.token), Keyword::OVER | Keyword::AS))?;
+        let closing = &self.span.file.text[range_of(outermost.next()?)];
+        closing.strip_suffix(')').map(str::trim).filter(|words| !words.is_empty())
+    }
+
     /// The nearest `word` at or before `offset`, which places a clause that the syntax tree does not.
     pub fn keyword_before(&self, offset: usize, word: Keyword) -> Option<Span> {
         let end = self.list.partition_point(|token| range_of(token).start <= offset);

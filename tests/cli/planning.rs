@@ -122,3 +122,34 @@ fn a_star_puts_a_using_column_where_the_dialect_does() {
     explain(sql, &["--dialect", "postgres"]).says("Project l.k, l.v, r.w");
     explain(sql, &["--dialect", "duckdb"]).says("Project l.v, l.k, r.w");
 }
+
+#[test]
+fn rarer_syntax_keeps_its_meaning() {
+    for (sql, shown) in [
+        ("SELECT a FROM t WHERE a NOT IN :ids", "where t.a NOT IN UNNEST(:ids)"),
+        ("SELECT a FROM t WHERE a IN ? AND b = ?", "IN UNNEST($1) AND t.b = $2"),
+        ("SELECT a FROM t WHERE d < current_date + 30 days", "+ INTERVAL '30 days'"),
+        ("SELECT a + 1 days FROM t WHERE a IN ?", "t.a + 1 AS days"),
+        ("SELECT a FROM t WHERE d < now() - INTERVAL '1:30' HOUR_MINUTE", "INTERVAL '1:30 HOUR_MINUTE'"),
+        ("SELECT a FROM t WHERE a SOUNDS LIKE 'x'", "where t.a SOUNDS LIKE 'x'"),
+        ("SELECT a FROM t FOR VERSION AS OF 3 WHERE a = 1", "where t.a = 1"),
+        ("SELECT a FROM t FOR TIMESTAMP AS OF TIMESTAMP '2024-01-01' WHERE a = 1", "where t.a = 1"),
+        ("SELECT APPROXIMATE COUNT(DISTINCT a) FROM t", "Aggregate count(DISTINCT t.a)"),
+        ("SELECT a FROM t WHERE a = 1 USING SAMPLE 10% (bernoulli) ORDER BY a", "We do not model the sample"),
+        ("SELECT a FROM t TABLESAMPLE 10% WHERE a = 1", "We do not model the sample"),
+        ("SELECT a FROM t TABLESAMPLE reservoir(20%) WHERE a = 1", "We do not model the sample"),
+    ] {
+        explain(sql, &["--width", "200"]).exits(0).says(shown);
+    }
+}
+
+#[test]
+fn a_frame_keeps_its_exclusion() {
+    let sql = "CREATE TABLE t (g INT, x INT); INSERT INTO t VALUES (1, 1), (1, 2), (1, 4), (2, 8);
+        SELECT * FROM (SELECT g, sum(x) OVER (PARTITION BY g ORDER BY (x) ROWS 9 PRECEDING EXCLUDE CURRENT ROW) AS a,
+            sum(x) OVER (PARTITION BY g ORDER BY x ROWS 9 PRECEDING) AS b, sum(x) FILTER (WHERE x > 0) OVER w AS c
+        FROM t WINDOW w AS (PARTITION BY g ORDER BY x RANGE BETWEEN CURRENT ROW AND 9 FOLLOWING EXCLUDE GROUP)) d
+        WHERE g = 1 ORDER BY b";
+    let rows = serde_json::json!([[1, null, 1, 6], [1, 1, 3, 4], [1, 3, 7, null]]);
+    assert_eq!(json(sql, &["--rows"])["result"], rows);
+}

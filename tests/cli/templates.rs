@@ -52,3 +52,13 @@ fn an_error_in_a_template_names_the_users_line() {
     explain("SELECT 1\nFROM t\n{% if %}", &[]).exits(2).says("<stdin>:3:").says("the template cannot be expanded");
     explain("{% for n in range(9) %}\n{% endfor %}\nSELECT a FROM t WHERE ‘", &[]).exits(2).says("<stdin>:3:");
 }
+
+#[test]
+fn fields_of_a_format_string_are_variables() {
+    let sql = "SELECT * FROM {dataset}.orders_{year}\nWHERE total > {least} AND day = '{day}' AND shop = #{shop}";
+    explain(sql, &["--var", "year=2024", "--var", "least=5", "--width", "200"])
+        .exits(0)
+        .says("orders_2024.total > 5 AND orders_2024.day = :day AND orders_2024.shop = :shop")
+        .says("The template's dataset is unknown");
+    explain("SELECT * FROM t WHERE tags = '{new}' -- {why}", &[]).says("t.tags = '{new}'");
+}

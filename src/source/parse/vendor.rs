@@ -39,6 +39,12 @@ fn name(text: String) -> Token {
     Token::Word(Word { value: text, quote_style: None, keyword: K::NoKeyword })
 }
 
+/// Such as `HOUR_MINUTE`.
+fn is_compound_unit(word: &str) -> bool {
+    word.split_once('_')
+        .is_some_and(|(first, _)| ["year", "day", "hour", "minute", "second"].contains(&&*first.to_lowercase()))
+}
+
 struct Place<'a> {
     tokens: &'a [TokenWithSpan],
     at: usize,
@@ -53,6 +59,10 @@ impl Place<'_> {
     fn is(&self, offset: isize, words: &str) -> bool {
         matches!(self.token(offset), Token::Word(word) if word.quote_style.is_none()
             && words.split(' ').any(|wanted| word.value.eq_ignore_ascii_case(wanted)))
+    }
+
+    fn ends_item(&self, offset: isize) -> bool {
+        *self.token(offset) == Token::Comma || self.is(offset, "from")
     }
 
     fn touches_next(&self) -> bool {
@@ -100,6 +110,16 @@ impl Place<'_> {
             word if self.is(0, "glob match") && *self.token(1) != Token::LParen => {
                 (1, vec![Token::CustomBinaryOperator(word.to_string().to_uppercase())])
             }
+            _ if self.is(0, "sounds") && self.is(1, "like") => {
+                (2, vec![Token::CustomBinaryOperator("SOUNDS LIKE".into())])
+            }
+            Token::Mod
+                if self.is(-2, "tablesample")
+                    || self.is(-3, "tablesample")
+                    || self.is(-4, "tablesample") && *self.token(1) == Token::RParen =>
+            {
+                (1, keywords("PERCENT"))
+            }
             _ if self.is(0, "isnull") && *self.token(1) != Token::LParen => (1, keywords("IS NULL")),
             // SQLite's IS takes any operand. A bare word there is more likely a slip for NULL.
             _ if self.is(0, "is")
@@ -123,6 +143,19 @@ impl Place<'_> {
             }
             (Token::Mod, _) if !self.follows_operand() && self.is(1, "s d") => {
                 (2, vec![Token::Placeholder("?".into())])
+            }
+            // Db2 writes `+ 30 days`, and so does the TPC-DS kit. At the end of a select item it is an alias.
+            (Token::Number(count, _), unit) if self.is(1, "days months years") && !self.ends_item(2) => {
+                let is_added = matches!(self.token(-1), Token::Plus | Token::Minus);
+                is_added.then(|| {
+                    (2, vec![Token::make_keyword("INTERVAL"), Token::SingleQuotedString(format!("{count} {unit}"))])
+                })?
+            }
+            // MySQL's compound units.
+            (Token::Number(count, _) | Token::SingleQuotedString(count), Token::Word(unit))
+                if self.is(-1, "interval") && is_compound_unit(&unit.value) =>
+            {
+                (2, vec![Token::SingleQuotedString(format!("{count} {unit}"))])
             }
             // Hive lets a name start with digits.
             (Token::Number(digits, _), Token::Word(rest)) if self.touches_next() && rest.keyword == K::NoKeyword => {
@@ -178,6 +211,13 @@ impl Place<'_> {
     fn clause(&self) -> Option<Respelling> {
         let dropped = |length| Some((length, Vec::new()));
         match () {
+            // Database drivers expand a parameter into a list.
+            () if self.is(0, "in") && matches!(self.token(1), Token::Placeholder(_) | Token::Colon) => {
+                let length = 2 + usize::from(*self.token(1) == Token::Colon);
+                self.tokens.get(self.at + length - 1)?;
+                let list = [Token::LParen].into_iter().chain(self.copied(1..length)).chain([Token::RParen]);
+                Some((length, keywords("IN UNNEST").into_iter().chain(list).collect()))
+            }
             // Hints and locks say nothing about which rows are returned.
             () if self.is(0, "hash loop merge remote directed") && self.is(1, "join") => {
                 dropped(1).filter(|_| self.is(-1, "inner left right full outer cross"))
@@ -191,6 +231,27 @@ impl Place<'_> {
             () if self.is(0, "from") && self.lacks_select() => {
                 Some((1, vec![Token::make_keyword("SELECT"), Token::Mul, Token::make_keyword("FROM")]))
             }
+            // Which version of a table is read has no bearing on where its filters go.
+            () if self.is(0, "for") && self.is(1, "version timestamp") && self.is(2, "as") => dropped(1),
+            () if self.is(0, "reservoir") && self.is(-1, "tablesample") => dropped(1),
+            // DuckDB samples the whole FROM clause, which is where CONNECT BY puts its opaque operator.
+            () if self.is(0, "using") && self.is(1, "sample") => {
+                let ends = |token: &Token| {
+                    matches!(
+                        keyword(token),
+                        K::ORDER | K::LIMIT | K::UNION | K::EXCEPT | K::INTERSECT | K::WHERE | K::GROUP
+                    )
+                };
+                Some((self.length_until(ends), keywords("CONNECT BY TRUE")))
+            }
+            // The parenthesis comes to stand for these words, and the binder reads them there.
+            () if self.is(0, "exclude")
+                && self.is(1, "current group ties no")
+                && self.is(-1, "row preceding following") =>
+            {
+                Some((self.length_until(|_| false) + 1, vec![Token::RParen]))
+            }
+            () if self.is(0, "approximate") && self.is(1, "count percentile_disc") => dropped(1),
             // DuckDB's ASOF join is opaque like Snowflake's, whose form it is given.
             () if self.is(0, "left") && self.is(-1, "asof") => dropped(1 + usize::from(self.is(1, "outer"))),
             () if self.is(0, "on using") && self.lacks_match_condition() => {
