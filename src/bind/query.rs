@@ -118,6 +118,13 @@ impl Binder<'_> {
             );
             return Err(crate::source::Diagnostic::error(spans.swap_remove(odd - 1), message));
         }
+        let is_untyped = |branch: &Bound| {
+            let mut values = branch.columns.iter().map(|column| defining_expr(&branch.plan, column));
+            values.any(|value| value.ty() == Type::Unknown && !value.columns().is_empty())
+        };
+        if !is_open && branches.iter().any(is_untyped) {
+            self.assume(format!("the columns that {operator} pairs have one type, where we do not know theirs"));
+        }
         let column = |(at, first): (usize, &Column)| {
             let values: Vec<Expr> = branches
                 .iter()

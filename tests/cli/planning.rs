@@ -153,3 +153,11 @@ fn a_frame_keeps_its_exclusion() {
     let rows = serde_json::json!([[1, null, 1, 6], [1, 1, 3, 4], [1, 3, 7, null]]);
     assert_eq!(json(sql, &["--rows"])["result"], rows);
 }
+
+#[test]
+fn a_union_of_unknown_types_says_what_it_assumes() {
+    let (sql, assumption) =
+        ("SELECT a, NULL FROM t UNION SELECT d, 1 FROM u", "the columns that UNION pairs have one type");
+    explain(sql, &[]).says(assumption);
+    assert!(!explain(format!("{SCHEMA} {sql}"), &[]).exits(0).has(assumption));
+}
