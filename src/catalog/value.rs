@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::fmt;
 
-use chrono::{NaiveDate, NaiveDateTime, NaiveTime};
+use chrono::{Months, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
 
 use super::Type;
 
@@ -27,6 +27,18 @@ impl Value {
         let formats = ["%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%d %H:%M"];
         let date = NaiveDate::parse_from_str(text, "%Y-%m-%d").ok().map(NaiveDateTime::from);
         date.or_else(|| formats.iter().find_map(|format| NaiveDateTime::parse_from_str(text, format).ok()))
+    }
+
+    /// This time moved by an amount such as `3 months` or `1 day 2 hours`. A bare number counts days.
+    pub fn shifted(&self, amount: &str, forwards: bool) -> Option<Value> {
+        let amount = amount.to_lowercase();
+        let words: Vec<&str> = amount.split_whitespace().collect();
+        let add = |time, term: &[&str]| {
+            let count = i64::from(term[0].parse::<i32>().ok()?);
+            let unit = term.get(1).copied().or((words.len() == 1).then_some("day"))?;
+            add_units(time, if forwards { count } else { -count }, unit)
+        };
+        words.chunks(2).try_fold(self.as_time()?, add).map(Value::time)
     }
 
     pub fn as_number(&self) -> Option<f64> {
@@ -104,5 +116,24 @@ impl fmt::Display for Value {
             Value::Real(number) => write!(f, "{number:?}"),
             Value::Text(text) => f.write_str(text),
         }
+    }
+}
+
+fn add_units(time: NaiveDateTime, count: i64, unit: &str) -> Option<NaiveDateTime> {
+    let by_months = |each: i64| {
+        let months = Months::new(u32::try_from((count * each).abs()).ok()?);
+        if count < 0 { time.checked_sub_months(months) } else { time.checked_add_months(months) }
+    };
+    let by_seconds = |each: i64| time.checked_add_signed(TimeDelta::try_seconds(count * each)?);
+    match unit.trim_end_matches('s') {
+        "year" => by_months(12),
+        "quarter" => by_months(3),
+        "month" => by_months(1),
+        "week" => by_seconds(604_800),
+        "day" => by_seconds(86_400),
+        "hour" => by_seconds(3_600),
+        "minute" => by_seconds(60),
+        "second" => by_seconds(1),
+        _ => None,
     }
 }

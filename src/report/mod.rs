@@ -127,8 +127,8 @@ fn warnings(trace: &Trace) -> Vec<Warning> {
         for filter in scan.filters.iter().filter(|filter| filter.origin == Origin::Written) {
             let Some(wrapper) = column_wrapper(&filter.expr) else { continue };
             let text = format!(
-                "{filter} reaches {}, but wrapped in {wrapper}, where it is unlikely to skip partitions or row \
-                 groups or to use an index. If you can, compare the column itself with a constant.",
+                "{filter} reaches {}, but wrapped in {wrapper}, where it is unlikely to prune: statistics and \
+                 indexes describe the bare column. If you can, compare the column itself with a constant.",
                 scan.table.name(),
             );
             warnings.push(Warning {

@@ -4,7 +4,6 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use chrono::{Months, NaiveDateTime, TimeDelta};
 use rusqlite::functions::{Aggregate, Context, FunctionFlags};
 use rusqlite::{Connection, Error, Result};
 
@@ -68,32 +67,8 @@ fn shift_time(args: &[Value]) -> std::result::Result<Value, &'static str> {
     if args.contains(&Value::Null) {
         return Ok(Value::Null);
     }
-    let amount = args[1].to_string().to_lowercase();
-    let mut words = amount.split_whitespace();
-    let count = words.next().and_then(|count| count.parse::<i32>().ok()).map(i64::from);
-    let count = count.map(|count| if args[2] == Value::Integer(1) { count } else { -count });
-    let shifted =
-        args[0].as_time().zip(count).and_then(|(time, count)| shifted(time, count, words.next().unwrap_or("day")));
-    shifted.map(Value::time).ok_or("a time or an interval is not understood")
-}
-
-fn shifted(time: NaiveDateTime, count: i64, unit: &str) -> Option<NaiveDateTime> {
-    let by_months = |each: i64| {
-        let months = Months::new(u32::try_from((count * each).abs()).ok()?);
-        if count < 0 { time.checked_sub_months(months) } else { time.checked_add_months(months) }
-    };
-    let by_seconds = |each: i64| time.checked_add_signed(TimeDelta::try_seconds(count * each)?);
-    match unit.trim_end_matches('s') {
-        "year" => by_months(12),
-        "quarter" => by_months(3),
-        "month" => by_months(1),
-        "week" => by_seconds(604_800),
-        "day" => by_seconds(86_400),
-        "hour" => by_seconds(3_600),
-        "minute" => by_seconds(60),
-        "second" => by_seconds(1),
-        _ => None,
-    }
+    let shifted = args[0].shifted(&args[1].to_string(), args[2] == Value::Integer(1));
+    shifted.ok_or("a time or an interval is not understood")
 }
 
 /// `stand_in(name, n, operands...)`: 0, 1 or 2 by a hash, or NULL if one of the first `n` operands is.

@@ -81,7 +81,7 @@ impl Writer {
                 let unit = syntax.pieces[0].trim_start_matches("EXTRACT(").split([' ', ',']).next().unwrap_or_default();
                 self.date_part(&unit.to_lowercase(), args)?
             }
-            Op::Syntax(syntax) => self.hashed(&syntax.pieces.join("..."), syntax.class, args)?,
+            Op::Syntax(syntax) => self.hashed(&syntax.pieces.join("x"), syntax.class, args)?,
             _ => return Ok(None),
         };
         self.adapted = true;

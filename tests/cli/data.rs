@@ -24,7 +24,11 @@ fn the_sample_join_reads_one_group_of_each_and_credits_inference() {
 
 #[test]
 fn when_nothing_is_skipped_it_says_why() {
-    for (condition, why) in [("quantity = 7", "not sorted on it"), ("abs(orderkey) = 7", "wrapped in abs(")] {
+    for (condition, why) in [
+        ("quantity = 7", "not sorted on it"),
+        ("abs(orderkey) = 7", "wrapped in abs("),
+        ("orderkey = :key", "we do not know the value of :key"),
+    ] {
         run(&["-c", &format!("SELECT * FROM lineitem WHERE {condition}"), "--data", "queries/lake"]).says(why);
     }
 }
@@ -38,6 +42,7 @@ fn partitions_are_pruned_and_their_keys_are_columns() {
     let sql = "SELECT day, count(*) FROM orders WHERE day > DATE '2024-01-01' AND orderkey <= 1500 GROUP BY day";
     project.run(&["-c", sql, "--data", "lake"]).says("Partitions │ 3 │ 1").says("Row groups │ 30 │ 2");
     assert_eq!(result(&project, "lake/orders", sql)["result"], json!([["2024-01-02", 1500]]));
+    project.run(&["-c", "SELECT * FROM orders WHERE year(day) = 2020", "--data", "lake"]).says("most engines would");
 }
 
 #[test]

@@ -18,6 +18,7 @@ use parquet::column::reader::{ColumnReader, ColumnReaderImpl, get_column_reader}
 use parquet::data_type::{AsBytes, DataType};
 use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader, RowGroupMetaData};
 use parquet::file::serialized_reader::SerializedPageReader;
+use parquet::schema::types::ColumnDescPtr;
 
 use super::RowSink;
 use super::discover::Partition;
@@ -28,9 +29,11 @@ pub struct ParquetFile {
     pub path: PathBuf,
     metadata: ParquetMetaData,
     fields: Vec<Field>,
+    /// The fields of structs, each named by its path. They have statistics of their own.
+    members: Vec<Field>,
 }
 
-/// A top-level column of a file.
+/// A top-level column of a file, or a field of a struct.
 struct Field {
     name: Name,
     domain: Domain,
@@ -74,7 +77,19 @@ impl ParquetFile {
                 }),
             }
         }
-        Ok(Self { path: path.to_owned(), metadata, fields })
+        let member = |(at, leaf): (usize, &ColumnDescPtr)| {
+            let parts = leaf.path().parts();
+            (parts.len() > 1 && leaf.max_rep_level() == 0 && parts.iter().all(|part| !part.contains('.'))).then(|| {
+                Field {
+                    name: Name::new(&parts.join(".")),
+                    domain: Domain::of(leaf),
+                    required: false,
+                    leaves: at..at + 1,
+                }
+            })
+        };
+        let members = schema.columns().iter().enumerate().filter_map(member).collect();
+        Ok(Self { path: path.to_owned(), metadata, fields, members })
     }
 
     pub fn has_columns_of(&self, other: &ParquetFile) -> bool {
@@ -82,10 +97,8 @@ impl ParquetFile {
     }
 
     fn field(&self, name: &Name) -> Option<&Field> {
-        self.fields
-            .iter()
-            .find(|field| field.name.as_str() == name.as_str())
-            .or_else(|| self.fields.iter().find(|field| field.name == *name))
+        let all = || self.fields.iter().chain(&self.members);
+        all().find(|field| field.name.as_str() == name.as_str()).or_else(|| all().find(|field| field.name == *name))
     }
 
     fn column_values(&self, file: &Arc<File>, group: &RowGroupMetaData, field: &Field) -> Result<Vec<Value>> {

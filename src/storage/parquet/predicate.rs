@@ -6,7 +6,7 @@ use chrono::{DateTime, NaiveDateTime};
 
 use super::domain::{Domain, Key};
 use crate::catalog::{Name, Type, Value};
-use crate::plan::{Column, Comparison, Expr, Literal, Op, Scan, Test};
+use crate::plan::{Arithmetic, Column, Comparison, Expr, Literal, Op, Scan, Test};
 
 pub enum Predicate {
     All(Vec<Predicate>),
@@ -59,6 +59,7 @@ pub struct Reader<'a> {
     pub scan: &'a Scan,
     /// How a column with this name and declared type is stored.
     pub domain_of: &'a dyn Fn(&Name, Type) -> Domain,
+    pub is_partition_key: &'a dyn Fn(&Name) -> bool,
 }
 
 impl Reader<'_> {
@@ -73,15 +74,50 @@ impl Reader<'_> {
             Op::Compare(comparison) if expr.args()[0].is_constant() && !expr.args()[1].is_constant() => {
                 self.read(&expr.args()[1].clone().compare(comparison.mirrored(), expr.args()[0].clone()), negated)
             }
-            _ => self.wanted(expr, negated).map_or_else(|| Predicate::Opaque(why_opaque(expr)), Predicate::Values),
+            _ => self.wanted(expr, negated).map_or_else(|| Predicate::Opaque(self.why_opaque(expr)), Predicate::Values),
+        }
+    }
+
+    /// The table's name for a column, or the path to a field of a struct, as in `address.city`.
+    fn stored_name(&self, expr: &Expr) -> Option<Name> {
+        match expr.op() {
+            Op::Column(column) => Some(self.scan.table.columns[self.scan.position(column)?].name.clone()),
+            Op::Syntax(syntax) if syntax.name == "field" => {
+                let path = format!("{}{}", self.stored_name(&expr.args()[0])?.as_str(), syntax.pieces[1]);
+                self.scan.table.position(&path).is_none().then(|| Name::new(&path))
+            }
+            _ => None,
+        }
+    }
+
+    fn why_opaque(&self, expr: &Expr) -> String {
+        let is_stored = |arg: &&Expr| self.stored_name(arg).is_some();
+        let wrapped = expr.args().iter().find(|arg| !is_stored(arg) && !arg.columns().is_empty());
+        let computed = expr.args().iter().find(|arg| arg.is_constant() && arg.as_literal().is_none());
+        let is_partition_key =
+            |column: &Column| self.stored_name(&column.into()).is_some_and(|name| (self.is_partition_key)(&name));
+        match (wrapped, computed) {
+            _ if !expr.columns().is_empty() && expr.columns().iter().all(is_partition_key) => {
+                format!("we do not work out {expr} for each partition, though most engines would")
+            }
+            _ if expr.columns().len() > 1 => {
+                format!("{expr} reads several columns, and statistics describe one at a time")
+            }
+            (Some(wrapped), _) => {
+                format!("the column is wrapped in {wrapped}, and statistics describe only the column itself")
+            }
+            (_, Some(computed)) => {
+                format!("we do not know the value of {computed}, as we would of a literal")
+            }
+            _ => format!("{expr} is no test that we can put to this column's statistics"),
         }
     }
 
     fn wanted(&self, expr: &Expr, negated: bool) -> Option<Wanted> {
-        let (column, operands): (&Column, _) = (expr.args().first()?.as_column()?, &expr.args()[1..]);
-        let name = &self.scan.table.columns[self.scan.position(column)?].name;
-        let domain = Some((self.domain_of)(name, column.ty))
-            .filter(|domain| *domain != Domain::Other && domain.ty().family() == column.ty.family())?;
+        let (tested, operands) = expr.args().split_first()?;
+        let (name, is_member) = (self.stored_name(tested)?, tested.as_column().is_none());
+        let domain = Some((self.domain_of)(&name, tested.ty()))
+            .filter(|domain| *domain != Domain::Other && (is_member || domain.ty().family() == tested.ty().family()))?;
         let range = |comparison: Comparison, at: usize| {
             Reading::of(&operands[at], domain).map(|reading| reading.range(comparison))
         };
@@ -107,7 +143,8 @@ impl Reader<'_> {
                 .filter(|&at| operands[at] != Expr::null())
                 .map(|at| range(Comparison::Equal, at))
                 .collect::<Option<_>>()?,
-            Op::Is { test: Test::Null, negated: own } => {
+            // Writers disagree on whether a NULL struct counts among the NULLs of its fields.
+            Op::Is { test: Test::Null, negated: own } if !is_member => {
                 (null, nan) = (*own == negated, *own != negated);
                 if null { Vec::new() } else { vec![(Bound::Unbounded, Bound::Unbounded)] }
             }
@@ -117,7 +154,7 @@ impl Reader<'_> {
             _ => return None,
         };
         nan |= ranges.iter().any(|(_, high)| *high == Bound::Unbounded);
-        Some(Wanted { column: name.clone(), domain, ranges, null, nan: nan && matches!(domain, Domain::Float { .. }) })
+        Some(Wanted { column: name, domain, ranges, null, nan: nan && matches!(domain, Domain::Float { .. }) })
     }
 }
 
@@ -131,16 +168,26 @@ fn prefix_range(operands: &[Expr]) -> Option<Range> {
     Some((Bound::Included(Key::Bytes(start)), Bound::Excluded(Key::Bytes(end))))
 }
 
-fn why_opaque(expr: &Expr) -> String {
-    let wrapped = expr.args().iter().find(|arg| arg.as_column().is_none() && !arg.columns().is_empty());
-    match (wrapped, expr.columns().len()) {
-        (_, 2..) => format!("{expr} reads several columns, and statistics describe one at a time"),
-        (Some(wrapped), _) => {
-            format!("the column is wrapped in {wrapped}, and statistics describe only the column itself")
+/// The value of a cast to a date or a timestamp, or of one with an interval added.
+fn time_literal(expr: &Expr) -> Option<Literal> {
+    match (expr.op(), expr.args()) {
+        (Op::Literal(literal @ Literal::Typed(..)), _) => Some(literal.clone()),
+        (Op::Cast { to, .. }, [operand]) if matches!(expr.ty(), Type::Date | Type::Timestamp) => {
+            let Literal::Text(text) = operand.as_literal()? else { return None };
+            Some(Literal::Typed(to.clone(), text.clone()))
         }
-        _ => format!(
-            "{expr} does not compare the column with a literal of its type, which is all that statistics can answer"
-        ),
+        (Op::Arithmetic(sign @ (Arithmetic::Add | Arithmetic::Subtract)), [time, interval]) => {
+            let (Literal::Typed(ty, start), Op::Interval(unit)) = (time_literal(time)?, interval.op()) else {
+                return None;
+            };
+            let (Literal::Text(count) | Literal::Number(count)) = interval.args()[0].as_literal()? else { return None };
+            let (ty, amount) = (Type::parse(&ty), format!("{count} {unit}"));
+            let end = Value::Text(start.to_string()).converted(ty)?.shifted(&amount, *sign == Arithmetic::Add)?;
+            // Engines disagree on an interval with no unit or with several, and on hours added to a date.
+            let is_agreed = amount.split_whitespace().count() == 2 && end.converted(ty)? == end;
+            is_agreed.then(|| Literal::Typed("timestamp".into(), end.to_string().into()))
+        }
+        _ => None,
     }
 }
 
@@ -169,12 +216,7 @@ impl Reading {
     }
 
     fn of(expr: &Expr, domain: Domain) -> Option<Self> {
-        if let (Op::Cast { to, .. }, Domain::Time { .. }, Type::Date | Type::Timestamp) = (expr.op(), domain, expr.ty())
-        {
-            let Literal::Text(text) = expr.args()[0].as_literal()? else { return None };
-            return Self::of(&Expr::literal(Literal::Typed(to.clone(), text.clone())), domain);
-        }
-        Some(match (&expr.constant_value()?, domain) {
+        Some(match (&time_literal(expr).or_else(|| expr.constant_value())?, domain) {
             (Literal::Boolean(value), Domain::Boolean) => Self::exactly(Key::Whole(i128::from(*value))),
             (Literal::Text(text), Domain::Text) => Self::exactly(Key::Bytes(text.as_bytes().to_vec())),
             (Literal::Text(text), Domain::Time { unit, .. }) => Self::of_time("timestamp", text, unit)?,

@@ -67,7 +67,7 @@ impl Dataset {
         let mut pruning = Pruning::default();
         let mut last_partition = None;
         for (parquet, partition) in &self.files {
-            let predicate = predicate(scan, filters, parquet);
+            let predicate = predicate(scan, filters, parquet, partition);
             let by_path = judge(&predicate, 1, &mut |wanted| Ok(partition_verdict(wanted, partition, 1)))?;
             if !partition.is_empty() && last_partition.replace(partition) != Some(partition) {
                 pruning.partitions.count(matches!(by_path, Verdict::Read(_)));
@@ -147,11 +147,11 @@ impl Dataset {
     }
 
     fn why_none(&self, scan: &Scan) -> Result<Vec<String>> {
-        let Some((parquet, _)) = self.files.first() else { return Ok(Vec::new()) };
+        let Some((parquet, partition)) = self.files.first() else { return Ok(Vec::new()) };
         if scan.filters.is_empty() {
             return Ok(vec!["no filter reaches this scan".into()]);
         }
-        let predicate = predicate(scan, &scan.filters.iter().collect::<Vec<_>>(), parquet);
+        let predicate = predicate(scan, &scan.filters.iter().collect::<Vec<_>>(), parquet, partition);
         let (mut reasons, mut pending) = (Vec::new(), vec![&predicate]);
         while let Some(next) = pending.pop().filter(|_| reasons.len() < 6) {
             let reason = match next {
@@ -199,9 +199,10 @@ impl Dataset {
     }
 }
 
-fn predicate(scan: &Scan, filters: &[&Conjunct], parquet: &ParquetFile) -> Predicate {
+fn predicate(scan: &Scan, filters: &[&Conjunct], parquet: &ParquetFile, partition: &Partition) -> Predicate {
     let domain_of = |name: &Name, ty: Type| parquet.field(name).map_or(Domain::of_partition(ty), |field| field.domain);
-    let reader = Reader { scan, domain_of: &domain_of };
+    let reader =
+        Reader { scan, domain_of: &domain_of, is_partition_key: &|name| partition_value(partition, name).is_some() };
     Predicate::All(filters.iter().map(|filter| reader.read(&filter.expr, false)).collect())
 }
 

@@ -50,7 +50,8 @@ fn kinds() -> Vec<Kind> {
             ("0.005", None), ("1.28", big_endian(128)), ("700000", big_endian(70_000_000))]),
         kind("INT32 v (DATE)", &[("DATE '1969-12-31'", whole(-1)), ("'1970-01-01'", whole(0)),
             ("TIMESTAMP '1970-01-01 12:00:00'", None), ("CAST('1970-01-02' AS DATE)", whole(1)),
-            ("DATE '2024-01-01'", whole(19_723))]),
+            ("DATE '2024-01-01'", whole(19_723)), ("DATE '2024-01-31' + INTERVAL '1' MONTH", whole(19_782)),
+            ("TIMESTAMP '2024-03-02' - INTERVAL '26 hours'", None), ("DATE '2024-03-01'", whole(19_783))]),
         kind("INT64 v (TIMESTAMP(MILLIS, true))", &times(1_000)),
         kind("INT64 v (TIMESTAMP(MICROS, false))", &times(1_000_000)),
         kind("INT64 v (TIMESTAMP(NANOS, true))", &times(1_000_000_000)),
@@ -203,4 +204,31 @@ fn no_skipped_row_group_holds_a_matching_row() {
     for source in ["runs from", "is all NULL", "has no NULLs", "bloom filter", "dictionary", "page index"] {
         assert!(evidence.contains(source), "nothing was skipped by `{source}`");
     }
+}
+
+#[test]
+fn a_field_of_a_struct_has_statistics_of_its_own() -> anyhow::Result<()> {
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join("t.parquet");
+    let schema = parquet::schema::parser::parse_message_type("message m { OPTIONAL GROUP s { REQUIRED INT32 a; } }")?;
+    let mut file = SerializedFileWriter::new(std::fs::File::create(&path)?, Arc::new(schema), Arc::default())?;
+    for values in [[1, 2], [3, 4]] {
+        let mut group = file.next_row_group()?;
+        let mut column = group.next_column()?.expect("there is one");
+        column.typed::<parquet::data_type::Int32Type>().write_batch(&values, Some(&[1, 0, 1]), None)?;
+        column.close()?;
+        group.close()?;
+    }
+    file.close()?;
+    let (data, mut workspace) = (Data::open(&[path])?, Workspace::default());
+    data.declare(Arc::make_mut(&mut workspace.catalog));
+    for (condition, groups) in
+        [("s.a = 3", &[1][..]), ("t.s.a < 3", &[0]), ("s.a IS NULL", &[0, 1]), ("s.b = 3", &[0, 1])]
+    {
+        let job = workspace.jobs("test", &format!("SELECT * FROM t WHERE {condition}")).remove(0).expect("it parses");
+        let report = Report::new(&job, &Request::default(), &data).expect("it binds");
+        let Reading::Parquet(pruning) = &report.readings[0].reading else { panic!("it is Parquet") };
+        assert_eq!(pruning.read[0].read, groups, "{condition}");
+    }
+    Ok(())
 }
