@@ -174,9 +174,10 @@ impl Page<'_> {
         let draw = |width: [usize; 2]| {
             [tree::lines(before, width[0], Some('-'), self.style), tree::lines(after, width[1], Some('+'), self.style)]
         };
-        let (natural, room) = ([before, after].map(|side| tree::natural_width(side) + 2), self.width() - 3);
-        let widths = match natural {
-            [left, right] if left + right <= room => natural,
+        let room = self.width() - 3;
+        let natural = |side, room: usize| Some(tree::natural_width(side, room.checked_sub(2)?)? + 2);
+        let widths = match natural(before, room).and_then(|left| Some([left, natural(after, room - left)?])) {
+            Some(widths) => widths,
             _ if room >= 130 => [room / 2; 2],
             _ => {
                 let [before, after] = draw([self.width(); 2]);

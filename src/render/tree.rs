@@ -57,15 +57,17 @@ impl Branch {
     pub fn diff(before: &Plan, after: &Plan, fold: bool) -> [Branch; 2] {
         let shared = shared_subtrees(before, after);
         let mut sides = [before, after].map(|plan| unshared(plan, &shared, fold));
-        let mut lines = [FxHashMap::default(), FxHashMap::default()];
-        for (side, lines) in sides.iter_mut().zip(&mut lines) {
-            side.for_each_changed(&mut |branch| *lines.entry(branch.identity()).or_insert(0_isize) += 1);
-        }
-        for (side, others) in sides.iter_mut().zip(lines.iter_mut().rev()) {
+        let lines = sides.each_mut().map(|side| {
+            let mut identities = Vec::with_capacity(16);
+            side.for_each_changed(&mut |branch| identities.push(branch.identity()));
+            identities
+        });
+        for ((side, own), others) in sides.iter_mut().zip(&lines).zip(lines.iter().rev()) {
+            let (mut own, mut unclaimed) = (own.iter(), FxHashMap::default());
+            others.iter().for_each(|identity| *unclaimed.entry(identity).or_insert(0_isize) += 1);
             side.for_each_changed(&mut |branch| {
-                let unclaimed = others.entry(branch.identity()).or_insert(0);
-                *unclaimed -= 1;
-                branch.changed = *unclaimed < 0;
+                let left = own.next().and_then(|identity| unclaimed.get_mut(identity)).filter(|left| **left > 0);
+                branch.changed = left.map(|left| *left -= 1).is_none();
             });
         }
         // Where operators only change places, those that were rebuilt are the change.

@@ -9,7 +9,7 @@ use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::{Token, TokenWithSpan};
 
 use super::split::{Chunk, Flaw, split};
-use super::tokens::{Tokens, declared_names, divide, keyword, nesting, range_of, tokenize};
+use super::tokens::{Tokens, declared_names, divide, is_space, keyword, nesting, range_of, tokenize};
 use super::{Choice, Diagnostic, Dialect, SourceFile, Span, closest};
 
 mod repair;
@@ -228,7 +228,7 @@ impl<'a> ScriptParser<'a> {
 
     fn check_size(&self, tokens: &[TokenWithSpan]) -> Result<(), Diagnostic> {
         let mut open = Vec::new();
-        let solid = tokens.iter().filter(|token| !matches!(token.token, Token::Whitespace(_)));
+        let solid = tokens.iter().filter(|token| !is_space(token));
         for (count, token) in solid.enumerate() {
             let refuse = |message: String| Err(Diagnostic::error(self.file.span(range_of(token)), message));
             match token.token {
@@ -288,8 +288,7 @@ fn is_other_statement(first_word: &str) -> bool {
 /// Where the query starts inside INSERT, CREATE ... AS and the like. Headers vary too much among dialects to parse.
 fn query_start(tokens: &[TokenWithSpan]) -> Option<usize> {
     use Keyword as K;
-    let solid: Vec<_> =
-        tokens.iter().enumerate().filter(|(_, token)| !matches!(token.token, Token::Whitespace(_))).collect();
+    let solid: Vec<_> = tokens.iter().enumerate().filter(|(_, token)| !is_space(token)).collect();
     let word = |position: usize| solid.get(position).map_or(K::NoKeyword, |(_, token)| keyword(&token.token));
     let is_paren = |position: usize| solid.get(position).is_some_and(|(_, token)| token.token == Token::LParen);
     let starts_query = |position: usize| match word(position) {

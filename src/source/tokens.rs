@@ -4,9 +4,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use sqlparser::keywords::Keyword;
-use sqlparser::tokenizer::{self, Location, Token, TokenWithSpan, Tokenizer};
+use sqlparser::tokenizer::{self, Location, Token, TokenWithSpan, Tokenizer, TokenizerError};
 
 use super::{Diagnostic, Dialect, SourceFile, Span};
+
+const INDENT: &[char] = &[' ', '\t'];
 
 /// The bytes covered by a span of the syntax tree.
 ///
@@ -27,10 +29,17 @@ pub(super) fn tokenize(
     dialect: Dialect,
 ) -> Result<Vec<TokenWithSpan>, Diagnostic> {
     let text = &code[range.clone()];
-    let (mut rest, mut here, is_ascii) = (text, Location::new(1, 1), text.is_ascii());
+    // Each space is a token, so indentation is dropped first, unless it turns out to be inside a string.
+    let spans_lines = |one: &TokenWithSpan| one.span.start.line < one.span.end.line && !is_space(one);
+    let (tokens, indent) = match tokens_without(INDENT, text, dialect) {
+        Ok(tokens) if !tokens.iter().any(spans_lines) => (Ok(tokens), INDENT),
+        _ => (tokens_without(&[], text, dialect), &[][..]),
+    };
+    let (mut rest, mut here, is_ascii) = (text.trim_start_matches(indent), Location::new(1, 1), text.is_ascii());
     let mut offset_of = |location: Location| {
         while here.line < location.line {
-            (rest, here) = (rest.split_once('\n').map_or("", |(_, next)| next), Location::new(here.line + 1, 1));
+            rest = rest.split_once('\n').map_or("", |(_, next)| next.trim_start_matches(indent));
+            here = Location::new(here.line + 1, 1);
         }
         if here < location {
             let columns = (location.column - here.column) as usize;
@@ -39,18 +48,27 @@ pub(super) fn tokenize(
         }
         range.end - rest.len()
     };
-    let mut tokens = Vec::with_capacity(text.len().min(1 << 15));
-    if let Err(error) = Tokenizer::new(dialect.grammar(), text).tokenize_with_location_into_buf(&mut tokens) {
+    let mut tokens = tokens.map_err(|error| {
         let at = offset_of(error.location);
-        return Err(Diagnostic::error(file.span(at..at + 1), format!("syntax error: {}", error.message)));
-    }
-    // Each space is a token, and indentation would slow every later pass.
-    tokens.dedup_by(|next, last| [next, last].iter().all(|one| matches!(one.token, Token::Whitespace(_))));
+        Diagnostic::error(file.span(at..at + 1), format!("syntax error: {}", error.message))
+    })?;
+    tokens.dedup_by(|next, last| is_space(next) && is_space(last));
     for token in &mut tokens {
         let [start, end] = [token.span.start, token.span.end].map(|at| Location::new(1, offset_of(at) as u64 + 1));
         token.span = tokenizer::Span::new(start, end);
     }
     Ok(tokens)
+}
+
+/// The tokens of `text`, after these characters are taken from the start of each line.
+fn tokens_without(indent: &[char], text: &str, dialect: Dialect) -> Result<Vec<TokenWithSpan>, TokenizerError> {
+    let text: String = text.split_inclusive('\n').map(|line| line.trim_start_matches(indent)).collect();
+    let mut tokens = Vec::with_capacity(text.len() / 2);
+    Tokenizer::new(dialect.grammar(), &text).tokenize_with_location_into_buf(&mut tokens).map(|()| tokens)
+}
+
+pub(super) fn is_space(token: &TokenWithSpan) -> bool {
+    matches!(token.token, Token::Whitespace(_))
 }
 
 /// The tokens of one statement, without white space.
@@ -62,7 +80,7 @@ pub struct Tokens {
 
 impl Tokens {
     pub(super) fn new(file: &Arc<SourceFile>, mut list: Vec<TokenWithSpan>) -> Self {
-        list.retain(|token| !matches!(token.token, Token::Whitespace(_)));
+        list.retain(|token| !is_space(token));
         list.shrink_to_fit();
         let bounds = list.first().zip(list.last()).map(|(first, last)| range_of(first).start..range_of(last).end);
         Self { span: file.span(bounds.unwrap_or_default()), list }
@@ -178,7 +196,7 @@ pub(super) fn nesting(token: &Token) -> i32 {
 /// Divides tokens where a new statement starts a line although no semicolon came before it.
 pub(super) fn divide(code: &str, mut tokens: Vec<TokenWithSpan>) -> Vec<Vec<TokenWithSpan>> {
     use Keyword as K;
-    let solid: Vec<usize> = (0..tokens.len()).filter(|&at| !matches!(tokens[at].token, Token::Whitespace(_))).collect();
+    let solid: Vec<usize> = (0..tokens.len()).filter(|&at| !is_space(&tokens[at])).collect();
     let word_at = |position: usize| solid.get(position).map_or(K::NoKeyword, |&at| keyword(&tokens[at].token));
     let is_paren = |position: usize| solid.get(position).is_some_and(|&at| tokens[at].token == Token::LParen);
     let mut cuts = Vec::new();

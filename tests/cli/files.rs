@@ -150,3 +150,11 @@ fn wide_characters_keep_tables_and_carets_aligned() {
     let column = |mark: &str| error.lines().rev().find_map(|line| Some(line.split_once(mark)?.0.width()));
     assert_eq!(column("^"), column("wrong FROM"), "{error}");
 }
+
+#[test]
+fn indentation_inside_a_string_is_kept() {
+    let query = json("  SELECT a FROM t\n    WHERE a = 'x\n    y'\n\tAND b = 1", &[]);
+    assert_eq!(query["conditions"][0]["sql"], "a = 'x\n    y'");
+    assert_eq!(query["after"]["plan"]["inputs"][0]["conditions"][0]["sql"], "t.a = 'x\n    y'");
+    assert_eq!(query["conditions"][1]["line"], 4);
+}

@@ -15,11 +15,12 @@ const LABEL_ROOM: usize = 44;
 const DEEPEST: usize = 40;
 const FOLDED: &str = " ...";
 
-/// The width at which nothing wraps.
-pub fn natural_width(branch: &Branch) -> usize {
+/// The width at which nothing wraps, if that is within `room`.
+pub fn natural_width(branch: &Branch, room: usize) -> Option<usize> {
     let own =
         branch.title.len() + 1 + width_of(&harmless(&branch.detail)) + if branch.folded { FOLDED.len() } else { 0 };
-    branch.children.iter().map(|child| INDENT + natural_width(child)).fold(own, usize::max)
+    let wider = |widest: usize, child| Some(widest.max(INDENT + natural_width(child, room.checked_sub(INDENT)?)?));
+    branch.children.iter().try_fold(Some(own).filter(|&own| own <= room)?, wider)
 }
 
 /// With a `sign`, there is a margin in which it marks the changed lines.
@@ -41,7 +42,7 @@ pub fn lines(root: &Branch, width: usize, sign: Option<char>, style: &TextStyle)
     while let Some(branch) = drawing.postponed.pop_front() {
         part += 1;
         drawing.lines.push(Line::default());
-        drawing.note("", &format!("[{part}] continues:"));
+        drawing.note(0, "", &format!("[{part}] continues:"));
         drawing.branch(branch, 0, "");
     }
     drawing.lines
@@ -68,14 +69,15 @@ impl<'a> Drawing<'a> {
         if self.sign == Some('-') { Style::new().red() } else { Style::new().green() }
     }
 
-    fn start(&self, changed: bool, tail: &str) -> Line {
+    /// A line up to its label, which stands `depth` levels in.
+    fn start(&self, changed: bool, depth: usize, tail: &str) -> Line {
         let mut line = Line::roomy();
         match self.sign {
             Some(sign) if changed => line.push(if sign == '-' { "- " } else { "+ " }, self.paint(self.change_paint())),
-            Some(_) => line.push("  ", None),
+            Some(_) => line.pad_to(2),
             None => {}
         }
-        let width = line.width + self.guides.chars().count() + tail.chars().count();
+        let width = line.width + depth * INDENT;
         match self.paint(Style::new().dimmed()) {
             Some(dim) => line.push(&format!("{}{tail}", self.guides), Some(dim)),
             None => line.text.extend([&self.guides, tail]),
@@ -83,8 +85,8 @@ impl<'a> Drawing<'a> {
         Line { width, ..line }
     }
 
-    fn note(&mut self, connector: &str, text: &str) {
-        let mut line = self.start(false, connector);
+    fn note(&mut self, depth: usize, connector: &str, text: &str) {
+        let mut line = self.start(false, depth, connector);
         line.push(text, self.paint(Style::new().bold()));
         self.lines.push(line);
     }
@@ -95,9 +97,9 @@ impl<'a> Drawing<'a> {
         if depth >= self.deepest && branch.children.iter().any(|child| !child.children.is_empty()) {
             self.postponed.push_back(branch);
             self.parts += 1;
-            return self.note(connector, &format!("[{}] continued below", self.parts));
+            return self.note(depth, connector, &format!("[{}] continued below", self.parts));
         }
-        let first = self.start(branch.changed, connector);
+        let first = self.start(branch.changed, depth, connector);
         let outer = self.guides.len();
         self.guides += if connector == middle { through } else { &"   "[..connector.len().min(INDENT)] };
         self.label(branch, first, depth, if branch.children.is_empty() { "   " } else { through });
@@ -124,15 +126,17 @@ impl<'a> Drawing<'a> {
         while !rest.is_empty() {
             let reserved =
                 if branch.folded || count == most_lines && width_of(rest) > room_left { FOLDED.len() } else { 0 };
-            let piece = wrap_condition(rest, room_left - reserved).next().unwrap_or(rest);
-            line.push(" ", None);
+            // No character is wider than it is long.
+            let fits = rest.len() <= room_left - reserved;
+            let piece = if fits { rest } else { wrap_condition(rest, room_left - reserved).next().unwrap_or(rest) };
+            line.pad_to(line.width + 1);
             line.push(piece, body);
             rest = rest[piece.len()..].trim_start();
             if rest.is_empty() || count == most_lines {
                 break;
             }
             self.lines.push(std::mem::take(&mut line));
-            line = self.start(branch.changed, continuation);
+            line = self.start(branch.changed, depth + 1, continuation);
             (room_left, count) = (room - INDENT - 1, count + 1);
         }
         if branch.folded || !rest.is_empty() {
@@ -143,7 +147,7 @@ impl<'a> Drawing<'a> {
             for (at, piece) in wrap(&note, room - INDENT - 2).enumerate() {
                 if at > 0 || line.width + 2 + width_of(&note) > self.width {
                     self.lines.push(std::mem::take(&mut line));
-                    line = self.start(false, continuation);
+                    line = self.start(false, depth + 1, continuation);
                     line.push(" ", None);
                 } else {
                     line.push("  ", None);

@@ -6,13 +6,13 @@ use sqlparser::ast::{self, Visit, Visitor};
 use sqlparser::keywords::Keyword as K;
 use sqlparser::tokenizer::{Token, TokenWithSpan, Whitespace};
 
-use crate::source::tokens::{keyword, nesting, offsets};
+use crate::source::tokens::{is_space, keyword, nesting, offsets};
 
 /// The tokens that are not white space, as indexes, each with its depth of nesting.
 fn solid(tokens: &[TokenWithSpan]) -> Vec<(usize, i32)> {
     let mut depth = 0;
     let mut found = Vec::with_capacity(tokens.len() / 2);
-    for (at, token) in tokens.iter().enumerate().filter(|(_, token)| !matches!(token.token, Token::Whitespace(_))) {
+    for (at, token) in tokens.iter().enumerate().filter(|(_, token)| !is_space(token)) {
         let change = nesting(&token.token);
         found.push((at, depth + change.min(0)));
         depth += change;

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use sqlparser::keywords::Keyword;
 use sqlparser::parser::ParserError;
-use sqlparser::tokenizer::{Token, TokenWithSpan};
+use sqlparser::tokenizer::TokenWithSpan;
 
-use crate::source::tokens::{keyword, range_of};
+use crate::source::tokens::{is_space, keyword, range_of};
 use crate::source::{Diagnostic, SourceFile, closest};
 
 pub fn describe(file: &Arc<SourceFile>, error: &ParserError, tokens: &[TokenWithSpan]) -> Diagnostic {
-    let solid = || tokens.iter().filter(|token| !matches!(token.token, Token::Whitespace(_)));
+    let solid = || tokens.iter().filter(|token| !is_space(token));
     let text = match error {
         ParserError::TokenizerError(text) | ParserError::ParserError(text) => text.as_str(),
         ParserError::RecursionLimitExceeded => "the statement is nested too deeply",

@@ -6,14 +6,14 @@ use std::ops::Range;
 use sqlparser::keywords::Keyword as K;
 use sqlparser::tokenizer::{Span, Token, TokenWithSpan, Word};
 
-use crate::source::tokens::{keyword, nesting};
+use crate::source::tokens::{is_space, keyword, nesting};
 
 /// Tokens from the current one on, and what to put in their place.
 type Respelling = (usize, Vec<Token>);
 
 /// Whether anything was respelled. White space is dropped.
 pub fn respell(tokens: &mut Vec<TokenWithSpan>) -> bool {
-    let old: Vec<TokenWithSpan> = tokens.drain(..).filter(|one| !matches!(one.token, Token::Whitespace(_))).collect();
+    let old: Vec<TokenWithSpan> = tokens.drain(..).filter(|one| !is_space(one)).collect();
     let (mut at, mut changed) = (0, false);
     while let Some(current) = old.get(at) {
         let place = Place { tokens: &old, at };
