@@ -148,7 +148,8 @@ impl Binder<'_> {
         };
         let aggregate =
             Aggregate { sets: grouping.sets, ..Aggregate::new(grouping.keys.iter().map(key).collect(), calls) };
-        let mut regrouper = Regrouper { aggregate, input: input.outputs(), ungrouped: Vec::new() };
+        let mut regrouper =
+            Regrouper { aggregate, input: input.outputs(), ungrouped: Vec::new(), subqueries: Rewritten::default() };
         later.for_each(|expr| *expr = regrouper.expr(expr));
         let Regrouper { aggregate, ungrouped, .. } = regrouper;
         if !ungrouped.is_empty() {
@@ -165,6 +166,7 @@ struct Regrouper<'a> {
     aggregate: Aggregate,
     input: &'a ColumnSet,
     ungrouped: Vec<Expr>,
+    subqueries: Rewritten,
 }
 
 impl Regrouper<'_> {
@@ -188,7 +190,8 @@ impl Regrouper<'_> {
                     let outer = subquery.plan.outer_columns().intersection(self.input);
                     let inside: Substitution =
                         outer.iter().map(|column| (column.clone(), self.expr(&column.into()))).collect();
-                    let subquery = Subquery { plan: inside.plan(&subquery.plan), ..Subquery::clone(subquery) };
+                    let plan = self.subqueries.plan_of(subquery, || inside.plan(&subquery.plan));
+                    let subquery = Subquery { plan, ..Subquery::clone(subquery) };
                     Some(Expr::new(
                         Op::Subquery(subquery.into()),
                         part.args().iter().map(|arg| self.expr(arg)).collect(),

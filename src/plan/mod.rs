@@ -22,4 +22,4 @@ pub use label::{and_list, shorten};
 pub use node::{Path, Plan, Query};
 pub use op::*;
 pub use operator::*;
-pub use rewrite::Substitution;
+pub use rewrite::{Rewritten, Substitution};

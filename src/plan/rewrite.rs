@@ -136,6 +136,17 @@ impl Operator {
     }
 }
 
+/// The new plan of each subquery met so far. `CASE (subquery) WHEN` mentions one several times, and two plans for it
+/// would define the same columns.
+#[derive(Default)]
+pub struct Rewritten(FxHashMap<Rc<Subquery>, Plan>);
+
+impl Rewritten {
+    pub fn plan_of(&mut self, subquery: &Rc<Subquery>, rewrite: impl FnOnce() -> Plan) -> Plan {
+        self.0.entry(Rc::clone(subquery)).or_insert_with(rewrite).clone()
+    }
+}
+
 /// Expressions to put in place of columns.
 #[derive(Clone, Debug, Default)]
 pub struct Substitution(FxHashMap<Column, Expr>);
@@ -160,11 +171,15 @@ impl Substitution {
     }
 
     pub fn expr(&self, expr: &Expr) -> Expr {
+        self.expr_sharing(expr, &mut Rewritten::default())
+    }
+
+    fn expr_sharing(&self, expr: &Expr, rewritten: &mut Rewritten) -> Expr {
         expr.replace(&mut |part| match part.op() {
             Op::Column(column) => self.get(column).cloned(),
             Op::Subquery(subquery) => {
-                let plan = self.plan(&subquery.plan);
-                let args = part.args().iter().map(|arg| self.expr(arg)).collect();
+                let plan = rewritten.plan_of(subquery, || self.plan(&subquery.plan));
+                let args = part.args().iter().map(|arg| self.expr_sharing(arg, rewritten)).collect();
                 (!plan.is(&subquery.plan))
                     .then(|| Expr::new(Op::Subquery(Rc::new(Subquery { plan, ..Subquery::clone(subquery) })), args))
             }
@@ -211,6 +226,7 @@ impl Expr {
 struct Copier {
     columns: Substitution,
     ctes: FxHashMap<MentionId, MentionId>,
+    subqueries: Rewritten,
 }
 
 impl Copier {
@@ -238,7 +254,9 @@ impl Copier {
         expr.replace(&mut |part| match part.op() {
             Op::Column(column) => self.columns.get(column).cloned(),
             Op::Subquery(subquery) => {
-                let plan = self.plan(&subquery.plan);
+                let mut copied = std::mem::take(&mut self.subqueries);
+                let plan = copied.plan_of(subquery, || self.plan(&subquery.plan));
+                self.subqueries = copied;
                 let columns = subquery.columns.iter().map(|column| self.columns.column(column)).collect();
                 let args = part.args().iter().map(|arg| self.expr(arg)).collect();
                 Some(Expr::new(Op::Subquery(Rc::new(Subquery { plan, columns, ..Subquery::clone(subquery) })), args))

@@ -57,6 +57,7 @@ fn every_step_returns_the_rows_of_the_query() {
         .filter(|name| name.contains('-'));
     let idle: Vec<&str> = rules.filter(|rule| !fired.contains(*rule)).collect();
     println!("{count} queries, {with_rows} compared on rows. Never fired: {idle:?}. Steps: {verdicts:#?}");
+    faults.extend(verdicts.into_keys().filter(|verdict| verdict.starts_with("nothing supplies")));
     assert!(faults.is_empty(), "{} faults, with the schema {}\n{}", faults.len(), writer::SCHEMA, faults.join("\n"));
     assert!(with_rows * 10 > count * 6, "too few queries returned rows to show anything");
 }

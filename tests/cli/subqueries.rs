@@ -103,3 +103,19 @@ fn a_grand_total_keeps_its_row_for_an_outer_row_with_no_partner() {
         ("WHERE EXISTS (SELECT 1 FROM r WHERE r.a > l.a GROUP BY ROLLUP (r.b) HAVING max(r.a) IS NULL)", &[4, 5, 6]),
     ]);
 }
+
+#[test]
+fn the_operand_of_a_case_stays_one_subquery_when_it_is_copied_or_reworded() {
+    let case = "CASE (SELECT max(r.b) + 1 FROM r WHERE r.a = l.a) WHEN 2 THEN 1 WHEN 3 THEN 0 END";
+    for sql in [
+        format!("WITH w AS (SELECT l.id, {case} AS x FROM l) SELECT p.x, q.x FROM w p JOIN w q ON p.id < q.id"),
+        format!("SELECT {case} FROM l GROUP BY l.a"),
+        format!("SELECT {case} FROM l GROUP BY ROLLUP (l.a)"),
+        format!("SELECT * FROM (SELECT a + 0 AS a FROM l) l WHERE {case} = 1"),
+    ] {
+        let query = json(format!("{DATA} {sql}"), &["--verify"]);
+        let scans = |stage: &str| query[stage].to_string().matches(r#""table":"r""#).count();
+        assert_eq!([scans("before"), scans("after")], [1 + usize::from(sql.starts_with("WITH")); 2], "{sql}");
+        assert!(list(&query["steps"]).iter().all(|step| step["check"] == "same"), "{sql}");
+    }
+}
