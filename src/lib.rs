@@ -19,6 +19,7 @@ mod api;
 mod bind;
 mod catalog;
 mod cli;
+mod dialect;
 mod engine;
 mod learn;
 mod optimize;

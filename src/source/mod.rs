@@ -1,17 +1,17 @@
 //! From bytes to parsed statements that know where they stand in the user's file.
 
 mod decode;
+mod detect;
 mod diagnostic;
-mod dialect;
 mod file;
 mod parse;
 mod split;
 mod template;
 mod tokens;
 
+pub use crate::dialect::Dialect;
 pub use decode::decode;
 pub use diagnostic::{Diagnostic, Severity, closest};
-pub use dialect::Dialect;
 pub use file::{Role, SourceFile, Span};
 pub use parse::{ParsedQuery, Statement, Target, parse_insert};
 pub use tokens::{Tokens, offsets};

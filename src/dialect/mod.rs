@@ -1,0 +1,99 @@
+//! What SQL means in each dialect that we read.
+
+use sqlparser::dialect as grammar;
+
+/// A dialect of input SQL.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[value(rename_all = "lower")]
+pub enum Dialect {
+    /// Standard SQL and the extensions that do not conflict with it
+    Generic,
+    #[value(alias = "postgresql")]
+    Postgres,
+    #[value(alias = "mariadb")]
+    MySql,
+    Sqlite,
+    DuckDb,
+    Hive,
+    #[value(alias = "databricks")]
+    Spark,
+    Presto,
+    #[value(alias = "athena")]
+    Trino,
+    BigQuery,
+    Snowflake,
+    Redshift,
+    #[value(aliases = ["mssql", "t-sql", "sqlserver"])]
+    TSql,
+}
+
+impl Dialect {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Generic => "standard SQL",
+            Self::Postgres => "PostgreSQL",
+            Self::MySql => "MySQL",
+            Self::Sqlite => "SQLite",
+            Self::DuckDb => "DuckDB",
+            Self::Hive => "Hive",
+            Self::Spark => "Spark",
+            Self::Presto => "Presto",
+            Self::Trino => "Trino",
+            Self::BigQuery => "BigQuery",
+            Self::Snowflake => "Snowflake",
+            Self::Redshift => "Redshift",
+            Self::TSql => "T-SQL",
+        }
+    }
+
+    pub fn quotes_with_backticks(self) -> bool {
+        self.has_c_strings() || self == Self::Sqlite
+    }
+
+    /// Whether `"x"` is a string, and a backslash escapes a quote.
+    pub fn has_c_strings(self) -> bool {
+        matches!(self, Self::MySql | Self::Hive | Self::Spark | Self::BigQuery)
+    }
+
+    pub fn has_backslash_escapes(self) -> bool {
+        self.has_c_strings() || matches!(self, Self::Snowflake | Self::Redshift)
+    }
+
+    pub fn quotes_with_brackets(self) -> bool {
+        matches!(self, Self::TSql | Self::Sqlite)
+    }
+
+    /// Where NULLs sort when ORDER BY does not say.
+    pub fn sorts_nulls_first(self, descending: bool) -> bool {
+        match self {
+            Self::Generic | Self::Postgres | Self::Redshift | Self::Snowflake => descending,
+            Self::DuckDb | Self::Presto | Self::Trino => false,
+            Self::MySql | Self::Sqlite | Self::Hive | Self::Spark | Self::BigQuery | Self::TSql => !descending,
+        }
+    }
+
+    /// Whether `*` shows a USING column where the left table has it, and not first.
+    pub fn merges_in_place(self) -> bool {
+        matches!(self, Self::DuckDb | Self::Sqlite)
+    }
+
+    /// Whether `7 / 2` is 3.
+    pub fn truncates_division(self) -> bool {
+        !self.has_c_strings() && !matches!(self, Self::DuckDb | Self::Snowflake)
+    }
+
+    pub fn grammar(self) -> &'static dyn grammar::Dialect {
+        match self {
+            Self::Generic | Self::Presto | Self::Trino => &grammar::GenericDialect,
+            Self::Postgres => &grammar::PostgreSqlDialect {},
+            Self::MySql => &grammar::MySqlDialect {},
+            Self::Sqlite => &grammar::SQLiteDialect {},
+            Self::DuckDb => &grammar::DuckDbDialect,
+            Self::Hive | Self::Spark => &grammar::SparkSqlDialect,
+            Self::BigQuery => &grammar::BigQueryDialect,
+            Self::Snowflake => &grammar::SnowflakeDialect,
+            Self::Redshift => &grammar::RedshiftSqlDialect {},
+            Self::TSql => &grammar::MsSqlDialect {},
+        }
+    }
+}
