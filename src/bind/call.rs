@@ -7,8 +7,8 @@ use sqlparser::ast::{self, Expr as E, FunctionArg, FunctionArgExpr, FunctionArgu
 
 use super::{Binder, Result};
 use crate::catalog::Name;
-use crate::plan::functions::{self, Class, OnEmpty};
-use crate::plan::{Call, Column, ColumnKind, Expr, Item, Op, SortKey, SubqueryKind, Syntax, WindowCall};
+use crate::dialect::{Function, OnEmpty, Returns, Role, takes_time_unit};
+use crate::plan::{Call, Column, ColumnKind, Expr, Frame, Item, Op, SortKey, SubqueryKind, Syntax, WindowCall};
 use crate::source::{Diagnostic, offsets};
 
 pub fn is_time_unit(expr: &E) -> bool {
@@ -25,24 +25,11 @@ impl Binder<'_> {
         let idents = || function.name.0.iter().filter_map(ast::ObjectNamePart::as_ident);
         let span = self.touch(sqlparser::tokenizer::Span::union_iter(idents().map(|ident| ident.span)));
         let name = function.name.to_string().to_lowercase();
-        let aggregate_syntax = function.filter.is_some()
-            || !function.within_group.is_empty()
-            || matches!(&function.args, FunctionArguments::List(list) if list.duplicate_treatment.is_some());
-        let argument_count = if let FunctionArguments::List(list) = &function.args { list.args.len() } else { 0 };
-        let (package, bare_name) = name.rsplit_once('.').unwrap_or(("pg_catalog", &name));
-        // In a package of the user's, a familiar name may mean anything.
-        let is_believed =
-            |class: &Class| package == "pg_catalog" || matches!(class, Class::Volatile | Class::SetReturning);
-        let class = match Some(functions::classify(bare_name)).filter(is_believed).unwrap_or(Class::Unknown) {
-            // SQLite's two-argument MIN and MAX compare within a row.
-            Class::Aggregate(_) if matches!(name.as_str(), "min" | "max") && argument_count > 1 => Class::Unknown,
-            Class::Unknown if aggregate_syntax => Class::Aggregate(OnEmpty::Unknown),
-            class => class,
-        };
-        let is_aggregate = matches!(class, Class::Aggregate(_)) && function.over.is_none();
+        let resolved = resolve(function, &name);
+        let is_aggregate = resolved.is_aggregate() && function.over.is_none();
         let was_inside = self.scope().inside_aggregate;
         self.scope().inside_aggregate |= is_aggregate;
-        let call = self.call(function, name, class);
+        let call = self.call(function, name, resolved);
         self.scope().inside_aggregate = was_inside;
         match &function.over {
             Some(window) => self.window(call?, window, span),
@@ -51,7 +38,7 @@ impl Binder<'_> {
         }
     }
 
-    fn call(&mut self, function: &ast::Function, name: String, class: Class) -> Result<Expr> {
+    fn call(&mut self, function: &ast::Function, name: String, resolved: Function) -> Result<Expr> {
         let list = match &function.args {
             FunctionArguments::None => {
                 return Ok(Expr::new(Op::Parameter(function.name.to_string().into()), Vec::new()));
@@ -59,17 +46,21 @@ impl Binder<'_> {
             FunctionArguments::Subquery(query) => {
                 let kind = if name == "array" { SubqueryKind::Collection } else { SubqueryKind::Scalar };
                 let rows = self.subquery(kind, None, query)?;
-                let syntax =
-                    Syntax { pieces: vec![name.clone(), String::new()], name, class: Class::Unknown, enclosed: true };
+                let syntax = Syntax {
+                    pieces: vec![name.clone(), String::new()],
+                    name,
+                    function: Function::UNKNOWN,
+                    enclosed: true,
+                };
                 return Ok(Expr::new(Op::Syntax(Rc::new(syntax)), vec![rows]));
             }
             FunctionArguments::List(list) => list,
         };
-        let counts_rows =
-            name == "count" && matches!(list.args.as_slice(), [FunctionArg::Unnamed(FunctionArgExpr::Wildcard)]);
+        let counts_rows = resolved.role() == Some(Role::Count)
+            && matches!(list.args.as_slice(), [FunctionArg::Unnamed(FunctionArgExpr::Wildcard)]);
         let plain = |argument| match argument {
             &FunctionArg::Unnamed(FunctionArgExpr::Expr(ref expr))
-                if !(functions::takes_time_unit(&name) && is_time_unit(expr)) =>
+                if !(takes_time_unit(&name) && is_time_unit(expr)) =>
             {
                 Some(expr)
             }
@@ -85,7 +76,7 @@ impl Binder<'_> {
                 let args = self.exprs(arguments.into_iter().chain(function.filter.as_deref()))?;
                 let distinct = list.duplicate_treatment == Some(ast::DuplicateTreatment::Distinct);
                 Ok(Expr::new(
-                    Op::Call(Rc::new(Call { name, class, distinct, filtered: function.filter.is_some() })),
+                    Op::Call(Rc::new(Call { name, function: resolved, distinct, filtered: function.filter.is_some() })),
                     args,
                 ))
             }
@@ -94,7 +85,7 @@ impl Binder<'_> {
                 if let FunctionArguments::List(list) = &mut function.args {
                     list.args.iter_mut().for_each(name_argument);
                 }
-                self.syntax(&E::Function(function), &name, class)
+                self.syntax(&E::Function(function), &name, resolved)
             }
         }
     }
@@ -152,10 +143,7 @@ impl Binder<'_> {
             .map(|key| Ok(sort_key(self.expr(&key.expr)?, &key.options)))
             .collect::<Result<Vec<_>>>()?;
         let exclusion = exclusion.map(|words| format!(" {words}")).unwrap_or_default();
-        let frame: Option<Rc<str>> = spec.window_frame.map(|frame| match frame.end_bound {
-            Some(end) => format!("{} BETWEEN {} AND {end}{exclusion}", frame.units, frame.start_bound).into(),
-            None => format!("{} {}{exclusion}", frame.units, frame.start_bound).into(),
-        });
+        let frame = spec.window_frame.map(|written| frame(&written, &exclusion));
         let windows = &mut self.scope().windows;
         let is_same = |call: &&WindowCall| {
             call.function == function && call.partition == partition && call.order == order && call.frame == frame
@@ -172,6 +160,37 @@ impl Binder<'_> {
         windows.push(WindowCall { column: column.clone(), function, partition, order, frame, span: Some(span) });
         Ok(Expr::from(&column))
     }
+}
+
+/// What the call means, given its lower-case name.
+fn resolve(call: &ast::Function, name: &str) -> Function {
+    let (package, bare_name) = name.rsplit_once('.').unwrap_or(("pg_catalog", name));
+    let listed = Function::named(bare_name);
+    // In a package of the user's, a familiar name may mean anything.
+    let is_believed = package == "pg_catalog" || listed.is_volatile() || listed.returns_set();
+    let function = if is_believed { listed } else { Function::UNKNOWN };
+    let argument_count = if let FunctionArguments::List(list) = &call.args { list.args.len() } else { 0 };
+    // SQLite's two-argument MIN and MAX compare within a row.
+    if matches!(function.role(), Some(Role::Min | Role::Max)) && argument_count > 1 {
+        return Function::UNKNOWN.returning(Returns::FirstArgument);
+    }
+    let has_aggregate_syntax = call.filter.is_some()
+        || !call.within_group.is_empty()
+        || matches!(&call.args, FunctionArguments::List(list) if list.duplicate_treatment.is_some());
+    if !function.is_known() && has_aggregate_syntax {
+        return Function::aggregate(OnEmpty::Unknown).returning(function.returns());
+    }
+    function
+}
+
+fn frame(written: &ast::WindowFrame, exclusion: &str) -> Frame {
+    use ast::WindowFrameBound::{Following, Preceding};
+    let text = match &written.end_bound {
+        Some(end) => format!("{} BETWEEN {} AND {end}{exclusion}", written.units, written.start_bound),
+        None => format!("{} {}{exclusion}", written.units, written.start_bound),
+    };
+    let is_whole_partition = written.start_bound == Preceding(None) && written.end_bound == Some(Following(None));
+    Frame { text: text.into(), splits_ties: written.units == ast::WindowFrameUnits::Rows && !is_whole_partition }
 }
 
 pub fn sort_key(expr: Expr, options: &ast::OrderByOptions) -> SortKey {

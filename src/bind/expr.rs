@@ -7,7 +7,7 @@ use sqlparser::ast::{self, BinaryOperator as B, Expr as E, VisitMut, VisitorMut}
 
 use super::{Binder, Result};
 use crate::catalog::Name;
-use crate::plan::functions::Class;
+use crate::dialect::{Function, Role, takes_time_unit};
 use crate::plan::*;
 use crate::source::{Diagnostic, Dialect};
 
@@ -38,8 +38,12 @@ pub fn field_access(value: Expr, fields: &[Name]) -> Expr {
         return value;
     }
     let path: String = fields.iter().map(|field| format!(".{field}")).collect();
-    let syntax =
-        Syntax { name: "field".into(), class: Class::Strict, pieces: vec![String::new(), path], enclosed: true };
+    let syntax = Syntax {
+        name: "field".into(),
+        function: Function::STRICT.with_role(Role::Field),
+        pieces: vec![String::new(), path],
+        enclosed: true,
+    };
     Expr::new(Op::Syntax(Rc::new(syntax)), vec![value])
 }
 
@@ -131,7 +135,7 @@ impl Binder<'_> {
                     Some((comparison, query)) => {
                         self.subquery(SubqueryKind::Quantified(comparison, quantifier), Some(left), query)
                     }
-                    None => self.syntax(expr, "any", Class::Unknown),
+                    None => self.syntax(expr, "any", Function::UNKNOWN),
                 }
             }
             E::Exists { subquery, negated } => {
@@ -148,7 +152,7 @@ impl Binder<'_> {
                 let operand = operand.as_deref().map(|operand| self.expr(operand)).transpose()?;
                 // Spelling out the comparisons would call a volatile operand once for each.
                 if operand.as_ref().is_some_and(Expr::is_volatile) {
-                    return self.syntax(expr, "case", Class::Unknown);
+                    return self.syntax(expr, "case", Function::UNKNOWN);
                 }
                 let mut args = Vec::new();
                 for branch in conditions {
@@ -182,26 +186,26 @@ impl Binder<'_> {
             {
                 Ok(Expr::call(if matches!(expr, E::Ceil { .. }) { "ceil" } else { "floor" }, vec![self.expr(operand)?]))
             }
-            E::Extract { .. } => self.syntax(expr, "extract", Class::Strict),
+            E::Extract { .. } => self.syntax(expr, "extract", Function::named("extract")),
             E::Position { .. } | E::Trim { .. } | E::AtTimeZone { .. } | E::RLike { .. } | E::SimilarTo { .. } => {
-                self.syntax(expr, "operator", Class::Strict)
+                self.syntax(expr, "operator", Function::STRICT)
             }
             E::Convert { is_try: false, target_before_value: true, .. } | E::Cast { .. } => {
-                self.syntax(expr, "convert", Class::Partial)
+                self.syntax(expr, "convert", Function::PARTIAL)
             }
             E::Lambda(lambda) => {
                 let before = self.scope().lambda_parameters.len();
                 self.scope()
                     .lambda_parameters
                     .extend(lambda.params.iter().map(|parameter| Name::from(&parameter.name)));
-                let bound = self.syntax(expr, "lambda", Class::Unknown);
+                let bound = self.syntax(expr, "lambda", Function::UNKNOWN);
                 self.scope().lambda_parameters.truncate(before);
                 bound
             }
             E::CompoundFieldAccess { root, access_chain } => self.access(root, access_chain),
             E::OuterJoin(_) => self.error("the (+) outer join operator is not supported; write LEFT JOIN"),
             E::GroupingSets(_) | E::Cube(_) | E::Rollup(_) => self.error("grouping sets belong in GROUP BY"),
-            _ => self.syntax(expr, "operator", Class::Unknown),
+            _ => self.syntax(expr, "operator", Function::UNKNOWN.with_role(Role::Operator)),
         }
     }
 
@@ -236,13 +240,13 @@ impl Binder<'_> {
             B::StringConcat if self.source.dialect != Dialect::MySql => Op::Concat,
             B::Spaceship | B::Is => Op::Same { negated: false },
             B::IsNot => Op::Same { negated: true },
-            B::Assignment => return self.syntax(whole, ":=", Class::Volatile),
+            B::Assignment => return self.syntax(whole, ":=", Function::VOLATILE.with_role(Role::Assignment)),
             B::Regexp | B::Arrow | B::LongArrow | B::PGRegexMatch | B::PGRegexIMatch | B::BitwiseAnd | B::BitwiseOr => {
-                return self.syntax(whole, "operator", Class::Strict);
+                return self.syntax(whole, "operator", Function::STRICT);
             }
             _ => match comparison(operator) {
                 Some(comparison) => Op::Compare(comparison),
-                None => return self.syntax(whole, "operator", Class::Unknown),
+                None => return self.syntax(whole, "operator", Function::UNKNOWN.with_role(Role::Operator)),
             },
         };
         if let (Op::Compare(_), E::Tuple(_), Some(query)) = (&op, left, as_query(right)) {
@@ -281,7 +285,12 @@ impl Binder<'_> {
             }
         }
         Ok(Expr::new(
-            Op::Syntax(Rc::new(Syntax { name: "field".into(), class: Class::Partial, pieces, enclosed: true })),
+            Op::Syntax(Rc::new(Syntax {
+                name: "field".into(),
+                function: Function::PARTIAL.with_role(Role::Field),
+                pieces,
+                enclosed: true,
+            })),
             args,
         ))
     }
@@ -322,7 +331,7 @@ impl Binder<'_> {
                     format!(" {} {} ", comparison.symbol(), if quantifier == Quantifier::Any { "ANY" } else { "ALL" });
                 let syntax = Syntax {
                     name: "any".into(),
-                    class: Class::Unknown,
+                    function: Function::UNKNOWN,
                     pieces: vec![String::new(), keyword, String::new()],
                     enclosed: false,
                 };
@@ -348,9 +357,8 @@ impl Binder<'_> {
     }
 
     /// Binds syntax that we do not model, as its text with the operands cut out.
-    pub(super) fn syntax(&mut self, expr: &E, name: &str, class: Class) -> Result<Expr> {
-        let mut cutter =
-            Cutter { depth: 0, queries: 0, operands: Vec::new(), skips_units: functions::takes_time_unit(name) };
+    pub(super) fn syntax(&mut self, expr: &E, name: &str, function: Function) -> Result<Expr> {
+        let mut cutter = Cutter { depth: 0, queries: 0, operands: Vec::new(), skips_units: takes_time_unit(name) };
         let mut outline = expr.clone();
         let _ = VisitMut::visit(&mut outline, &mut cutter);
         // Operands are numbered, because a few forms print them in another order than they are visited.
@@ -368,7 +376,7 @@ impl Binder<'_> {
             return self.error("this expression is not supported");
         }
         let enclosed = !pieces[0].is_empty() && pieces[args.len()].ends_with([')', ']']) || name == "lambda";
-        Ok(Expr::new(Op::Syntax(Rc::new(Syntax { name: name.to_owned(), class, pieces, enclosed })), args))
+        Ok(Expr::new(Op::Syntax(Rc::new(Syntax { name: name.to_owned(), function, pieces, enclosed })), args))
     }
 }
 

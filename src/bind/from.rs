@@ -8,6 +8,7 @@ use sqlparser::ast::{self, TableFactor as T};
 use super::scope::{Field, Scope};
 use super::{Binder, Bound, Result};
 use crate::catalog::{Name, Relation, Table, Type};
+use crate::dialect::Function;
 use crate::plan::*;
 use crate::source::{Span, closest};
 
@@ -158,8 +159,8 @@ impl Binder<'_> {
         let function = call.op().function_name().unwrap_or("table_function").to_owned();
         // The rows that it multiplies are modelled by the join, so the call itself is repeatable.
         let call = match call.op() {
-            Op::Call(plain) if plain.class == functions::Class::SetReturning => Expr::new(
-                Op::Call(Rc::new(Call { name: function.clone(), class: functions::Class::Unknown, ..**plain })),
+            Op::Call(plain) if plain.function.returns_set() => Expr::new(
+                Op::Call(Rc::new(Call { name: function.clone(), function: Function::UNKNOWN, ..**plain })),
                 call.args().to_vec(),
             ),
             _ => call,

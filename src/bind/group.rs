@@ -5,7 +5,7 @@ use sqlparser::keywords::Keyword;
 
 use super::select::Output;
 use super::{Binder, Result};
-use crate::plan::functions::Class;
+use crate::dialect::Role;
 use crate::plan::*;
 use crate::source::Span;
 
@@ -180,8 +180,8 @@ impl Regrouper<'_> {
             match part.op() {
                 Op::Column(_) | Op::Unowned(_) if part.columns().overlaps(self.input) => Some(self.any_value(part)),
                 // A function we do not know, of a column that is not a key, can only be an aggregate.
-                op if op.class() == Some(Class::Unknown)
-                    && op.function_name() != Some("operator")
+                op if op.function().is_some_and(|function| !function.is_known())
+                    && !part.has_role(Role::Operator)
                     && self.reads_only_ungrouped(part) =>
                 {
                     Some(self.call(part.clone()))

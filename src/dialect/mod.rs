@@ -1,5 +1,9 @@
 //! What SQL means in each dialect that we read.
 
+mod functions;
+
+pub use functions::{Function, Nulls, OnEmpty, Returns, Role, takes_time_unit};
+
 use sqlparser::dialect as grammar;
 
 /// A dialect of input SQL.

@@ -4,8 +4,8 @@
 
 use std::cmp::Ordering;
 
-use super::functions::Class;
 use super::{Arithmetic, ColumnSet, Comparison, Expr, Literal, Op, Quantifier, SubqueryKind, Test};
+use crate::dialect::{Function, Nulls};
 
 /// A row that an outer join has padded with NULLs.
 #[derive(Clone, Copy)]
@@ -150,10 +150,10 @@ impl Padding<'_> {
             Op::Arithmetic(operator) => self.arithmetic(arg(0), *operator, arg(1)),
             Op::Like { .. } | Op::Negate | Op::Concat | Op::Cast { .. } | Op::Interval(_) if any_null() => NULL,
             Op::Case => self.case(args),
-            Op::Call(_) | Op::Syntax(_) => match (expr.op().function_name(), expr.op().class()) {
-                (Some("coalesce" | "ifnull" | "nvl"), _) => self.coalesce(args),
-                (_, Some(Class::Strict)) if any_null() => NULL,
-                (Some("nullif"), _) | (_, Some(Class::Partial)) if !args.is_empty() && arg(0).is_null() => NULL,
+            Op::Call(_) | Op::Syntax(_) => match expr.function().map(Function::nulls) {
+                Some(Nulls::FirstNotNull) => self.coalesce(args),
+                Some(Nulls::Strict) if any_null() => NULL,
+                Some(Nulls::StrictInFirst) if !args.is_empty() && arg(0).is_null() => NULL,
                 _ => ANY,
             },
             // With no rows in the subquery, ANY is false and ALL is true, even for NULL.

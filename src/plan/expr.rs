@@ -6,10 +6,10 @@ use std::rc::Rc;
 
 use rustc_hash::FxHasher;
 
-use super::functions::{self, Class};
 use super::op::*;
 use super::{Column, ColumnKind, ColumnSet};
 use crate::catalog::{Family, Name, Type};
+use crate::dialect::{Function, Returns};
 
 struct Node {
     op: Op,
@@ -33,7 +33,7 @@ impl Expr {
         (&op, &args).hash(&mut hasher);
         let volatile = match &op {
             Op::Subquery(subquery) => subquery.plan.is_volatile(),
-            _ => matches!(op.class(), Some(Class::Volatile | Class::SetReturning)),
+            _ => op.function().is_some_and(|function| function.is_volatile() || function.returns_set()),
         };
         Expr(Rc::new(Node {
             ty: result_type(&op, &args),
@@ -68,11 +68,6 @@ impl Expr {
     /// NULL of a type, where SQL can name it.
     pub fn null_of(ty: Type) -> Expr {
         if ty.is_nameable() { Expr::null().cast(ty) } else { Expr::null() }
-    }
-
-    pub fn call(name: &str, args: Vec<Expr>) -> Expr {
-        let call = Call { name: name.to_owned(), class: functions::classify(name), distinct: false, filtered: false };
-        Expr::new(Op::Call(Rc::new(call)), args)
     }
 
     pub fn and(terms: impl IntoIterator<Item = Expr>) -> Expr {
@@ -249,7 +244,7 @@ impl Expr {
                     let (from, to) = (part.args()[0].ty(), part.ty());
                     !lenient && (to == Type::Unknown || from.common(to) != to) && to.family() != Some(Family::Text)
                 }
-                op => op.class() == Some(Class::Partial),
+                op => op.function().is_some_and(Function::may_fail),
             };
             fallible && !part.columns().is_empty()
         })
@@ -284,10 +279,8 @@ fn result_type(op: &Op, args: &[Expr]) -> Type {
             let results = args.chunks(2).filter_map(<[Expr]>::last).filter(|result| !is_null(result));
             results.map(Expr::ty).reduce(Type::common).unwrap_or(Type::Unknown)
         }
-        Op::Call(_) | Op::Syntax(_) => {
-            let types: Vec<Type> = args.iter().map(Expr::ty).collect();
-            functions::result_type(op.function_name().unwrap_or_default(), &types)
-        }
+        Op::Call(call) => call_type(call.function, args),
+        Op::Syntax(syntax) => call_type(syntax.function, args),
         Op::Subquery(subquery) => match subquery.kind {
             SubqueryKind::Scalar => subquery.columns[0].ty,
             SubqueryKind::Collection => Type::Other,
@@ -297,6 +290,23 @@ fn result_type(op: &Op, args: &[Expr]) -> Type {
             Type::Boolean
         }
         Op::Is { .. } | Op::In { .. } | Op::Between { .. } | Op::Like { .. } => Type::Boolean,
+    }
+}
+
+fn call_type(function: Function, args: &[Expr]) -> Type {
+    let first = args.first().map_or(Type::Unknown, Expr::ty);
+    match function.returns() {
+        Returns::Unknown => Type::Unknown,
+        Returns::Boolean => Type::Boolean,
+        Returns::Integer => Type::BIGINT,
+        Returns::Float if first.family() == Some(Family::Time) => Type::Unknown,
+        Returns::Float => Type::Float,
+        Returns::Text => Type::Text,
+        Returns::Date => Type::Date,
+        Returns::Timestamp => Type::Timestamp,
+        Returns::FirstArgument => first,
+        Returns::WidenedFirstArgument => first.common(Type::BIGINT),
+        Returns::CommonArgument => args.iter().map(Expr::ty).reduce(Type::common).unwrap_or(Type::Unknown),
     }
 }
 

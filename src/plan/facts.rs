@@ -1,8 +1,8 @@
 //! Facts about a plan's rows, found on demand by following a column down the tree.
 
-use super::functions::{self, Class, OnEmpty};
 use super::operator::*;
 use super::{Column, ColumnSet, Conjunct, Expr, Literal, Op, Plan, SubqueryKind, Substitution};
+use crate::dialect::{Function, OnEmpty, Role};
 
 /// Substitution stops here, so that projections that each use a value twice cannot make expressions explode.
 const LARGEST_KEY: usize = 200;
@@ -59,10 +59,10 @@ impl Expr {
             Op::Case => {
                 self.args().len() % 2 == 1 && self.args().chunks(2).all(|branch| all(&branch[branch.len() - 1..]))
             }
-            op if op.function_name() == Some("coalesce") => self.args().iter().any(|arg| arg.is_never_null(never_null)),
-            op => {
-                op.class() == Some(Class::Aggregate(OnEmpty::Zero))
-                    || matches!(op.function_name(), Some("row_number" | "rank" | "dense_rank"))
+            _ if self.has_role(Role::Coalesce) => self.args().iter().any(|arg| arg.is_never_null(never_null)),
+            _ => {
+                self.on_empty() == Some(OnEmpty::Zero)
+                    || matches!(self.role(), Some(Role::RowNumber | Role::Rank | Role::DenseRank))
             }
         }
     }
@@ -155,10 +155,7 @@ impl Plan {
             Operator::Project(project) => {
                 let sources =
                     project.items.iter().filter(|item| covers(&item.column)).filter_map(|item| item.expr.as_column());
-                !project
-                    .items
-                    .iter()
-                    .any(|item| item.expr.find(&|part| part.op().class() == Some(Class::SetReturning)).is_some())
+                !project.items.iter().any(|item| item.expr.set_returning_part().is_some())
                     && self.input().is_unique_on(&sources.cloned().collect())
             }
             Operator::Join(join) if !matches!(join.kind, JoinKind::Inner | JoinKind::Left) => {
@@ -177,7 +174,8 @@ impl Plan {
                     || self.input().is_unique_on(columns)
             }
             Operator::Limit(limit) => {
-                matches!(limit.count.as_ref().map(Expr::text), Some("0" | "1")) || self.input().is_unique_on(columns)
+                matches!(limit.count.as_ref().and_then(Expr::as_integer), Some(0 | 1))
+                    || self.input().is_unique_on(columns)
             }
             Operator::RowId(id) => covers(id) || self.input().is_unique_on(columns),
             Operator::Window(_) | Operator::Sort(_) => self.input().is_unique_on(columns),
@@ -216,7 +214,7 @@ impl Plan {
 
     /// Whether two runs on the same data must give the same rows.
     pub fn is_repeatable(&self) -> bool {
-        let is_arbitrary = |call: &Item| call.expr.op().function_name().is_some_and(functions::depends_on_row_order);
+        let is_arbitrary = |call: &Item| call.expr.function().is_some_and(Function::depends_on_row_order);
         !self.is_volatile()
             && self.nodes().all(|node| match node.operator() {
                 Operator::Limit(_) | Operator::DistinctOn(_) | Operator::RowId(_) | Operator::Opaque(_) => false,

@@ -93,7 +93,7 @@ impl Display for WindowCall {
         let partition = (!self.partition.is_empty()).then(|| format!("PARTITION BY {}", commas(&self.partition)));
         let order = (!self.order.is_empty()).then(|| format!("ORDER BY {}", commas(&self.order)));
         let parts: Vec<String> =
-            [partition, order, self.frame.as_deref().map(str::to_owned)].into_iter().flatten().collect();
+            [partition, order, self.frame.as_ref().map(|frame| frame.text.to_string())].into_iter().flatten().collect();
         write!(f, "{} OVER ({})", self.function.text(), parts.join(" "))?;
         if matches!(self.column.kind, ColumnKind::Computed) { Ok(()) } else { write!(f, " AS {}", self.column) }
     }

@@ -5,7 +5,7 @@ mod conjunct;
 mod evaluate;
 mod expr;
 mod facts;
-pub mod functions;
+mod functions;
 mod label;
 mod node;
 mod op;

@@ -3,8 +3,8 @@
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
-use super::functions::Class;
 use super::{Column, Expr, Plan};
+use crate::dialect::Function;
 use crate::source::Span;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -100,7 +100,7 @@ pub enum Test {
 pub struct Call {
     /// In lower case.
     pub name: String,
-    pub class: Class,
+    pub function: Function,
     pub distinct: bool,
     /// The last argument is an aggregate's FILTER condition.
     pub filtered: bool,
@@ -111,7 +111,7 @@ pub struct Call {
 pub struct Syntax {
     /// The function or operator, in lower case.
     pub name: String,
-    pub class: Class,
+    pub function: Function,
     /// One more than there are operands.
     pub pieces: Vec<String>,
     /// It ends in a parenthesis or bracket of its own, so neither it nor its operands need more.
@@ -212,14 +212,15 @@ pub enum Op {
 }
 
 impl Op {
-    pub fn class(&self) -> Option<Class> {
+    pub fn function(&self) -> Option<Function> {
         match self {
-            Op::Call(call) => Some(call.class),
-            Op::Syntax(syntax) => Some(syntax.class),
+            Op::Call(call) => Some(call.function),
+            Op::Syntax(syntax) => Some(syntax.function),
             _ => None,
         }
     }
 
+    /// For display. A decision asks [`Op::function`].
     pub fn function_name(&self) -> Option<&str> {
         match self {
             Op::Call(call) => Some(&call.name),

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::column::fresh_id;
 use super::{Column, Conjunct, Expr};
 use crate::catalog::{Name, Table};
+use crate::dialect::Function;
 
 #[derive(Clone, Debug)]
 pub enum Operator {
@@ -255,9 +256,17 @@ pub struct WindowCall {
     pub function: Expr,
     pub partition: Vec<Expr>,
     pub order: Vec<SortKey>,
-    /// As written, such as `ROWS 3 PRECEDING`.
-    pub frame: Option<Rc<str>>,
+    pub frame: Option<Frame>,
     pub span: Option<crate::source::Span>,
+}
+
+/// The rows of its partition that a window function sees.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Frame {
+    /// As written, such as `ROWS 3 PRECEDING`.
+    pub text: Rc<str>,
+    /// It ends a number of rows from the current one, so it can hold some of the rows that tie and not others.
+    pub splits_ties: bool,
 }
 
 impl WindowCall {
@@ -267,11 +276,8 @@ impl WindowCall {
 
     /// Whether its value can depend on the order of rows that tie.
     pub fn depends_on_ties(&self) -> bool {
-        let counts_rows = self
-            .frame
-            .as_ref()
-            .is_some_and(|frame| frame.starts_with("ROWS") && frame.matches("UNBOUNDED").count() < 2);
-        counts_rows || self.function.op().function_name().is_some_and(super::functions::depends_on_row_order)
+        self.frame.as_ref().is_some_and(|frame| frame.splits_ties)
+            || self.function.function().is_some_and(Function::depends_on_row_order)
     }
 }
 

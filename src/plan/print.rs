@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use super::{Arithmetic, Comparison, Expr, Literal, Op, Quantifier, SubqueryKind, Test};
+use crate::dialect::Role;
 
 /// How tightly a piece of SQL binds. Where dialects rank operators differently, parentheses settle it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -155,7 +156,7 @@ impl Printer<'_, '_> {
                 self.push(&call.name);
                 self.push(if call.distinct { "(DISTINCT " } else { "(" });
                 self.separated(arguments, ", ", P::Or);
-                self.push(if call.name == "count" && arguments.is_empty() { "*)" } else { ")" });
+                self.push(if expr.has_role(Role::Count) && arguments.is_empty() { "*)" } else { ")" });
                 if let [condition] = filter {
                     self.push(" FILTER (WHERE ");
                     self.operand(condition, P::Or);

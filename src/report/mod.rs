@@ -150,7 +150,7 @@ pub fn column_wrapper(condition: &Expr) -> Option<&Expr> {
             let mut variable = condition.args().iter().filter(|arg| !arg.columns().is_empty());
             let only = variable.next().filter(|_| variable.next().is_none())?;
             let is_bare =
-                matches!(only.op(), Op::Column(_) | Op::Unowned(_)) || only.op().function_name() == Some("field");
+                matches!(only.op(), Op::Column(_) | Op::Unowned(_)) || only.has_role(crate::dialect::Role::Field);
             (!is_bare && only.columns().len() == 1).then_some(only)
         }
         _ => None,

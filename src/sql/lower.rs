@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use crate::catalog::Type;
+use crate::dialect::Role;
 use crate::plan::*;
 
 pub fn lowered(plan: &Plan, for_sqlite: bool) -> Option<Plan> {
@@ -52,7 +53,7 @@ fn with_operands_projected(plan: &Plan, aggregate: &Aggregate) -> Option<Plan> {
         }
     }
     for call in &mut aggregate.calls {
-        let is_grouping = call.expr.op().function_name().is_some_and(|name| name.starts_with("grouping"));
+        let is_grouping = call.expr.has_role(Role::Grouping);
         let is_outer = !call.expr.columns().is_empty() && !is_local(&call.expr);
         let is_awkward = |arg: &Expr| {
             if is_grouping { awkward_keys.contains(arg) } else { arg.has_subquery() || is_outer && !arg.is_constant() }
@@ -63,7 +64,7 @@ fn with_operands_projected(plan: &Plan, aggregate: &Aggregate) -> Option<Plan> {
 }
 
 fn union_of_groupings(input: &Plan, aggregate: &Aggregate, sets: &[Vec<usize>]) -> Plan {
-    let is_grouping = |call: &&Item| call.expr.op().function_name().is_some_and(|name| name.starts_with("grouping"));
+    let is_grouping = |call: &&Item| call.expr.has_role(Role::Grouping);
     let (flags, calls): (Vec<&Item>, Vec<&Item>) = aggregate.calls.iter().partition(is_grouping);
     let branch = |set: &Vec<usize>| {
         let keys: Vec<Item> = set.iter().map(|&at| aggregate.keys[at].clone()).collect();

@@ -265,8 +265,11 @@ impl Writer {
         let partition =
             call.partition.iter().map(|key| Ok(self.expr(key)?.text)).collect::<Result<Vec<_>>>()?.join(", ");
         let order = self.sort_keys(&call.order)?;
-        let clauses =
-            [("PARTITION BY ", partition.as_str()), ("ORDER BY ", &order), ("", call.frame.as_deref().unwrap_or(""))];
+        let clauses = [
+            ("PARTITION BY ", partition.as_str()),
+            ("ORDER BY ", &order),
+            ("", call.frame.as_ref().map_or("", |frame| &frame.text)),
+        ];
         let clauses: Vec<String> =
             clauses.iter().filter(|(_, text)| !text.is_empty()).map(|(word, text)| format!("{word}{text}")).collect();
         Ok(Printed::atom(format!("{} OVER ({})", self.expr(&call.function)?.text, clauses.join(" "))))

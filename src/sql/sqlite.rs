@@ -3,7 +3,7 @@
 use super::names::identifier;
 use super::{Result, Unwritable, Writer};
 use crate::catalog::{Family, Name, Table, Type};
-use crate::plan::functions::{Class, OnEmpty};
+use crate::dialect::{Function, Nulls, OnEmpty, Role};
 use crate::plan::print::{Precedence, Printed, quote_string};
 use crate::plan::{Arithmetic, Call, Expr, Literal, Op};
 use crate::source::Dialect;
@@ -53,7 +53,7 @@ impl Writer {
                 let lenient = if *lenient { ", 1" } else { "" };
                 self.formatted(args, |args| format!("cast_to({}, '{}'{lenient})", args[0], kind(expr.ty())))?
             }
-            Op::Cast { to, .. } => self.hashed(to, Class::Strict, args)?,
+            Op::Cast { to, .. } => self.hashed(to, Function::STRICT, args)?,
             Op::Interval(unit) => {
                 self.formatted(args, |args| format!("({} || {})", args[0], quote_string(&format!(" {unit}"))))?
             }
@@ -77,11 +77,11 @@ impl Writer {
                 Some(printed) => printed,
                 None => return Ok(None),
             },
-            Op::Syntax(syntax) if syntax.name == "extract" && args.len() == 1 => {
+            Op::Syntax(syntax) if expr.has_role(Role::Extract) && args.len() == 1 => {
                 let unit = syntax.pieces[0].trim_start_matches("EXTRACT(").split([' ', ',']).next().unwrap_or_default();
                 self.date_part(&unit.to_lowercase(), args)?
             }
-            Op::Syntax(syntax) => self.hashed(&syntax.pieces.join("x"), syntax.class, args)?,
+            Op::Syntax(syntax) => self.hashed(&syntax.pieces.join("x"), syntax.function, args)?,
             _ => return Ok(None),
         };
         self.adapted = true;
@@ -117,7 +117,7 @@ impl Writer {
 
     fn call(&mut self, call: &Call, args: &[Expr], dialect: Dialect) -> Result<Option<Printed>> {
         let renamed = match call.name.as_str() {
-            name if matches!(call.class, Class::Volatile | Class::SetReturning) => {
+            name if call.function.is_volatile() || call.function.returns_set() => {
                 return Err(Unwritable(format!("{name}() is volatile, or turns one row into several")));
             }
             "count" if args.len() > 1 + usize::from(call.filtered) => return self.hashed_call(call, args).map(Some),
@@ -155,32 +155,33 @@ impl Writer {
             "month" => self.formatted(args, |args| part(6, 2, &args[0])),
             "day" => self.formatted(args, |args| part(9, 2, &args[0])),
             "quarter" => self.formatted(args, |args| format!("(({} + 2) / 3)", part(6, 2, &args[0]))),
-            _ => self.hashed(&format!("EXTRACT({unit} FROM ...)"), Class::Strict, args),
+            _ => self.hashed(&format!("EXTRACT({unit} FROM ...)"), Function::STRICT, args),
         }
     }
 
     fn hashed_call(&mut self, call: &Call, args: &[Expr]) -> Result<Printed> {
         let (arguments, filter) = args.split_at(args.len() - usize::from(call.filtered));
-        let mut printed = self.hashed(&format!("{}()", call.name), call.class, arguments)?;
+        let mut printed = self.hashed(&format!("{}()", call.name), call.function, arguments)?;
         if let [condition] = filter {
             printed.text += &format!(" FILTER (WHERE {})", self.expr(condition)?.text);
         }
         Ok(printed)
     }
 
-    /// A deterministic function of the operands that treats NULL as its class promises.
-    fn hashed(&mut self, name: &str, class: Class, args: &[Expr]) -> Result<Printed> {
+    /// A deterministic function of the operands that treats NULL as `function` does.
+    fn hashed(&mut self, name: &str, function: Function, args: &[Expr]) -> Result<Printed> {
         self.note_stand_in(name);
-        let strict_operands = match class {
-            Class::Strict | Class::Aggregate(_) => args.len(),
-            Class::Partial => 1,
+        let strict_operands = match function.nulls() {
+            _ if function.is_aggregate() => args.len(),
+            Nulls::Strict => args.len(),
+            Nulls::StrictInFirst => 1,
             _ => 0,
         };
         let head = [format!("stand_in({}, {strict_operands}", quote_string(name))];
         let call = self.formatted(args, |args| format!("{})", [&head, args].concat().join(", ")))?;
-        Ok(match class {
-            Class::Aggregate(OnEmpty::Null) => Printed::atom(format!("sum({})", call.text)),
-            Class::Aggregate(_) => Printed::atom(format!("total({})", call.text)),
+        Ok(match function.on_empty() {
+            Some(OnEmpty::Null) => Printed::atom(format!("sum({})", call.text)),
+            Some(_) => Printed::atom(format!("total({})", call.text)),
             _ => call,
         })
     }

@@ -1,5 +1,4 @@
 use super::with_kind;
-use crate::plan::functions::Class;
 use crate::rules::prelude::*;
 
 rule! {
@@ -132,8 +131,9 @@ fn explain_survival(site: &Site, conjunct: &Conjunct) {
             continue;
         }
         let padding = format!("the NULLs that {} puts in place of {}", node.mention(), node.side(side).tables());
-        let unknown =
-            conjunct.expr.find(&|part| part.op().class() == Some(Class::Unknown) && part.columns().overlaps(nulls));
+        let unknown = conjunct.expr.find(&|part| {
+            part.function().is_some_and(|function| !function.is_known()) && part.columns().overlaps(nulls)
+        });
         let unowned = conjunct.expr.find(&|part| matches!(part.op(), Op::Unowned(_)));
         let obstacle = match (unknown, unowned) {
             (_, Some(column)) => Obstacle::new(

@@ -2,7 +2,6 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use crate::plan::functions::Class;
 use crate::rules::Above;
 use crate::rules::prelude::*;
 
@@ -80,10 +79,7 @@ impl Pruner {
                 Operator::Scan(Scan { columns: columns.into(), pruned: true, ..scan.clone() })
             }
             Operator::Project(project) => {
-                let makes_rows = |item: &Item| {
-                    item.expr.is_volatile()
-                        && item.expr.find(&|part| part.op().class() == Some(Class::SetReturning)).is_some()
-                };
+                let makes_rows = |item: &Item| item.expr.is_volatile() && item.expr.set_returning_part().is_some();
                 Operator::Project(Project {
                     items: fewer(&project.items, |item| is_needed(&item.column) || makes_rows(item))?,
                     boundary: project.boundary.clone(),

@@ -40,7 +40,7 @@ fn as_exists(site: &Site, test: &Expr) -> Option<Expr> {
     };
     let Operator::Aggregate(aggregate) = subquery.plan.input().operator() else { return None };
     let count = aggregate.calls.iter().find(|call| project.items[0].expr.as_column() == Some(&call.column))?;
-    (aggregate.is_global() && matches!(count.expr.text(), "count(*)" | "count(1)")).then_some(())?;
+    (aggregate.is_global() && count.expr.counts_every_row()).then_some(())?;
 
     // The test must treat every count from 1 up alike, and 0 the other way.
     let Literal::Number(digits) = bound.as_literal()? else { return None };

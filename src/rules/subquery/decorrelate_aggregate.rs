@@ -41,7 +41,7 @@ fn apply(site: &Site) -> Option<Firing> {
                 (bound.plan, domain.join_back(&bound.values), Some(domain))
             }
         };
-    let only_counts_rows = row.aggregate.calls.iter().all(|call| call.expr.text() == "count(*)");
+    let only_counts_rows = row.aggregate.calls.iter().all(|call| call.expr.is_count_star());
     let (restored, restoration) =
         Restoration::new(grouped.clone(), row.aggregate, site.options.join_empty_group_row && !only_counts_rows);
     let joined = |kind, groups: Plan| {

@@ -1,6 +1,6 @@
 //! The cure for the COUNT bug: an aggregate's values for no input, where a left join found no group.
 
-use crate::plan::functions::{Class, OnEmpty};
+use crate::dialect::OnEmpty;
 use crate::rules::prelude::*;
 
 pub struct Restoration {
@@ -16,20 +16,14 @@ impl Restoration {
         let Operator::Aggregate(mut aggregate) = grouped.operator().clone() else {
             unreachable!("grouping gives an aggregate")
         };
-        let class = |call: &Item| call.expr.op().class();
         let needs_row = prefer_empty_row
-            || original
-                .calls
-                .iter()
-                .any(|call| !matches!(class(call), Some(Class::Aggregate(OnEmpty::Null | OnEmpty::Zero))));
+            || original.calls.iter().any(|call| !matches!(call.expr.on_empty(), Some(OnEmpty::Null | OnEmpty::Zero)));
         let rows = Item::of(&Expr::call("count", Vec::new()));
         let unread: Vec<Column> = grouped.input().outputs().union(grouped.outer_columns()).to_vec();
         let stand_ins: Vec<Column> = unread.iter().map(Column::twin).collect();
         let to_stand_ins = Substitution::renaming(&unread, &stand_ins);
         let (mut items, mut over_nothing) = (Vec::new(), Vec::new());
-        for call in
-            aggregate.calls.iter_mut().filter(|call| needs_row || class(call) == Some(Class::Aggregate(OnEmpty::Zero)))
-        {
+        for call in aggregate.calls.iter_mut().filter(|call| needs_row || call.expr.on_empty() == Some(OnEmpty::Zero)) {
             let found = call.column.twin();
             let value = if needs_row {
                 over_nothing.push(Item::new(

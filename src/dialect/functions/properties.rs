@@ -1,0 +1,188 @@
+//! What a plan needs to know of a function or operator.
+
+/// How a function behaves. The binder puts one in each call, so that nothing after it reads a name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Function {
+    kind: FunctionKind,
+    known: bool,
+    volatile: bool,
+    may_fail: bool,
+    depends_on_row_order: bool,
+    nulls: Nulls,
+    returns: Returns,
+    role: Option<Role>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FunctionKind {
+    Scalar,
+    Aggregate(OnEmpty),
+    /// Has a value only with OVER.
+    Window,
+    /// Turns one row into any number of rows.
+    SetReturning,
+}
+
+/// What an aggregate gives for no rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum OnEmpty {
+    Null,
+    Zero,
+    /// Another value, or one that we do not know.
+    Unknown,
+}
+
+/// What a scalar function does with a NULL argument.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Nulls {
+    /// Any NULL argument gives NULL.
+    Strict,
+    /// A NULL first argument gives NULL.
+    StrictInFirst,
+    /// It gives its first argument that is not NULL.
+    FirstNotNull,
+    /// It may turn NULL into a value.
+    Unknown,
+}
+
+/// How the type of the result follows from those of the arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Returns {
+    Unknown,
+    Boolean,
+    Integer,
+    /// A float, unless the first argument is a time.
+    Float,
+    Text,
+    Date,
+    Timestamp,
+    FirstArgument,
+    /// The first argument's type, at least as wide as BIGINT.
+    WidenedFirstArgument,
+    /// The type that all the arguments convert to.
+    CommonArgument,
+}
+
+/// The few functions and forms that logic must recognise, under whatever name a dialect gives them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    Count,
+    Sum,
+    Avg,
+    Min,
+    Max,
+    AnyValue,
+    /// GROUPING and GROUPING_ID.
+    Grouping,
+    RowNumber,
+    Rank,
+    DenseRank,
+    Coalesce,
+    NullIf,
+    /// `EXTRACT(unit FROM value)`.
+    Extract,
+    /// A path into a struct or an array.
+    Field,
+    /// MySQL's `@variable := value`.
+    Assignment,
+    /// An operator that the plan does not model. Unlike a function, it cannot be an aggregate.
+    Operator,
+}
+
+impl Function {
+    /// What is assumed of a function that is not listed: a deterministic scalar that may turn NULL into a value.
+    pub const UNKNOWN: Function = Function {
+        kind: FunctionKind::Scalar,
+        known: false,
+        volatile: false,
+        may_fail: false,
+        depends_on_row_order: false,
+        nulls: Nulls::Unknown,
+        returns: Returns::Unknown,
+        role: None,
+    };
+    /// A deterministic scalar that never fails, and may turn NULL into a value.
+    pub const LENIENT: Function = Function { known: true, ..Function::UNKNOWN };
+    /// A scalar that never fails, and gives NULL for any NULL argument.
+    pub const STRICT: Function = Function::LENIENT.with_nulls(Nulls::Strict);
+    /// A scalar that may fail, and gives NULL for a NULL first argument.
+    pub const PARTIAL: Function = Function::LENIENT.with_nulls(Nulls::StrictInFirst).fallible();
+    pub const VOLATILE: Function = Function { volatile: true, ..Function::LENIENT };
+    pub const SET_RETURNING: Function = Function::LENIENT.with_kind(FunctionKind::SetReturning);
+
+    pub const fn aggregate(on_empty: OnEmpty) -> Function {
+        Function::LENIENT.with_kind(FunctionKind::Aggregate(on_empty))
+    }
+
+    pub const fn with_kind(self, kind: FunctionKind) -> Function {
+        Function { kind, ..self }
+    }
+
+    pub const fn with_nulls(self, nulls: Nulls) -> Function {
+        Function { nulls, ..self }
+    }
+
+    pub const fn with_role(self, role: Role) -> Function {
+        Function { role: Some(role), ..self }
+    }
+
+    pub const fn returning(self, returns: Returns) -> Function {
+        Function { returns, ..self }
+    }
+
+    pub const fn fallible(self) -> Function {
+        Function { may_fail: true, ..self }
+    }
+
+    pub const fn order_dependent(self) -> Function {
+        Function { depends_on_row_order: true, ..self }
+    }
+
+    pub fn is_aggregate(self) -> bool {
+        self.on_empty().is_some()
+    }
+
+    /// For an aggregate: what it gives for no rows.
+    pub fn on_empty(self) -> Option<OnEmpty> {
+        match self.kind {
+            FunctionKind::Aggregate(on_empty) => Some(on_empty),
+            _ => None,
+        }
+    }
+
+    pub fn returns_set(self) -> bool {
+        self.kind == FunctionKind::SetReturning
+    }
+
+    /// False when its properties are assumed.
+    pub fn is_known(self) -> bool {
+        self.known
+    }
+
+    /// Whether two calls with the same arguments may give different answers.
+    pub fn is_volatile(self) -> bool {
+        self.volatile
+    }
+
+    /// Whether some values make it raise an error.
+    pub fn may_fail(self) -> bool {
+        self.may_fail
+    }
+
+    /// Whether an aggregate or window function may give another answer when tied rows arrive in another order.
+    pub fn depends_on_row_order(self) -> bool {
+        self.depends_on_row_order
+    }
+
+    pub fn nulls(self) -> Nulls {
+        self.nulls
+    }
+
+    pub fn returns(self) -> Returns {
+        self.returns
+    }
+
+    pub fn role(self) -> Option<Role> {
+        self.role
+    }
+}
