@@ -146,13 +146,13 @@ fn trace_of(report: &Report) -> Trace {
         Condition {
             sql: written.text.clone(),
             line: written.span.line(),
-            ends_up: outcome.ends_up.clone(),
-            reaches: outcome.reaches.clone(),
+            ends_up: outcome.ends_up(),
+            reaches: outcome.reaches(),
         }
     };
     let blocked = |blocked: &crate::optimize::Blocked| {
         let (kind, why) = (blocked.obstacle.kind.name()?, blocked.obstacle.why.clone());
-        Some(Blocked { rule: blocked.rule.name, condition: blocked.subject().into(), kind, why })
+        Some(Blocked { rule: blocked.rule.name, condition: blocked.subject().into_owned(), kind, why })
     };
     Trace {
         line: report.span().line(),

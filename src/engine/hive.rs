@@ -1,7 +1,8 @@
 //! Hive, with its cost-based optimizer off and on.
 
-use super::{DEFAULT, Profile};
+use super::{DEFAULT, Profile, Rules};
 use crate::rules::Options;
+use crate::rules::each::*;
 
 const REFUSED: &str = "Classic Hive refuses a subquery of this shape. This step gives a sound plan in its place.";
 
@@ -10,25 +11,14 @@ pub const CLASSIC: Profile = Profile {
     title: "Hive",
     about: "Hive 2.3 with the cost-based optimizer off (hive.cbo.enable=false), which is not Hive's default; for that, \
         see --engine hive-cbo. A join never changes its type here, and a full join lets nothing through.",
-    adds: &["not-in-to-left-join", "exists-to-left-join", "in-to-null-counts", "nested-loop-under-filter"],
-    omits: &[
-        "count-to-exists",
-        "not-exists-to-anti-join",
-        "not-in-to-anti-join",
-        "subquery-to-mark-join",
-        "narrow-outer-join",
-        "reorder-comma-joins",
-        "filter-below-full-join",
-        "filter-below-window",
-        "infer-from-or",
-        "factor-or",
-        "propagate-empty",
-        "false-condition",
-        "find-contradiction",
-        "left-join-to-anti-join",
-        "drop-left-join",
-        "inner-join-to-semi-join",
-    ],
+    rules: Rules::CommonAnd(&[
+        &in_to_semi_join,
+        &exists_to_semi_join,
+        &not_in_to_left_join,
+        &exists_to_left_join,
+        &in_to_null_counts,
+        &nested_loop_under_filter,
+    ]),
     options: Options {
         hive_terms: true,
         volatile_holds_whole_filter: true,
@@ -39,28 +29,34 @@ pub const CLASSIC: Profile = Profile {
         ..Options::DEFAULT
     },
     names: &[
-        ("filter-below-project", "OpProcFactory"),
-        ("filter-below-aggregate", "OpProcFactory"),
-        ("filter-below-distinct", "OpProcFactory"),
-        ("filter-below-set-operation", "OpProcFactory"),
-        ("filter-below-sort", "OpProcFactory"),
-        ("filter-below-with", ""),
-        ("filter-below-*", "JoinPPD"),
-        ("on-below-join", "parseJoinCondition"),
-        ("infer-across-join", "PredicateTransitivePropagate"),
-        ("filter-into-scan", "TableScanPPD"),
-        ("in-to-semi-join", "QBSubQuery"),
-        ("exists-to-*", "QBSubQuery"),
-        ("not-in-to-left-join", "QBSubQuery"),
+        (
+            &[
+                &filter_below_project,
+                &filter_below_aggregate,
+                &filter_below_distinct,
+                &filter_below_set_operation,
+                &filter_below_sort,
+            ],
+            "OpProcFactory",
+        ),
+        (
+            &[&filter_below_inner_join, &filter_below_left_join, &filter_below_right_join, &filter_below_semi_join],
+            "JoinPPD",
+        ),
+        (&[&on_below_join], "parseJoinCondition"),
+        (&[&infer_across_join], "PredicateTransitivePropagate"),
+        (&[&filter_into_scan], "TableScanPPD"),
+        (&[&in_to_semi_join, &exists_to_semi_join, &exists_to_left_join, &not_in_to_left_join], "QBSubQuery"),
     ],
     departures: &[
         (
-            "not-in-to-left-join",
+            &[&not_in_to_left_join],
             "Hive's own plan wrongly keeps a row whose key is NULL. Here a NULL key counts as a match, which is sound.",
         ),
-        ("in-to-null-counts", REFUSED),
-        ("scalar-subquery-to-join", REFUSED),
-        ("decorrelate-*", REFUSED),
+        (
+            &[&in_to_null_counts, &scalar_subquery_to_join, &decorrelate_aggregate, &decorrelate_by_outer_values],
+            REFUSED,
+        ),
     ],
     ..DEFAULT
 };
@@ -70,39 +66,58 @@ pub const COST_BASED: Profile = Profile {
     title: "Hive's cost-based optimizer",
     about: "Hive with its cost-based optimizer, which is the default. It narrows outer joins and then pushes. This \
         profile comes from reading Hive's sources, and was not measured.",
-    adds: &["exists-to-left-join", "in-to-null-counts", "infer-not-null"],
-    omits: &[
-        "count-to-exists",
-        "not-exists-to-anti-join",
-        "not-in-to-anti-join",
-        "subquery-to-mark-join",
-        "filter-below-full-join",
-        "drop-left-join",
-    ],
+    rules: Rules::CommonAnd(&[
+        &factor_or,
+        &find_contradiction,
+        &false_condition,
+        &propagate_empty,
+        &in_to_semi_join,
+        &exists_to_semi_join,
+        &exists_to_left_join,
+        &in_to_null_counts,
+        &narrow_outer_join,
+        &reorder_comma_joins,
+        &left_join_to_anti_join,
+        &inner_join_to_semi_join,
+        &filter_below_window,
+        &infer_from_or,
+        &infer_not_null,
+    ]),
     options: Options { hive_terms: true, narrow_by_folding: false, infer_from_outer_on: false, ..Options::DEFAULT },
     names: &[
-        ("filter-below-project", "HiveFilterProjectTransposeRule"),
-        ("filter-below-aggregate", "HiveFilterAggregateTransposeRule"),
-        ("filter-below-distinct", "HiveFilterAggregateTransposeRule"),
-        ("filter-below-set-operation", "HiveFilterSetOpTransposeRule"),
-        ("filter-below-sort", ""),
-        ("filter-below-window", ""),
-        ("filter-below-with", ""),
-        ("filter-into-scan", "HivePartitionPruneRule"),
-        ("filter-*", "HiveFilterJoinRule.FILTER_ON_JOIN"),
-        ("cross-join-to-inner", "HiveFilterJoinRule.FILTER_ON_JOIN"),
-        ("narrow-outer-join", "HiveFilterJoinRule"),
-        ("on-below-join", "HiveFilterJoinRule.JOIN"),
-        ("infer-across-join", "HiveJoinPushTransitivePredicatesRule"),
-        ("infer-not-null", "HiveJoinAddNotNullRule"),
-        ("infer-from-or", "HivePreFilteringRule"),
-        ("in-to-*", "HiveSubQueryRemoveRule"),
-        ("exists-to-*", "HiveSubQueryRemoveRule"),
-        ("scalar-subquery-to-join", "HiveSubQueryRemoveRule"),
-        ("left-join-to-anti-join", "HiveAntiSemiJoinRule"),
-        ("inner-join-to-semi-join", "HiveSemiJoinRule"),
-        ("lift-correlation", "HiveRelDecorrelator"),
-        ("decorrelate-*", "HiveRelDecorrelator"),
+        (&[&filter_below_project], "HiveFilterProjectTransposeRule"),
+        (&[&filter_below_aggregate, &filter_below_distinct], "HiveFilterAggregateTransposeRule"),
+        (&[&filter_below_set_operation], "HiveFilterSetOpTransposeRule"),
+        (&[&filter_into_scan], "HivePartitionPruneRule"),
+        (
+            &[
+                &filter_into_join,
+                &filter_below_inner_join,
+                &filter_below_left_join,
+                &filter_below_right_join,
+                &filter_below_semi_join,
+                &cross_join_to_inner,
+            ],
+            "HiveFilterJoinRule.FILTER_ON_JOIN",
+        ),
+        (&[&narrow_outer_join], "HiveFilterJoinRule"),
+        (&[&on_below_join], "HiveFilterJoinRule.JOIN"),
+        (&[&infer_across_join], "HiveJoinPushTransitivePredicatesRule"),
+        (&[&infer_not_null], "HiveJoinAddNotNullRule"),
+        (&[&infer_from_or], "HivePreFilteringRule"),
+        (
+            &[
+                &in_to_semi_join,
+                &in_to_null_counts,
+                &exists_to_semi_join,
+                &exists_to_left_join,
+                &scalar_subquery_to_join,
+            ],
+            "HiveSubQueryRemoveRule",
+        ),
+        (&[&left_join_to_anti_join], "HiveAntiSemiJoinRule"),
+        (&[&inner_join_to_semi_join], "HiveSemiJoinRule"),
+        (&[&lift_correlation, &decorrelate_aggregate, &decorrelate_by_outer_values], "HiveRelDecorrelator"),
     ],
     ..DEFAULT
 };

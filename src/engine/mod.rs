@@ -11,6 +11,7 @@ pub use join_method::join_method;
 
 use anyhow::{Result, bail};
 
+use crate::rules::each::*;
 use crate::rules::{self, Options, Rule, Stage};
 use crate::source::closest;
 
@@ -59,8 +60,43 @@ impl Engine {
     }
 }
 
-/// Rule names with a text for each. A name that ends in `*` stands for all that start so; the first match counts.
-type ByRule = &'static [(&'static str, &'static str)];
+/// Groups of rules, with a text for each group.
+type ByRule = &'static [(&'static [&'static Rule], &'static str)];
+
+/// The rules that a profile runs.
+enum Rules {
+    /// Every rule that is not marked `off_by_default`.
+    Default,
+    /// An engine opts in to each rule, so that a new rule is credited to no engine by accident.
+    CommonAnd(&'static [&'static Rule]),
+}
+
+/// What every engine's profile runs.
+static COMMON: &[&Rule] = &[
+    &merge_filters,
+    &simplify_condition,
+    &prune_columns,
+    &subquery_out_of_on,
+    &scalar_subquery_to_join,
+    &lift_correlation,
+    &decorrelate_aggregate,
+    &decorrelate_by_outer_values,
+    &cross_join_to_inner,
+    &filter_into_join,
+    &filter_below_inner_join,
+    &filter_below_left_join,
+    &filter_below_right_join,
+    &filter_below_semi_join,
+    &on_below_join,
+    &filter_below_project,
+    &filter_below_aggregate,
+    &filter_below_distinct,
+    &filter_below_sort,
+    &filter_below_set_operation,
+    &filter_below_with,
+    &filter_into_scan,
+    &infer_across_join,
+];
 
 pub struct Profile {
     /// As given to `--engine`.
@@ -69,10 +105,7 @@ pub struct Profile {
     pub title: &'static str,
     /// What a reader of its traces should know.
     pub about: &'static str,
-    /// Rules that it runs and the default profile does not.
-    adds: &'static [&'static str],
-    /// Rules of the default profile that it lacks.
-    omits: &'static [&'static str],
+    rules: Rules,
     pub options: Options,
     pub phases: &'static [Phase],
     /// The engine's own names for our rules.
@@ -119,8 +152,7 @@ const DEFAULT: Profile = Profile {
     name: "default",
     title: "the default profile",
     about: "",
-    adds: &[],
-    omits: &[],
+    rules: Rules::Default,
     options: Options::DEFAULT,
     phases: &[SIMPLIFY, UNNEST, DECORRELATE, PUSH, INFER, PRUNE, RESHAPE, PRUNE, PREPARE, INTO_SCANS, RUNTIME],
     names: &[],
@@ -129,17 +161,19 @@ const DEFAULT: Profile = Profile {
 };
 
 fn look_up(table: ByRule, rule: &Rule) -> Option<&'static str> {
-    let covers = |name: &str| name.strip_suffix('*').map_or(name == rule.name, |start| rule.name.starts_with(start));
-    table.iter().find(|(name, _)| covers(name)).map(|&(_, text)| text).filter(|text| !text.is_empty())
+    table.iter().find(|(rules, _)| rules.contains(&rule)).map(|&(_, text)| text)
 }
 
 impl Profile {
     pub fn runs(&self, rule: &Rule) -> bool {
-        self.adds.contains(&rule.name) || rule.by_default && !self.omits.contains(&rule.name)
+        match self.rules {
+            Rules::Default => rule.by_default,
+            Rules::CommonAnd(own) => COMMON.contains(&rule) || own.contains(&rule),
+        }
     }
 
     pub fn name_for(&self, rule: &Rule) -> Option<&'static str> {
-        look_up(self.names, rule).filter(|_| self.runs(rule))
+        look_up(self.names, rule)
     }
 
     pub fn departure(&self, rule: &Rule) -> Option<&'static str> {
@@ -187,12 +221,20 @@ mod tests {
     use super::*;
 
     #[test]
-    fn profiles_name_only_rules_that_exist() {
+    fn a_profile_names_only_rules_that_it_runs_and_each_once() {
         for profile in Engine::all().iter().map(|engine| engine.profile()) {
-            let described = profile.names.iter().chain(profile.departures).map(|(name, _)| name);
-            for name in profile.adds.iter().chain(profile.omits).chain(described) {
-                assert!(rules::all().any(|rule| rule.name.starts_with(name.trim_end_matches('*'))), "{name}");
+            let named: Vec<&Rule> = profile.names.iter().flat_map(|(rules, _)| rules.iter().copied()).collect();
+            for (at, rule) in named.iter().enumerate() {
+                assert!(profile.runs(rule), "{} names {rule:?}, and does not run it", profile.name);
+                assert!(!named[..at].contains(rule), "{} names {rule:?} twice", profile.name);
             }
         }
+    }
+
+    #[test]
+    fn a_new_rule_is_credited_to_no_engine() {
+        let new = Rule::planted(Stage::Push, |_| None);
+        let credited: Vec<&Engine> = Engine::all().iter().filter(|engine| engine.profile().runs(new)).collect();
+        assert_eq!(credited, [&Engine::Default]);
     }
 }

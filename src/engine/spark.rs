@@ -1,6 +1,9 @@
 //! Spark SQL.
 
-use super::{DECORRELATE, INFER, INTO_SCANS, PREPARE, PRUNE, PUSH, Phase, Profile, RUNTIME, SIMPLIFY, Walk, down};
+use super::{
+    DECORRELATE, INFER, INTO_SCANS, PREPARE, PRUNE, PUSH, Phase, Profile, RUNTIME, Rules, SIMPLIFY, Walk, down,
+};
+use crate::rules::each::*;
 use crate::rules::{DirectJoins, Options, Stage};
 
 pub const SPARK: Profile = Profile {
@@ -10,8 +13,23 @@ pub const SPARK: Profile = Profile {
         spark.sql.parquet.filterPushdown and spark.sql.orc.filterPushdown (true), \
         spark.sql.constraintPropagation.enabled (true, for inferred filters) and spark.sql.optimizer.excludedRules \
         (unset). A mark join is Spark's ExistenceJoin.",
-    adds: &["infer-not-null"],
-    omits: &["count-to-exists", "filter-below-full-join", "left-join-to-anti-join", "inner-join-to-semi-join"],
+    rules: Rules::CommonAnd(&[
+        &factor_or,
+        &find_contradiction,
+        &false_condition,
+        &propagate_empty,
+        &in_to_semi_join,
+        &exists_to_semi_join,
+        &not_exists_to_anti_join,
+        &not_in_to_anti_join,
+        &subquery_to_mark_join,
+        &narrow_outer_join,
+        &reorder_comma_joins,
+        &drop_left_join,
+        &filter_below_window,
+        &infer_from_or,
+        &infer_not_null,
+    ]),
     options: Options {
         narrow_by_join_keys: false,
         narrow_by_two_sided_conditions: false,
@@ -38,29 +56,46 @@ pub const SPARK: Profile = Profile {
         RUNTIME,
     ],
     names: &[
-        ("filter-below-inner-join", "PushPredicateThroughJoin"),
-        ("filter-below-left-join", "PushPredicateThroughJoin"),
-        ("filter-below-right-join", "PushPredicateThroughJoin"),
-        ("filter-below-semi-join", "PushPredicateThroughJoin"),
-        ("filter-into-join", "PushPredicateThroughJoin"),
-        ("cross-join-to-inner", "PushPredicateThroughJoin"),
-        ("on-below-join", "PushPredicateThroughJoin"),
-        ("filter-below-*", "PushPredicateThroughNonJoin"),
-        ("merge-filters", "PushDownPredicates"),
-        ("filter-into-scan", "V2ScanRelationPushDown"),
-        ("narrow-outer-join", "EliminateOuterJoin"),
-        ("infer-from-or", "PushExtraPredicateThroughJoin"),
-        ("infer-*", "InferFiltersFromConstraints"),
-        ("in-to-semi-join", "RewritePredicateSubquery"),
-        ("exists-to-semi-join", "RewritePredicateSubquery"),
-        ("not-*", "RewritePredicateSubquery"),
-        ("subquery-to-mark-join", "RewritePredicateSubquery, ExistenceJoin"),
-        ("scalar-subquery-to-join", "RewriteCorrelatedScalarSubquery"),
-        ("lift-correlation", "PullupCorrelatedPredicates"),
-        ("decorrelate-*", "DecorrelateInnerQuery"),
+        (
+            &[
+                &filter_below_inner_join,
+                &filter_below_left_join,
+                &filter_below_right_join,
+                &filter_below_semi_join,
+                &filter_into_join,
+                &cross_join_to_inner,
+                &on_below_join,
+            ],
+            "PushPredicateThroughJoin",
+        ),
+        (
+            &[
+                &filter_below_project,
+                &filter_below_aggregate,
+                &filter_below_distinct,
+                &filter_below_window,
+                &filter_below_sort,
+                &filter_below_set_operation,
+                &filter_below_with,
+            ],
+            "PushPredicateThroughNonJoin",
+        ),
+        (&[&merge_filters], "PushDownPredicates"),
+        (&[&filter_into_scan], "V2ScanRelationPushDown"),
+        (&[&narrow_outer_join], "EliminateOuterJoin"),
+        (&[&infer_from_or], "PushExtraPredicateThroughJoin"),
+        (&[&infer_across_join, &infer_not_null], "InferFiltersFromConstraints"),
+        (
+            &[&in_to_semi_join, &exists_to_semi_join, &not_exists_to_anti_join, &not_in_to_anti_join],
+            "RewritePredicateSubquery",
+        ),
+        (&[&subquery_to_mark_join], "RewritePredicateSubquery, ExistenceJoin"),
+        (&[&scalar_subquery_to_join], "RewriteCorrelatedScalarSubquery"),
+        (&[&lift_correlation], "PullupCorrelatedPredicates"),
+        (&[&decorrelate_aggregate, &decorrelate_by_outer_values], "DecorrelateInnerQuery"),
     ],
     departures: &[(
-        "subquery-to-mark-join",
+        &[&subquery_to_mark_join],
         "Spark's own mark is never NULL, so in a select list its IN gives false where SQL says unknown. This one \
          follows SQL.",
     )],

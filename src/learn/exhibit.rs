@@ -82,7 +82,7 @@ fn grid_row(reports: &[Report]) -> Result<Vec<String>> {
     let last = reports[0].trace.outcomes.len().checked_sub(1).context("a query of the grid has no condition")?;
     let written = &query.conditions[reports[0].trace.outcomes[last].id.0];
     let fate = |report: &Report| {
-        let place = if report.trace.outcomes[last].reaches.is_empty() { "stays" } else { "pushed" };
+        let place = if report.trace.outcomes[last].reaches().is_empty() { "stays" } else { "pushed" };
         Some(kind(&report.trace.after))
             .filter(|&now| now != kind(&query.plan))
             .map_or(place.into(), |now| format!("{place}; join turns {now}"))

@@ -1,5 +1,6 @@
 //! The moves that were not made, collected in one pass over the final plan.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 
 use rustc_hash::FxHashSet;
@@ -7,7 +8,9 @@ use rustc_hash::FxHashSet;
 use super::{Ending, Trace};
 use crate::engine::{Engine, RuleSet};
 use crate::plan::{ConditionId, Path, Plan};
-use crate::rules::{self, Above, Firing, Obstacle, ObstacleKind, Options, Rule, Site, Stage, capital};
+use crate::rules::{
+    self, Above, Effect, Firing, Obstacle, ObstacleKind, Options, Rule, RuleFamily, Site, Stage, Topic, capital,
+};
 use crate::source::Span;
 
 pub struct Blocked {
@@ -25,17 +28,18 @@ impl Blocked {
     }
 
     /// The condition, join or subquery that it is about.
-    pub fn subject(&self) -> &str {
-        let condition = self.obstacle.condition.as_ref().map(|condition| condition.expr.text());
-        condition.or(self.obstacle.subject.as_ref().map(|(text, _)| text.as_str())).unwrap_or_default()
+    pub fn subject(&self) -> Cow<'_, str> {
+        match (&self.obstacle.condition, &self.obstacle.topic) {
+            (Some(condition), _) => condition.expr.text().into(),
+            (None, Some(topic)) => topic.to_string().into(),
+            (None, None) => "".into(),
+        }
     }
 
     /// Where the subject is written.
     pub fn span<'a>(&'a self, trace: &'a Trace) -> Option<&'a Span> {
         let written = self.sources().first().map(|id| &trace.query.conditions[id.0].span);
-        written
-            .or(self.obstacle.subject.as_ref().and_then(|(_, span)| span.as_ref()))
-            .or(self.obstacle.blocker.as_ref())
+        written.or(self.obstacle.blocker.as_ref())
     }
 
     /// Whether there is a move to speak of.
@@ -59,7 +63,7 @@ pub fn collect(trace: &Trace, rule_set: &RuleSet) -> Vec<Blocked> {
     }
     // Copies of a CTE, and rules that share a test, give the same reason again.
     let mut seen = FxHashSet::default();
-    found.retain(|one| seen.insert((one.subject().to_owned(), one.sources().to_vec(), one.obstacle.why.clone())));
+    found.retain(|one| seen.insert((one.subject().into_owned(), one.sources().to_vec(), one.obstacle.why.clone())));
     found.sort_by_key(|one| one.span(trace).map(|span| (span.line(), span.range().start)));
     found
 }
@@ -96,19 +100,24 @@ impl<'a> Inspector<'a> {
     }
 
     pub fn obstacles(&self, node: &Plan, above: Above) -> Vec<(&'static Rule, Obstacle)> {
-        let (mut found, declines) = (Vec::new(), RefCell::new(Vec::new()));
+        let mut found = Vec::new();
+        let declines = RefCell::new(Vec::new());
         // The default options go furthest, so what they decline no profile does.
         let options = Options { hive_terms: self.rule_set.profile().options.hive_terms, ..Options::DEFAULT };
         let site = Site { node, above, options: &options, declines: Some(&declines) };
         let mut subquery_was_named = false;
         for &(rule, runs) in &self.rules {
-            let firing =
-                (rule.apply)(&site).filter(|_| rule.by_default && (!runs || self.rule_set.engine != Engine::Default));
-            if !declines.borrow().is_empty() {
-                found.extend(declines.take().into_iter().map(|obstacle| (rule, obstacle)));
-            }
+            let firing = (rule.apply)(&site);
+            found.extend(declines.borrow_mut().drain(..).map(|obstacle| (rule, obstacle)));
+            // A rule that the default profile ran has had its chance.
+            let has_had_its_chance = runs && self.rule_set.engine == Engine::Default;
             // Several rules could take one subquery. The first is the one that the default profile uses.
-            if let Some(firing) = firing.filter(|_| !(rule.stage == Stage::Unnest && subquery_was_named)) {
+            let is_second_choice = rule.stage == Stage::Unnest && subquery_was_named;
+            if let Some(firing) = firing
+                && rule.by_default
+                && !has_had_its_chance
+                && !is_second_choice
+            {
                 subquery_was_named |= rule.stage == Stage::Unnest;
                 found.extend(self.left_out(rule, node, &firing).into_iter().map(|obstacle| (rule, obstacle)));
             }
@@ -128,15 +137,15 @@ impl<'a> Inspector<'a> {
         };
         let mut obstacle =
             Obstacle::new(ObstacleKind::Engine, "left-out", format!("{cause} It would be sound. {}", firing.why));
-        obstacle.verdict = match rule.family() {
-            "pushdown" => "Not pushed",
-            "infer" => "Not copied",
-            _ if rule.name == "narrow-outer-join" => "Join not narrowed",
+        obstacle.verdict = match (rule.family(), &firing.effect) {
+            (RuleFamily::Pushdown, _) => "Not pushed",
+            (RuleFamily::Infer, _) => "Not copied",
+            (_, Some(Effect::Narrowed { .. })) => "Join not narrowed",
             _ => "Not rewritten",
         };
         let blocker = if node.as_filter().is_some() { node.input() } else { node };
         match firing.subjects.as_slice() {
-            [] => vec![obstacle.about(blocker.mention(), blocker.span())],
+            [] => vec![obstacle.about(Topic::Operator(blocker.clone()), blocker.span())],
             subjects => subjects.iter().map(|subject| obstacle.clone().stops(subject, blocker)).collect(),
         }
     }

@@ -1,12 +1,14 @@
 //! The driver. It runs a profile's phases over a plan, one firing at a time, and keeps the trace.
 
 mod blocked;
+mod ends_up;
 mod outcome;
 mod route;
 mod validate;
 
 pub use blocked::Blocked;
-pub use outcome::Outcome;
+pub use ends_up::subquery_number;
+pub use outcome::{Outcome, Place};
 pub use route::{Arrival, Route, ScanSite, route, scan_sites};
 
 use std::cell::Cell;

@@ -91,7 +91,7 @@ fn descend(inspector: &Inspector, trace: &Trace, chain: &[&Plan], conjunct: &Con
     let mut note = |node: &Plan, conjunct: &Conjunct| {
         for (_, obstacle) in inspector.obstacles(node, Above::Result(&trace.query.columns)) {
             let is_about_it = obstacle.condition.as_ref().is_some_and(|own| own.expr == conjunct.expr);
-            if is_about_it && !obstacle.aside && blockers.iter().all(|old| old.why != obstacle.why) {
+            if is_about_it && !obstacle.only_on_request && blockers.iter().all(|old| old.why != obstacle.why) {
                 blockers.push(obstacle);
             }
         }

@@ -66,7 +66,7 @@ fn condition(report: &Report, outcome: &Outcome, routes: &[Option<&Route>], name
             None => answers.push((answer, vec![number])),
         }
     }
-    let mut body = vec![Block::Paragraph(format!("Ends up: {}.", outcome.ends_up))];
+    let mut body = vec![Block::Paragraph(format!("Ends up: {}.", outcome.ends_up()))];
     let is_unexplained = answers.iter().all(|((_, blockers), _)| blockers.is_empty());
     for ((verdict, blockers), numbers) in answers {
         body.push(Block::Paragraph(format!(

@@ -169,8 +169,8 @@ impl Writer<'_> {
         Written {
             sql: written.text.clone(),
             line: written.span.line(),
-            ends_up: outcome.ends_up.clone(),
-            reaches: outcome.reaches.clone(),
+            ends_up: outcome.ends_up(),
+            reaches: outcome.reaches(),
             scans,
         }
     }
@@ -179,7 +179,7 @@ impl Writer<'_> {
         let (blocked, search) = (&self.report.trace.blocked[index], self.report.search(index));
         Some(Blocked {
             rule: blocked.rule.name,
-            condition: blocked.subject().into(),
+            condition: blocked.subject().into_owned(),
             line: blocked.span(&self.report.trace).map(|span| span.line()),
             kind: blocked.obstacle.kind.name()?,
             why: blocked.obstacle.why.clone(),

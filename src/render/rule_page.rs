@@ -4,7 +4,7 @@ use super::document::{Block, Table};
 use super::trace::step_diff;
 use crate::engine::{Engine, RuleSet};
 use crate::report::{Report, Request, Workspace};
-use crate::rules::{self, Rule, capital};
+use crate::rules::{self, Rule};
 use crate::storage::Data;
 
 fn engines_using(rule: &Rule) -> impl Iterator<Item = Engine> {
@@ -32,7 +32,7 @@ pub fn rule_list() -> Vec<Block> {
     };
     let family = |rules: &[&Rule]| {
         Block::section(
-            capital(rules[0].family()),
+            rules[0].family().title(),
             vec![Block::Table(Table::new(&["Rule", "Profiles"], rules.iter().map(row).collect()))],
         )
     };

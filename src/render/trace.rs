@@ -199,7 +199,7 @@ pub fn kind_words(obstacle: &Obstacle) -> &'static str {
 fn outcomes(report: &Report, view: &View) -> Vec<Block> {
     let trace = &report.trace;
     let shows_asides = view.detail == Detail::Full || report.searches.is_some();
-    let is_shown = |blocked: &Blocked| blocked.is_move() && (shows_asides || !blocked.obstacle.aside);
+    let is_shown = |blocked: &Blocked| blocked.is_move() && (shows_asides || !blocked.obstacle.only_on_request);
     // Conditions that stop for the very same reason share a note.
     let mut notes: Vec<Vec<usize>> = Vec::new();
     let (mut by_reason, mut numbers) = (FxHashMap::default(), FxHashMap::default());
@@ -216,7 +216,7 @@ fn outcomes(report: &Report, view: &View) -> Vec<Block> {
         cited.dedup();
         let inherent = outcome.blocked.iter().map(|&index| &trace.blocked[index]).find(|blocked| !blocked.is_move());
         let cause = match inherent {
-            Some(_) if outcome.stays_above_one_operator => ", whose result it reads".into(),
+            Some(_) if outcome.stays_above_one_operator() => ", whose result it reads".into(),
             Some(blocked) => format!(". {}", blocked.obstacle.why),
             None => String::new(),
         };
@@ -224,7 +224,7 @@ fn outcomes(report: &Report, view: &View) -> Vec<Block> {
         vec![
             written.span.to_string().replacen("line ", "", 1),
             shorten(&written.text, 100).into_owned(),
-            format!("{}{cause}{cited}", outcome.ends_up),
+            format!("{}{cause}{cited}", outcome.ends_up()),
         ]
     });
     let last = if trace.ending == Ending::Settled { "Ends up" } else { "So far" };
@@ -238,7 +238,7 @@ fn outcomes(report: &Report, view: &View) -> Vec<Block> {
 fn blocked_note(report: &Report, number: usize, indexes: &[usize]) -> Block {
     let Blocked { obstacle, .. } = &report.trace.blocked[indexes[0]];
     let mut subjects: Vec<_> =
-        indexes.iter().map(|&index| shorten(report.trace.blocked[index].subject(), 72)).collect();
+        indexes.iter().map(|&index| shorten(&report.trace.blocked[index].subject(), 72).into_owned()).collect();
     subjects.dedup();
     let mut body = vec![Block::Paragraph(obstacle.why.clone())];
     body.extend(obstacle.help.clone().map(Block::Paragraph));

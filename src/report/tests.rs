@@ -26,7 +26,8 @@ fn each_example_fires_its_rule_and_the_step_keeps_the_rows() {
         match fired.unwrap_or_else(|| panic!("{} does not fire on its example", rule.name)) {
             Check::Same { .. } => {}
             // These examples can return no row, which is their point.
-            Check::Unchecked(why) if why.starts_with("no database") && rule.family() == "simplify" => {}
+            Check::Unchecked(why)
+                if why.starts_with("no database") && rule.family() == crate::rules::RuleFamily::Simplify => {}
             Check::Unchecked(why) => panic!("{} is unchecked: {why}", rule.name),
             Check::Differs(_) => panic!("{} changes the rows of its example", rule.name),
         }

@@ -7,7 +7,6 @@ macro_rules! rule {
         $(#[doc = $doc])*
         pub static RULE: crate::rules::Rule = crate::rules::Rule {
             name: $name,
-            module: module_path!(),
             stage: crate::rules::Stage::$stage,
             by_default: rule!(@by_default $($flag)?),
             doc: concat!($($doc, "\n"),*),
@@ -24,23 +23,45 @@ macro_rules! family {
     ($($file:ident),* $(,)?) => {
         $(pub mod $file;)*
         pub static RULES: &[&crate::rules::Rule] = &[$(&$file::RULE),*];
+        pub mod each {
+            // Not every rule is listed by an engine's profile.
+            $(#[allow(unused_imports)] pub use super::$file::RULE as $file;)*
+        }
     };
 }
 
+mod firing;
 mod infer;
 mod join;
+mod obstacle;
 mod options;
 mod pushdown;
 mod simplify;
 mod site;
 mod subquery;
+mod words;
 
+pub use firing::{Effect, Fate, Firing, Recast, Removal, Warning};
+pub use obstacle::{Obstacle, ObstacleKind, Topic};
 pub use options::{DirectJoins, Options};
-pub use site::{Above, Fate, Firing, Obstacle, ObstacleKind, Site, Warning, capital};
+pub use site::{Above, Site};
+pub use words::capital;
+
+/// Every rule under the name of its file, for the profiles to list.
+pub mod each {
+    pub use super::infer::each::*;
+    pub use super::join::each::*;
+    pub use super::pushdown::each::*;
+    pub use super::simplify::each::*;
+    pub use super::subquery::each::*;
+}
 
 /// What every rule file imports.
 mod prelude {
-    pub use super::site::{Fate, Firing, Obstacle, ObstacleKind, Site, Subject, Warning, capital, without};
+    pub use super::firing::{Effect, Fate, Firing, Recast, Removal, Warning, a_join};
+    pub use super::obstacle::{Obstacle, ObstacleKind, Topic};
+    pub use super::site::{Site, without};
+    pub use super::words::{Subject, capital};
     pub use crate::plan::*;
 }
 
@@ -64,9 +85,43 @@ pub enum Stage {
     Runtime,
 }
 
+/// Rules that do one kind of work, and share a folder.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RuleFamily {
+    Simplify,
+    Subquery,
+    Join,
+    Pushdown,
+    Infer,
+}
+
+impl RuleFamily {
+    /// In the order that they are tried at a node.
+    const ALL: [Self; 5] = [Self::Simplify, Self::Subquery, Self::Join, Self::Pushdown, Self::Infer];
+
+    fn rules(self) -> &'static [&'static Rule] {
+        match self {
+            Self::Simplify => simplify::RULES,
+            Self::Subquery => subquery::RULES,
+            Self::Join => join::RULES,
+            Self::Pushdown => pushdown::RULES,
+            Self::Infer => infer::RULES,
+        }
+    }
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Simplify => "Simplify",
+            Self::Subquery => "Subquery",
+            Self::Join => "Join",
+            Self::Pushdown => "Pushdown",
+            Self::Infer => "Infer",
+        }
+    }
+}
+
 pub struct Rule {
     pub name: &'static str,
-    module: &'static str,
     pub stage: Stage,
     /// Whether the default profile runs it.
     pub by_default: bool,
@@ -83,8 +138,9 @@ pub struct Page {
 }
 
 impl Rule {
-    pub fn family(&self) -> &'static str {
-        self.module.rsplit("::").nth(1).unwrap_or_default()
+    pub fn family(&self) -> RuleFamily {
+        let holds_it = |family: &RuleFamily| family.rules().contains(&self);
+        RuleFamily::ALL.into_iter().find(holds_it).expect("each rule is declared in a family")
     }
 
     pub fn page(&self) -> Page {
@@ -99,13 +155,13 @@ impl Rule {
 impl Rule {
     /// A rule that no profile has, for a test to plant.
     pub fn planted(stage: Stage, apply: fn(&Site) -> Option<Firing>) -> &'static Rule {
-        Box::leak(Box::new(Rule { name: "planted", module: "", stage, by_default: false, doc: "", example: "", apply }))
+        Box::leak(Box::new(Rule { name: "planted", stage, by_default: true, doc: "", example: "", apply }))
     }
 }
 
 impl PartialEq for Rule {
     fn eq(&self, other: &Self) -> bool {
-        self.name == other.name
+        std::ptr::eq(self, other)
     }
 }
 
@@ -117,7 +173,7 @@ impl std::fmt::Debug for Rule {
 
 /// Every rule, in the order that they are tried at a node.
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    [simplify::RULES, subquery::RULES, join::RULES, pushdown::RULES, infer::RULES].into_iter().flatten().copied()
+    RuleFamily::ALL.into_iter().flat_map(RuleFamily::rules).copied()
 }
 
 pub fn named(name: &str) -> Option<&'static Rule> {

@@ -145,10 +145,12 @@ fn worse_joins(old: &StoredQuery, new: &StoredQuery, report: &Report) -> Vec<Los
             let span =
                 node.subqueries().first().map(|subquery| &subquery.span).or(node.span()).unwrap_or(report.span());
             let step = trace.steps.iter().find(|step| {
-                step.rule.family() == "subquery" && step.firing.plan.nodes().any(|made| made.label() == node.label())
+                step.rule.family() == crate::rules::RuleFamily::Subquery
+                    && step.firing.plan.nodes().any(|made| made.label() == node.label())
             });
             let stays = trace.blocked.iter().find(|blocked| {
-                blocked.rule.family() == "subquery" && blocked.span(trace).is_some_and(|own| own.line() == span.line())
+                blocked.rule.family() == crate::rules::RuleFamily::Subquery
+                    && blocked.span(trace).is_some_and(|own| own.line() == span.line())
             });
             let why = step
                 .map(|step| &step.firing.why)

@@ -37,6 +37,6 @@ fn apply(site: &Site) -> Option<Firing> {
     );
     Some(
         Firing::new(plan, vec![equality.clone()], format!("dropped from {}", node.mention()), why)
-            .fate(Fate::Removed(format!("dropped: both sides are {value}"))),
+            .fate(Fate::Removed(Removal::BothSidesAre(value.clone()))),
     )
 }

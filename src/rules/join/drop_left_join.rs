@@ -32,9 +32,12 @@ fn apply(site: &Site) -> Option<Firing> {
                 kept.tables()
             );
             let obstacle = Obstacle::new(ObstacleKind::Unknown, "no-key", why)
-                .about(node.label(), node.span())
+                .about(Topic::Join(node.clone()), node.span())
                 .verdict("Join not dropped");
-            obstacle.help("A PRIMARY KEY or UNIQUE on the joined columns would allow it.").wrong(kept.clone()).aside()
+            obstacle
+                .help("A PRIMARY KEY or UNIQUE on the joined columns would allow it.")
+                .wrong(kept.clone())
+                .only_on_request()
         });
     }
     let why = format!(
@@ -47,6 +50,6 @@ fn apply(site: &Site) -> Option<Firing> {
     let subjects = node.conjuncts().chain(dropped.nodes().flat_map(Plan::conjuncts)).cloned().collect();
     Some(
         Firing::new(kept.clone(), subjects, format!("dropped with {}", node.mention()), why)
-            .fate(Fate::Removed("dropped with its join".into())),
+            .fate(Fate::Removed(Removal::WithItsJoin)),
     )
 }

@@ -45,9 +45,12 @@ fn apply(site: &Site) -> Option<Firing> {
                     and_list(&keys)
                 );
                 let obstacle = Obstacle::new(ObstacleKind::Unknown, "no-key", why)
-                    .about(node.label(), node.span())
+                    .about(Topic::Join(node.clone()), node.span())
                     .verdict("Not a semi join");
-                obstacle.help("A PRIMARY KEY or UNIQUE on the joined columns would allow it.").wrong(semi()).aside()
+                obstacle
+                    .help("A PRIMARY KEY or UNIQUE on the joined columns would allow it.")
+                    .wrong(semi())
+                    .only_on_request()
             });
         }
         let why = format!(

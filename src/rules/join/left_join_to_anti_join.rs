@@ -53,6 +53,6 @@ fn apply(site: &Site) -> Option<Firing> {
     );
     Some(
         Firing::new(plan, vec![test.clone()], format!("makes {} an anti join", node.mention()), why)
-            .fate(Fate::Recast("becomes an anti join".into())),
+            .fate(Fate::Recast(Recast::Join(JoinKind::Anti))),
     )
 }

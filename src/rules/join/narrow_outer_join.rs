@@ -92,11 +92,11 @@ fn narrowed(kind: JoinKind, side: Side) -> Option<JoinKind> {
 fn firing(site: &Site, conjunct: &Conjunct, side: Side, found: Narrowing) -> Firing {
     let Narrowing { plan, join, padded, kind } = found;
     let (nulls, kept) = (join.side(padded).tables(), join.side(padded.other()).tables());
-    let new = if kind == JoinKind::Inner { "an inner".into() } else { format!("a {}", kind.name()) };
     let why = format!(
         "Where a row of {kept} has no match, {} fills the columns of {nulls} with NULLs. {conjunct} is never true on \
-         such a row, so those rows are thrown away anyway, and {new} join gives the same result.",
+         such a row, so those rows are thrown away anyway, and {} gives the same result.",
         join.mention(),
+        a_join(kind),
     );
     let by_the_author =
         conjunct.origin == Origin::Written && join.as_join().is_some_and(|join| join.source == JoinSource::Written);
@@ -112,12 +112,9 @@ fn firing(site: &Site, conjunct: &Conjunct, side: Side, found: Narrowing) -> Fir
         );
         Warning { text, span: join.span().cloned() }
     });
-    let action = format!(
-        "makes {} {}",
-        join.mention(),
-        if kind == JoinKind::Inner { "inner".into() } else { format!("{new} join") }
-    );
-    Firing { warning, ..Firing::new(site.node.with_side(side, plan), vec![conjunct.clone()], action, why) }
+    let effect = Effect::Narrowed { join, to: kind };
+    let firing = Firing::new(site.node.with_side(side, plan), vec![conjunct.clone()], effect.to_string(), why);
+    Firing { warning, effect: Some(effect), ..firing }
 }
 
 /// Says why a filter that reads the padded side of the join just below it leaves that join as it is.

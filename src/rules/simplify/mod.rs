@@ -51,5 +51,5 @@ fn conditions_in(plan: &Plan) -> Vec<Conjunct> {
 }
 
 fn no_row_passes() -> Fate {
-    Fate::Removed("gone: no row can pass there".into())
+    Fate::Removed(Removal::NoRowPasses)
 }

@@ -29,7 +29,7 @@ fn apply(site: &Site) -> Option<Firing> {
     };
     let subjects = changes.iter().map(|(old, _)| old.clone()).collect();
     let dropped = changes.iter().filter(|(_, new)| *new == Expr::boolean(true)).map(|(old, _)| old);
-    Some(Firing::new(plan, subjects, action, why).fate_of(dropped, Fate::Removed("dropped: always true".into())))
+    Some(Firing::new(plan, subjects, action, why).fate_of(dropped, Fate::Removed(Removal::AlwaysTrue)))
 }
 
 fn simplify_conjunct(expr: &Expr) -> Expr {

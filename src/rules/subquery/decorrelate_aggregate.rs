@@ -85,7 +85,7 @@ fn apply(site: &Site) -> Option<Firing> {
         .cloned()
         .collect();
     let mut firing = Firing::new(plan, subjects, format!("{calls} computed once for each group"), why)
-        .fate_of(&row.having, Fate::Recast("tested after the aggregate is joined".into()));
+        .fate_of(&row.having, Fate::Recast(Recast::TestOfJoinedAggregate));
     if let Some(count) = restoration.items.iter().find(|item| item.expr.op().function_name() == Some("coalesce")) {
         let why = format!(
             "A row of {outer} with no partner has no group. Unless {} is set back to 0, it comes out NULL: the COUNT \
@@ -95,7 +95,7 @@ fn apply(site: &Site) -> Option<Firing> {
         let wrong = finish(outcome(join, &row, joined(JoinKind::Left, grouped), &Substitution::default()));
         firing.alternatives.push(
             Obstacle::unsound("count-bug", why)
-                .about(count.column.to_string(), row.node.span())
+                .about(Topic::Value(Expr::from(&count.column)), row.node.span())
                 .verdict("Not just joined")
                 .wrong(wrong),
         );

@@ -24,8 +24,8 @@ fn apply(site: &Site) -> Option<Firing> {
         let is_expected = matches!(right.operator(), Operator::Opaque(_))
             || right.size() == 2 && matches!(right.input().operator(), Operator::Opaque(_));
         return site.decline(|| Obstacle {
-            aside: is_expected,
-            ..obstacle.about(format!("the right side of {}", node.mention()), node.span()).verdict("Not decorrelated")
+            only_on_request: is_expected,
+            ..obstacle.about(Topic::RightSideOf(node.clone()), node.span()).verdict("Not decorrelated")
         });
     }
     let domain = Domain::new(left, right);

@@ -25,5 +25,5 @@ fn apply(site: &Site) -> Option<Firing> {
         "{} does not read the outer row, so its rows are counted once, and the count is compared with 0.",
         host.expr
     );
-    Some(host.firing(host.replaced(host.input().clone(), &test), "a count", why))
+    Some(host.firing(host.replaced(host.input().clone(), &test), Recast::Count, why))
 }

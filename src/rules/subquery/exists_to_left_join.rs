@@ -24,5 +24,9 @@ fn apply(site: &Site) -> Option<Firing> {
         host.expr,
         flat.account(),
     );
-    Some(host.firing(host.replaced(flat.plan, &Expr::from(&found).test_not(Test::Null)), "a left join", why))
+    Some(host.firing(
+        host.replaced(flat.plan, &Expr::from(&found).test_not(Test::Null)),
+        Recast::Join(JoinKind::Left),
+        why,
+    ))
 }

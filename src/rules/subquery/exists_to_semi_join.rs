@@ -23,5 +23,5 @@ fn apply(site: &Site) -> Option<Firing> {
         host.input().tables(),
         flat.account(),
     );
-    Some(host.firing(host.consumed(flat.plan), "a semi join", why))
+    Some(host.firing(host.consumed(flat.plan), Recast::Join(JoinKind::Semi), why))
 }

@@ -93,7 +93,7 @@ impl<'a> Host<'a> {
             Some(conjunct) => {
                 Obstacle { condition: Some(conjunct.clone()), blocker: Some(self.subquery.span.clone()), ..obstacle }
             }
-            None => obstacle.about(self.expr.to_string(), Some(&self.subquery.span)),
+            None => obstacle.about(Topic::Value(self.expr.clone()), Some(&self.subquery.span)),
         }
     }
 
@@ -217,10 +217,10 @@ impl<'a> Host<'a> {
         Plan::new(node.operator().map_exprs(swap), inputs, node.span().cloned())
     }
 
-    pub fn firing(&self, plan: Plan, becomes: &str, why: String) -> Firing {
-        let firing = Firing::new(plan, self.subjects(), format!("becomes {becomes}"), why);
+    pub fn firing(&self, plan: Plan, becomes: Recast, why: String) -> Firing {
+        let firing = Firing::new(plan, self.subjects(), becomes.to_string(), why);
         // A condition that only holds the subquery goes on, and is described by where it ends up.
-        if self.demand().is_some() { firing.fate(Fate::Recast(format!("becomes {becomes}"))) } else { firing }
+        if self.demand().is_some() { firing.fate(Fate::Recast(becomes)) } else { firing }
     }
 
     /// The subquery's rows reduced to a single TRUE, in a column that is NULL only when padded.

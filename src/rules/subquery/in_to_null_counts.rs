@@ -47,7 +47,7 @@ fn apply(site: &Site) -> Option<Firing> {
         host.expr,
         flat.account(),
     );
-    Some(host.firing(host.replaced(flat.plan, &answer), "counts and a left join", why))
+    Some(host.firing(host.replaced(flat.plan, &answer), Recast::CountsAndLeftJoin, why))
 }
 
 fn as_two_exists(host: &Host) -> Firing {
@@ -78,7 +78,7 @@ fn as_two_exists(host: &Host) -> Firing {
     );
     host.firing(
         host.replaced(host.input().clone(), &if host.is_all() { answer.negation() } else { answer }),
-        "two EXISTS",
+        Recast::TwoExists,
         why,
     )
 }

@@ -25,7 +25,7 @@ fn apply(site: &Site) -> Option<Firing> {
         host.within,
         flat.account(),
     );
-    let mut firing = host.firing(host.consumed(flat.plan.clone()), "a semi join", why);
+    let mut firing = host.firing(host.consumed(flat.plan.clone()), Recast::Join(JoinKind::Semi), why);
     if let (Some(join), false) = (flat.plan.as_join(), flat.plan.has_at_most_one_match_in(Side::Right)) {
         let why = format!("An inner join would repeat a row of {outer} once for each row of {inner} that it matches.");
         let wrong =

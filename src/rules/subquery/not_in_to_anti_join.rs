@@ -28,14 +28,14 @@ fn apply(site: &Site) -> Option<Firing> {
     );
     if nullable.is_empty() {
         let why = format!("{opening}. Neither side can be NULL, so that is a plain anti join.{}", plain.account());
-        return Some(host.firing(host.consumed(plain.plan), "an anti join", why));
+        return Some(host.firing(host.consumed(plain.plan), Recast::Join(JoinKind::Anti), why));
     }
     let flat = host.joined(Join { null_aware: comparisons, ..host.join(JoinKind::Anti, Vec::new()) });
     let why = format!(
         "{opening}. With a NULL it is unknown, not false, so the anti join is null-aware: unknown counts as a match.{}",
         flat.account()
     );
-    let mut firing = host.firing(host.consumed(flat.plan), "a null-aware anti join", why);
+    let mut firing = host.firing(host.consumed(flat.plan), Recast::NullAwareAntiJoin, why);
     firing.alternatives.push(host.subject_of(null_hazard(&host, &nullable).wrong(host.consumed(plain.plan))));
     Some(firing)
 }

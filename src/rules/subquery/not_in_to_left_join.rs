@@ -43,5 +43,5 @@ fn apply(site: &Site) -> Option<Firing> {
          there is none. A left join then looks for a match, and the rows where {theirs} IS NULL found none."
     );
     let plan = host.replaced(joined, &Expr::from(theirs).test_not(Test::Null));
-    Some(host.firing(plan, "a left join and a count of NULLs", why))
+    Some(host.firing(plan, Recast::LeftJoinAndNullCount, why))
 }

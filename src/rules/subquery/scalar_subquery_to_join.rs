@@ -24,7 +24,7 @@ fn apply(site: &Site) -> Option<Firing> {
                 rows.number
             );
             Obstacle::unsupported("collection", why)
-                .about(format!("(subquery {})", rows.number), Some(&rows.span))
+                .about(Topic::Subquery(rows.number), Some(&rows.span))
                 .verdict("Not unnested")
         });
     }
@@ -60,8 +60,8 @@ fn apply(site: &Site) -> Option<Firing> {
     };
     let flat = host.joined(host.join(kind, on));
     let value = Substitution::of_items(&flat.deferred).expr(&Expr::from(&host.subquery.columns[0]));
-    let becomes = format!("a {} join", if kind == JoinKind::Inner { "cross" } else { kind.name() });
-    Some(host.firing(host.replaced(flat.plan.clone(), &value), &becomes, why + &flat.account()))
+    let becomes = if kind == JoinKind::Inner { Recast::CrossJoin } else { Recast::Join(kind) };
+    Some(host.firing(host.replaced(flat.plan.clone(), &value), becomes, why + &flat.account()))
 }
 
 fn is_at_most_one_row(host: &Host) -> bool {

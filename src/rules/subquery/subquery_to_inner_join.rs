@@ -30,5 +30,5 @@ fn apply(site: &Site) -> Option<Firing> {
         host.input().tables(),
         flat.account(),
     );
-    Some(host.firing(host.consumed(flat.plan), "an inner join", why))
+    Some(host.firing(host.consumed(flat.plan), Recast::Join(JoinKind::Inner), why))
 }

@@ -42,15 +42,18 @@ fn apply(site: &Site) -> Option<Firing> {
         None => format!("{} is answered first and filtered on afterwards.", host.expr),
     };
     let why = format!("{opening} A mark join keeps every row of {outer} and adds {mark}: {values}.{}", flat.account());
-    let mut firing = host.firing(host.replaced(flat.plan, &answer(Expr::from(&mark))), "a mark join", why);
+    let mut firing =
+        host.firing(host.replaced(flat.plan, &answer(Expr::from(&mark))), Recast::Join(JoinKind::Mark), why);
     if let Some(place) = place {
         let semi = host.joined(host.join(JoinKind::Semi, host.comparisons()));
         let why =
             format!("The subquery stands {place}. A semi join would drop the rows of {outer} that have no match.");
         let wrong = host.replaced(semi.plan, &answer(Expr::boolean(true)));
-        firing
-            .alternatives
-            .push(host.subject_of(Obstacle::unsound("semi-join", why).verdict("Not a semi join").wrong(wrong).aside()));
+        firing.alternatives.push(
+            host.subject_of(
+                Obstacle::unsound("semi-join", why).verdict("Not a semi join").wrong(wrong).only_on_request(),
+            ),
+        );
     }
     Some(firing)
 }

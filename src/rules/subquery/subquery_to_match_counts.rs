@@ -61,7 +61,7 @@ fn apply(site: &Site) -> Option<Firing> {
     );
     Some(host.firing(
         host.replaced(grouped, &if host.is_all() { answer.negation() } else { answer }),
-        "a join and a count",
+        Recast::JoinAndCount,
         why,
     ))
 }

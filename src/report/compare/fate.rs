@@ -1,0 +1,138 @@
+//! What must be equal for two engines to agree. Each engine's plan is bound afresh, so nodes and columns never are.
+
+use std::mem::{Discriminant, discriminant};
+
+use crate::catalog::Name;
+use crate::optimize::{Outcome, Place, subquery_number};
+use crate::plan::{JoinKind, Operator, Plan, and_list};
+use crate::rules::{Effect, Recast, Removal};
+
+/// What became of a condition or a subquery under one engine.
+pub trait Fate: PartialEq {
+    fn words(&self) -> String;
+}
+
+pub struct ConditionFate<'a> {
+    outcome: &'a Outcome,
+    stops: Vec<Stop>,
+}
+
+/// A place or an effect, without what differs between engines that agree.
+#[derive(PartialEq)]
+enum Stop {
+    Scan(Name),
+    CopyAtScan(Name),
+    JoinKey { subquery: Option<usize> },
+    StillInOn,
+    ConditionOfSubquery(usize),
+    ConditionOf(Landmark),
+    Above(Landmark),
+    Recast(Recast),
+    Removed(Removal),
+    Unneeded,
+    Narrows(Landmark, JoinKind),
+}
+
+/// An operator as a reader of the query would tell it from the others.
+#[derive(PartialEq)]
+struct Landmark {
+    operator: Discriminant<Operator>,
+    join: Option<JoinKind>,
+    subquery: Option<usize>,
+    line: Option<u32>,
+}
+
+impl Landmark {
+    fn of(node: &Plan) -> Self {
+        Self {
+            operator: discriminant(node.operator()),
+            join: node.as_join().map(|join| join.kind),
+            subquery: subquery_number(node),
+            line: node.span().map(|span| span.line()),
+        }
+    }
+}
+
+impl<'a> ConditionFate<'a> {
+    pub fn new(outcome: &'a Outcome) -> Self {
+        let is_recast = outcome.places.iter().any(|place| matches!(place, Place::Recast(_)));
+        let table = |node: &Plan| node.as_scan().map(|scan| scan.table.name().clone());
+        let stop = |place: &Place| match place {
+            Place::Scan(node) => table(node).map(Stop::Scan),
+            Place::CopyAtScan(node) => table(node).map(Stop::CopyAtScan),
+            // The form that it took stands for its parts.
+            Place::JoinKey(_) | Place::StillInOn(_) | Place::JoinCondition(_) if is_recast => None,
+            Place::JoinKey(join) => Some(Stop::JoinKey { subquery: subquery_number(join) }),
+            Place::StillInOn(_) => Some(Stop::StillInOn),
+            Place::JoinCondition(join) => Some(match subquery_number(join) {
+                Some(number) => Stop::ConditionOfSubquery(number),
+                None => Stop::ConditionOf(Landmark::of(join)),
+            }),
+            Place::Above(node) => Some(Stop::Above(Landmark::of(node))),
+            Place::Recast(form) => Some(Stop::Recast(*form)),
+            Place::Removed(cause) => Some(Stop::Removed(cause.clone())),
+            Place::Unneeded(_) => Some(Stop::Unneeded),
+        };
+        let mut stops: Vec<Stop> = outcome.places.iter().filter_map(stop).collect();
+        if let Some(Effect::Narrowed { join, to }) = outcome.effects.first() {
+            stops.push(Stop::Narrows(Landmark::of(join), *to));
+        }
+        Self { outcome, stops }
+    }
+}
+
+impl PartialEq for ConditionFate<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        let covers = |ours: &[Stop], theirs: &[Stop]| theirs.iter().all(|stop| ours.contains(stop));
+        covers(&self.stops, &other.stops) && covers(&other.stops, &self.stops)
+    }
+}
+
+impl Fate for ConditionFate<'_> {
+    fn words(&self) -> String {
+        self.outcome.ends_up_for_engines()
+    }
+}
+
+#[derive(PartialEq)]
+pub enum SubqueryFate {
+    Stays,
+    /// The joins that stand for it, outermost first.
+    Joins(Vec<JoinShape>),
+}
+
+/// Two joins are alike if a tree gives them one title.
+pub struct JoinShape(Plan);
+
+impl PartialEq for JoinShape {
+    fn eq(&self, other: &Self) -> bool {
+        let shape = |node: &Plan| {
+            let join = node.as_join()?;
+            let is_null_aware_anti = join.kind == JoinKind::Anti && !join.null_aware.is_empty();
+            Some((join.kind, join.is_cross(), is_null_aware_anti, node.is_dependent()))
+        };
+        shape(&self.0) == shape(&other.0)
+    }
+}
+
+impl SubqueryFate {
+    pub fn new(plan: &Plan, number: usize) -> Self {
+        if plan.nodes().flat_map(Plan::subqueries).any(|subquery| subquery.number == number) {
+            return Self::Stays;
+        }
+        let own = plan.nodes().filter(|node| subquery_number(node) == Some(number));
+        let mut joins: Vec<JoinShape> = own.cloned().map(JoinShape).collect();
+        joins.dedup();
+        Self::Joins(joins)
+    }
+}
+
+impl Fate for SubqueryFate {
+    fn words(&self) -> String {
+        match self {
+            Self::Stays => "stays a subquery".into(),
+            Self::Joins(joins) if joins.is_empty() => "no join of its own is left".into(),
+            Self::Joins(joins) => and_list(joins.iter().map(|join| join.0.title())),
+        }
+    }
+}

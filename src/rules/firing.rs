@@ -1,0 +1,131 @@
+//! What a rule answers when it fires.
+
+use std::fmt;
+
+use super::Obstacle;
+use crate::plan::{ConditionId, Conjunct, Expr, JoinKind, Origin, Plan};
+use crate::source::Span;
+
+/// One application of a rule.
+pub struct Firing {
+    /// Replaces the site's node.
+    pub plan: Plan,
+    /// The conditions it acted on.
+    pub subjects: Vec<Conjunct>,
+    /// What happened to them, in a few words: "below the left join on line 3".
+    pub action: String,
+    pub why: String,
+    /// What becomes of the conditions that do not simply move.
+    pub fate: Option<(Fate, Vec<ConditionId>)>,
+    /// What the subjects did to the rest of the plan.
+    pub effect: Option<Effect>,
+    pub warning: Option<Warning>,
+    /// Tempting rewrites of the same node that would have been wrong.
+    pub alternatives: Vec<Obstacle>,
+}
+
+impl Firing {
+    pub fn new(plan: Plan, subjects: Vec<Conjunct>, action: String, why: String) -> Self {
+        Self { plan, subjects, action, why, fate: None, effect: None, warning: None, alternatives: Vec::new() }
+    }
+
+    /// The fate of all the subjects.
+    pub fn fate(self, fate: Fate) -> Self {
+        let subjects = self.subjects.clone();
+        self.fate_of(&subjects, fate)
+    }
+
+    pub fn fate_of<'a>(self, conjuncts: impl IntoIterator<Item = &'a Conjunct>, fate: Fate) -> Self {
+        let written = conjuncts.into_iter().filter(|conjunct| conjunct.origin == Origin::Written);
+        let ids = written.flat_map(|conjunct| conjunct.sources.iter().copied()).collect();
+        Self { fate: Some((fate, ids)), ..self }
+    }
+}
+
+#[derive(Clone)]
+pub enum Fate {
+    /// The plan still has its effect, in another form.
+    Recast(Recast),
+    /// Nothing is left of it here. Another copy may remain.
+    Removed(Removal),
+}
+
+/// The form that a condition takes when it stops being one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Recast {
+    Join(JoinKind),
+    CrossJoin,
+    NullAwareAntiJoin,
+    Count,
+    CountsAndLeftJoin,
+    JoinAndCount,
+    LeftJoinAndNullCount,
+    TwoExists,
+    /// A subquery's HAVING, once its aggregate is joined.
+    TestOfJoinedAggregate,
+}
+
+impl fmt::Display for Recast {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Join(kind) => return write!(f, "becomes {}", a_join(*kind)),
+            Self::CrossJoin => "becomes a cross join",
+            Self::NullAwareAntiJoin => "becomes a null-aware anti join",
+            Self::Count => "becomes a count",
+            Self::CountsAndLeftJoin => "becomes counts and a left join",
+            Self::JoinAndCount => "becomes a join and a count",
+            Self::LeftJoinAndNullCount => "becomes a left join and a count of NULLs",
+            Self::TwoExists => "becomes two EXISTS",
+            Self::TestOfJoinedAggregate => "tested after the aggregate is joined",
+        })
+    }
+}
+
+/// Why a condition is no longer tested.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Removal {
+    AlwaysTrue,
+    NoRowPasses,
+    WithItsJoin,
+    /// Other conditions fix both sides of an equality to this constant.
+    BothSidesAre(Expr),
+}
+
+impl fmt::Display for Removal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::AlwaysTrue => f.write_str("dropped: always true"),
+            Self::NoRowPasses => f.write_str("gone: no row can pass there"),
+            Self::WithItsJoin => f.write_str("dropped with its join"),
+            Self::BothSidesAre(value) => write!(f, "dropped: both sides are {value}"),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub enum Effect {
+    /// `join` is the outer join as it was.
+    Narrowed { join: Plan, to: JoinKind },
+}
+
+impl fmt::Display for Effect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Narrowed { join, to: JoinKind::Inner } => write!(f, "makes {} inner", join.mention()),
+            Self::Narrowed { join, to } => write!(f, "makes {} {}", join.mention(), a_join(*to)),
+        }
+    }
+}
+
+/// "an inner join", "a left join".
+pub fn a_join(kind: JoinKind) -> String {
+    let article = if matches!(kind, JoinKind::Inner | JoinKind::Anti) { "an" } else { "a" };
+    format!("{article} {} join", kind.name())
+}
+
+/// Something sound that the author may not have meant.
+#[derive(Clone, Debug)]
+pub struct Warning {
+    pub text: String,
+    pub span: Option<Span>,
+}

@@ -1,0 +1,133 @@
+//! What a rule answers when it declines.
+
+use std::fmt;
+
+use crate::plan::{Conjunct, Expr, Plan};
+use crate::source::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ObstacleKind {
+    /// The move could change the result.
+    Unsound,
+    /// A fact from the schema would settle it.
+    Unknown,
+    /// It is sound, but the profile does not make it.
+    Engine,
+    /// We have no rule for it.
+    Unsupported,
+    /// There is no such move: the condition reads a value that exists only here.
+    Inherent,
+}
+
+impl ObstacleKind {
+    /// As JSON and the library name it. `None` where there is no move to list.
+    pub fn name(self) -> Option<&'static str> {
+        match self {
+            Self::Unsound => Some("unsound"),
+            Self::Unknown => Some("unknown"),
+            Self::Engine => Some("engine"),
+            Self::Unsupported => Some("unsupported"),
+            Self::Inherent => None,
+        }
+    }
+}
+
+/// Why a move was not made.
+#[derive(Clone, Debug)]
+pub struct Obstacle {
+    pub kind: ObstacleKind,
+    /// Tells apart the reasons of one rule, so that tests can ask for each.
+    #[cfg_attr(not(test), allow(dead_code))]
+    pub code: &'static str,
+    /// The move in a few words: "not pushed".
+    pub verdict: &'static str,
+    pub why: String,
+    pub help: Option<String>,
+    pub condition: Option<Conjunct>,
+    /// Stands in for the condition when the move is about a join or a subquery.
+    pub topic: Option<Topic>,
+    /// The line of the operator in the way.
+    pub blocker: Option<Span>,
+    /// The site's node with the move made anyway.
+    pub wrong: Option<Plan>,
+    /// It does not explain why a condition stopped, so it is shown only on request.
+    pub only_on_request: bool,
+}
+
+impl Obstacle {
+    pub fn new(kind: ObstacleKind, code: &'static str, why: String) -> Self {
+        Self {
+            kind,
+            code,
+            verdict: "Not pushed",
+            why,
+            help: None,
+            condition: None,
+            topic: None,
+            blocker: None,
+            wrong: None,
+            only_on_request: false,
+        }
+    }
+
+    pub fn unsound(code: &'static str, why: String) -> Self {
+        Self::new(ObstacleKind::Unsound, code, why)
+    }
+
+    pub fn unsupported(code: &'static str, why: String) -> Self {
+        Self::new(ObstacleKind::Unsupported, code, why)
+    }
+
+    pub fn inherent(code: &'static str, why: String) -> Self {
+        Self::new(ObstacleKind::Inherent, code, why)
+    }
+
+    /// Names the condition that stays, and the operator that stops it.
+    pub fn stops(self, condition: &Conjunct, blocker: &Plan) -> Self {
+        Self { condition: Some(condition.clone()), blocker: blocker.span().cloned(), ..self }
+    }
+
+    pub fn about(self, topic: Topic, span: Option<&Span>) -> Self {
+        Self { topic: Some(topic), blocker: span.cloned(), ..self }
+    }
+
+    pub fn verdict(self, verdict: &'static str) -> Self {
+        Self { verdict, ..self }
+    }
+
+    pub fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+
+    pub fn wrong(self, plan: Plan) -> Self {
+        Self { wrong: Some(plan), ..self }
+    }
+
+    pub fn only_on_request(self) -> Self {
+        Self { only_on_request: true, ..self }
+    }
+}
+
+/// What a move is about, when that is not a condition.
+#[derive(Clone, Debug)]
+pub enum Topic {
+    Join(Plan),
+    /// The input of this join that reads columns of the other.
+    RightSideOf(Plan),
+    Operator(Plan),
+    /// A subquery, by its number.
+    Subquery(usize),
+    Value(Expr),
+}
+
+impl fmt::Display for Topic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Join(join) => f.write_str(&join.label()),
+            Self::RightSideOf(join) => write!(f, "the right side of {}", join.mention()),
+            Self::Operator(node) => f.write_str(&node.mention()),
+            Self::Subquery(number) => write!(f, "(subquery {number})"),
+            Self::Value(expr) => expr.fmt(f),
+        }
+    }
+}
