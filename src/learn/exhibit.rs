@@ -78,15 +78,17 @@ fn on_sample(sql: &str, setting: &Job, request: &Request) -> Result<Report> {
 /// The join as written, its last condition, and that condition's fate in each report.
 fn grid_row(reports: &[Report]) -> Result<Vec<String>> {
     let query = &reports[0].trace.query;
-    let kind = |plan: &Plan| plan.nodes().find_map(Plan::as_join).map(|join| join.kind.name()).unwrap_or_default();
+    let kind = |plan: &Plan| plan.nodes().find_map(Plan::as_join).map(|join| join.kind);
+    let written_kind = kind(&query.plan).context("a query of the grid has no join")?;
     let last = reports[0].trace.outcomes.len().checked_sub(1).context("a query of the grid has no condition")?;
     let written = &query.conditions[reports[0].trace.outcomes[last].id.0];
     let fate = |report: &Report| {
         let place = if report.trace.outcomes[last].reaches().is_empty() { "stays" } else { "pushed" };
-        Some(kind(&report.trace.after))
-            .filter(|&now| now != kind(&query.plan))
-            .map_or(place.into(), |now| format!("{place}; join turns {now}"))
+        match kind(&report.trace.after) {
+            Some(now) if now != written_kind => format!("{place}; join turns {}", now.name()),
+            _ => place.to_owned(),
+        }
     };
     let condition = format!("{} {}", if written.clause == Clause::On { "ON" } else { "WHERE" }, written.text);
-    Ok([kind(&query.plan).into(), condition].into_iter().chain(reports.iter().map(fate)).collect())
+    Ok([written_kind.name().into(), condition].into_iter().chain(reports.iter().map(fate)).collect())
 }

@@ -1,7 +1,8 @@
 //! The document for `--compare`.
 
 use super::document::{Block, Table};
-use super::{Detail, View, evidence, trace};
+use super::view::{Detail, View};
+use super::{evidence, trace};
 use crate::plan::shorten;
 use crate::report::{Report, compare};
 

@@ -2,7 +2,8 @@
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
-use super::text::{TextStyle, harmless};
+use super::escape::harmless;
+use super::view::TextStyle;
 use crate::source::{Diagnostic, Severity};
 
 /// Of a longer line, only this much on each side of the caret is shown.

@@ -13,6 +13,7 @@ pub enum Block {
     Tree(Branch),
     /// The same part of a plan before and after a step.
     Diff(Box<[Branch; 2]>),
+    Bullets(Vec<String>),
     /// Short entries, each under a label that may be empty.
     List(Vec<(String, String)>),
     Table(Table),
@@ -32,11 +33,13 @@ pub struct Table {
     pub caption: String,
     pub header: Vec<String>,
     pub rows: Vec<Vec<String>>,
+    /// The positions of the rows that stand out.
+    pub marked_rows: Vec<usize>,
 }
 
 impl Table {
     pub fn new(header: &[&str], rows: Vec<Vec<String>>) -> Self {
-        Self { caption: String::new(), header: header.iter().map(|&name| name.into()).collect(), rows }
+        Self { header: header.iter().map(|&name| name.into()).collect(), rows, ..Self::default() }
     }
 }
 
@@ -46,6 +49,6 @@ impl Block {
     }
 
     pub fn bullets(items: impl IntoIterator<Item = String>) -> Block {
-        Block::List(items.into_iter().map(|item| ("-".into(), item)).collect())
+        Block::Bullets(items.into_iter().collect())
     }
 }

@@ -2,9 +2,11 @@
 
 use std::fmt::Write;
 
+use super::escape::harmless;
 use super::text::wrap;
-use super::tree::Branch;
-use super::{Detail, View, harmless, trace};
+use super::tree::{Branch, Role};
+use super::view::{Detail, View};
+use super::words::note;
 use crate::plan::shorten;
 use crate::report::Report;
 
@@ -18,8 +20,7 @@ fn quoted(lines: &[&str]) -> String {
 
 pub fn graph(report: &Report, view: &View) -> String {
     let trace = &report.trace;
-    let mut trees =
-        vec![("Before".to_owned(), Branch::of(&trace.query.plan, &|node| trace::note(report, node, false)))];
+    let mut trees = vec![("Before".to_owned(), Branch::of(&trace.query.plan, &|node| note(report, node, false)))];
     if matches!(view.detail, Detail::Steps | Detail::Full) {
         let mut previous = trace.query.plan.clone();
         for ((step, plan), number) in trace.steps.iter().zip(trace.plans()).zip(1..) {
@@ -27,7 +28,7 @@ pub fn graph(report: &Report, view: &View) -> String {
             trees.push((format!("Step {number}: {}", step.rule.name), after));
         }
     }
-    trees.push(("After".into(), Branch::of(&trace.after, &|node| trace::note(report, node, true))));
+    trees.push(("After".into(), Branch::of(&trace.after, &|node| note(report, node, true))));
     let mut dot = format!(
         "digraph {} {{\n",
         quoted(&[&harmless(&format!("{}:{}", report.span().file.name, report.span().line()))])
@@ -52,10 +53,10 @@ fn draw(branch: &Branch, nodes: &mut usize, dot: &mut String) -> usize {
         .chain(wrap(&note, LABEL_WIDTH))
         .filter(|line| !line.is_empty())
         .collect();
-    let look = match &*branch.title {
+    let look = match branch.role {
         _ if branch.changed => ", style=\"rounded,filled,bold\", fillcolor=\"#fff1b8\"",
-        "Filter" => ", style=\"rounded,filled\", fillcolor=\"#dcecff\"",
-        "Scan" => ", style=filled, fillcolor=\"#eeeeee\"",
+        Role::Filter => ", style=\"rounded,filled\", fillcolor=\"#dcecff\"",
+        Role::Scan => ", style=filled, fillcolor=\"#eeeeee\"",
         _ => "",
     };
     writeln!(dot, "    n{own} [label={}{look}];", quoted(&lines)).unwrap_or_default();

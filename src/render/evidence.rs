@@ -3,7 +3,7 @@
 use indicatif::HumanBytes;
 
 use super::document::{Block, Table};
-use super::{counted, grouped};
+use super::words::{counted, grouped};
 use crate::plan::{Origin, Plan, and_list};
 use crate::report::{Report, ScanReading};
 use crate::run::{Check, Count, Difference, Rows, Search};
@@ -15,32 +15,35 @@ const MOST_EVIDENCE: usize = 5;
 
 pub fn rows_table(caption: &str, rows: &Rows) -> Table {
     let has_marks = rows.unmatched.contains(&true);
-    let mark = |at: usize| has_marks.then(|| if rows.unmatched[at] { "*" } else { "" }.to_owned());
-    let mut shown: Vec<usize> = (0..rows.rows.len()).collect();
-    if shown.len() > MOST_ROWS && has_marks {
-        shown.sort_by_key(|&at| !rows.unmatched[at]);
-    }
-    let cells = |&at: &usize| {
-        mark(at)
-            .into_iter()
-            .chain(rows.rows[at].iter().zip(&rows.columns).map(|(value, (_, ty))| value.shown(*ty)))
-            .collect()
-    };
     let size = match rows.rows.len() {
         0 => ": no rows".into(),
         size if size > MOST_ROWS => format!(": {MOST_ROWS} of {size} rows"),
         size if rows.columns.is_empty() => format!(": {}", counted(size as u64, "row")),
         _ => String::new(),
     };
-    Table {
-        caption: format!("{caption}{size}"),
-        header: has_marks
-            .then(String::new)
-            .into_iter()
-            .chain(rows.columns.iter().map(|(name, _)| name.clone()))
-            .collect(),
-        rows: shown.iter().take(MOST_ROWS).map(cells).collect(),
+    let mut table = Table { caption: format!("{caption}{size}"), ..Table::default() };
+    if has_marks {
+        table.header.push(String::new());
     }
+    table.header.extend(rows.columns.iter().map(|(name, _)| name.clone()));
+
+    // Where some rows are left out, the marked ones come first.
+    let mut shown: Vec<usize> = (0..rows.rows.len()).collect();
+    if shown.len() > MOST_ROWS && has_marks {
+        shown.sort_by_key(|&at| !rows.unmatched[at]);
+    }
+    for &at in shown.iter().take(MOST_ROWS) {
+        let mut cells = Vec::new();
+        if has_marks && rows.unmatched[at] {
+            table.marked_rows.push(table.rows.len());
+            cells.push("*".to_owned());
+        } else if has_marks {
+            cells.push(String::new());
+        }
+        cells.extend(rows.rows[at].iter().zip(&rows.columns).map(|(value, (_, ty))| value.shown(*ty)));
+        table.rows.push(cells);
+    }
+    table
 }
 
 fn difference(difference: &Difference, other: &str) -> Vec<Block> {
@@ -74,10 +77,15 @@ pub fn counterexample(search: &Search) -> Vec<Block> {
     }
 }
 
-pub fn short_check(check: &Check) -> String {
-    match check {
-        Check::Same { databases, .. } => format!("same on {}", counted(*databases as u64, "database")),
-        other => other.name().into(),
+fn is_same_verdict(one: &Check, other: &Check) -> bool {
+    match (one, other) {
+        (
+            Check::Same { databases, with_rows },
+            Check::Same { databases: other_databases, with_rows: other_with_rows },
+        ) => databases == other_databases && with_rows == other_with_rows,
+        (Check::Differs(_), Check::Differs(_)) => true,
+        (Check::Unchecked(reason), Check::Unchecked(other_reason)) => reason == other_reason,
+        _ => false,
     }
 }
 
@@ -93,8 +101,9 @@ pub fn verification(report: &Report) -> Option<Block> {
         Check::Unchecked(reason) => format!("unchecked: {reason}"),
     };
     let name = |at: usize| if at == 0 { "first plan".into() } else { format!("step {at}") };
-    let verdicts = checks.chunk_by(|a, b| words(a.1) == words(b.1)).map(|run| {
-        let (first, last) = (run[0].0, run[run.len() - 1].0);
+    let verdicts = checks.chunk_by(|a, b| is_same_verdict(a.1, b.1)).map(|run| {
+        let first = run[0].0;
+        let last = run[run.len() - 1].0;
         (if first == last { name(first) } else { format!("{} to {}", name(first), name(last)) }, words(run[0].1))
     });
     let mut method = format!(
@@ -116,14 +125,6 @@ pub fn verification(report: &Report) -> Option<Block> {
         body.push(Block::section(format!("The first to differ: {}", name(*at)), difference(found, "By that plan")));
     }
     Some(Block::section("Checked by running", body))
-}
-
-pub fn row_count(report: &Report, node: &Plan) -> Option<String> {
-    Some(match report.counts.as_ref()?.of(node)? {
-        Count::Rows(count) => counted(count, "row"),
-        Count::Correlated => "runs for each outer row".into(),
-        Count::TooSlow => "not counted within the time limit".into(),
-    })
 }
 
 pub fn result(report: &Report) -> Option<Block> {

@@ -1,7 +1,7 @@
 //! The answer to `--why` and `--table`.
 
 use super::document::Block;
-use super::trace::kind_words;
+use super::words::kind_words;
 use crate::optimize::{Arrival, Outcome, Route, ScanSite};
 use crate::plan::{and_list, shorten};
 use crate::report::{Answers, Focus, Report};

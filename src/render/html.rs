@@ -1,7 +1,9 @@
 //! A document as one page that needs no network.
 
 use super::document::{Block, Table};
-use super::text::{self, TextStyle, harmless};
+use super::escape::{escape_controls, harmless};
+use super::text;
+use super::view::TextStyle;
 
 fn escaped(text: &str) -> String {
     harmless(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
@@ -35,14 +37,13 @@ fn part(block: &Block, level: usize) -> String {
             let drawn = text::write(std::slice::from_ref(block), &TextStyle { width: 120, ..TextStyle::default() });
             format!("<pre>{}</pre>\n", drawn.lines().map(escaped).collect::<Vec<_>>().join("\n"))
         }
+        Block::Bullets(items) => {
+            let items: String = items.iter().map(|item| format!("<li>{}</li>\n", escaped(item))).collect();
+            format!("<ul>\n{items}</ul>\n")
+        }
         Block::List(entries) => {
-            let entry = |(label, text): &(String, String)| {
-                if label == "-" {
-                    format!("<li>{}</li>\n", escaped(text))
-                } else {
-                    format!("<li><b>{}</b> {}</li>\n", escaped(label), escaped(text))
-                }
-            };
+            let entry =
+                |(label, text): &(String, String)| format!("<li><b>{}</b> {}</li>\n", escaped(label), escaped(text));
             format!("<ul>\n{}</ul>\n", entries.iter().map(entry).collect::<String>())
         }
         Block::Table(own) => table(own),
@@ -59,8 +60,8 @@ fn part(block: &Block, level: usize) -> String {
         }
         Block::Stepper(stepper) => {
             // With no `<` in it, the data cannot end its element.
-            let data = super::json::escape_controls(serde_json::to_string(stepper).expect("it always serializes"))
-                .replace('<', "\\u003c");
+            let data =
+                escape_controls(serde_json::to_string(stepper).expect("it always serializes")).replace('<', "\\u003c");
             format!(
                 "<div class=\"stepper\"><script type=\"application/json\">{data}</script><noscript>The steps need \
                  JavaScript.</noscript></div>\n"
@@ -70,8 +71,8 @@ fn part(block: &Block, level: usize) -> String {
 }
 
 fn table(table: &Table) -> String {
-    let row = |tag: &str, cells: &[String]| {
-        let class = if cells.first().is_some_and(|cell| cell == "*") { " class=\"differs\"" } else { "" };
+    let row = |tag: &str, cells: &[String], is_marked: bool| {
+        let class = if is_marked { " class=\"differs\"" } else { "" };
         format!(
             "<tr{class}>{}</tr>\n",
             cells.iter().map(|cell| format!("<{tag}>{}</{tag}>", escaped(cell))).collect::<String>()
@@ -80,7 +81,12 @@ fn table(table: &Table) -> String {
     let caption = if table.caption.is_empty() { String::new() } else { format!("<b>{}</b>", escaped(&table.caption)) };
     format!(
         "<div class=\"table\">{caption}<table>\n{}{}</table></div>\n",
-        row("th", &table.header),
-        table.rows.iter().map(|cells| row("td", cells)).collect::<String>()
+        row("th", &table.header, false),
+        table
+            .rows
+            .iter()
+            .enumerate()
+            .map(|(at, cells)| row("td", cells, table.marked_rows.contains(&at)))
+            .collect::<String>()
     )
 }

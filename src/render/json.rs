@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use super::View;
+use super::escape::escape_controls;
+use super::view::View;
 use crate::catalog::Value;
 use crate::engine::{Engine, join_method};
 use crate::optimize::{self, Arrival};
@@ -92,14 +93,6 @@ pub fn query(report: &Report, view: &View) -> String {
     escape_controls(serde_json::to_string(&query).expect("these types always serialize"))
 }
 
-/// JSON allows DEL and the C1 controls raw, but a terminal may act on them.
-pub fn escape_controls(json: String) -> String {
-    if json.is_ascii() && !json.contains('\u{7f}') {
-        return json;
-    }
-    json.chars().map(|c| if c.is_control() { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() }).collect()
-}
-
 fn routes_of(scans: &[optimize::ScanSite], routes: &[Option<optimize::Route>]) -> Vec<Route> {
     let route = |(site, route): (&optimize::ScanSite, &Option<optimize::Route>)| {
         let route = route.as_ref()?;
@@ -153,7 +146,7 @@ impl Writer<'_> {
         let (step, check) = (&self.report.trace.steps[at], self.report.verification.as_ref().map(|own| &own.steps[at]));
         Step {
             rule: step.rule.name,
-            why: super::trace::step_reason(self.report, step),
+            why: super::words::step_reason(self.report, step),
             before: self.node(&step.before, Moment::Between),
             after: self.node(&step.firing.plan, Moment::Between),
             engine_rule: self.report.rule_set.profile().name_for(step.rule),

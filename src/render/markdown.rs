@@ -1,7 +1,9 @@
 //! A document as GitHub-flavoured Markdown.
 
 use super::document::{Block, Table};
-use super::text::{self, TextStyle, harmless};
+use super::escape::harmless;
+use super::text;
+use super::view::TextStyle;
 
 pub fn write(blocks: &[Block]) -> String {
     parts(blocks, 3).join("\n")
@@ -17,14 +19,10 @@ fn parts(blocks: &[Block], level: usize) -> Vec<String> {
         Block::Code(_) => fenced("sql", &drawn(block, usize::MAX / 4)),
         Block::Tree(_) => fenced("text", &drawn(block, 100)),
         Block::Diff(sides) => fenced("diff", &text::stacked_diff(sides)),
+        Block::Bullets(items) => items.iter().map(|item| format!("- {}\n", escaped(item))).collect(),
         Block::List(entries) => {
-            let entry = |(label, text): &(String, String)| {
-                if label == "-" {
-                    format!("- {}\n", escaped(text))
-                } else {
-                    format!("- **{}** {}\n", escaped(label.trim()), escaped(text))
-                }
-            };
+            let entry =
+                |(label, text): &(String, String)| format!("- **{}** {}\n", escaped(label.trim()), escaped(text));
             entries.iter().map(entry).collect()
         }
         Block::Table(own) => table(own),

@@ -4,6 +4,7 @@ mod comparison;
 mod diagnostic;
 mod document;
 mod dot;
+mod escape;
 mod evidence;
 mod focus;
 mod html;
@@ -16,41 +17,20 @@ mod stepper;
 mod text;
 mod trace;
 mod tree;
+mod view;
+mod words;
 
 pub use diagnostic::diagnostic;
 pub use document::{Block, Table};
+pub use escape::harmless;
 pub use evidence::rows_table;
 pub use line_diff::line_diff;
 pub use rule_page::{rule_list, rule_manual, rule_page};
-pub use text::{TextStyle, harmless, plain_tree};
-pub use trace::Detail;
+pub use text::plain_tree;
+pub use view::{Detail, Format, TextStyle, View};
+pub use words::counted;
 
-use crate::report::{Focus, Report};
-use crate::sql::OutputDialect;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum Format {
-    #[default]
-    Text,
-    Json,
-    /// The query at each step, generated from the plan
-    Sql,
-    Markdown,
-    /// One page that steps through the plan
-    Html,
-    /// For Graphviz
-    Dot,
-}
-
-/// How to show reports.
-#[derive(Clone, Default)]
-pub struct View {
-    pub format: Format,
-    pub detail: Detail,
-    pub focus: Focus,
-    pub dialect: Option<OutputDialect>,
-    pub style: TextStyle,
-}
+use crate::report::Report;
 
 impl View {
     /// One query's part of the output. There are several reports when engines are compared.
@@ -99,17 +79,4 @@ impl View {
             _ => [String::new(), "\n".into(), String::new()],
         }
     }
-}
-
-/// "1 row", "40,000 rows".
-pub fn counted(count: impl Into<u128>, noun: &str) -> String {
-    let count = count.into();
-    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
-}
-
-fn grouped(count: impl Into<u128>) -> String {
-    let digits = count.into().to_string();
-    let groups: Vec<&str> =
-        digits.as_bytes().rchunks(3).rev().filter_map(|group| std::str::from_utf8(group).ok()).collect();
-    groups.join(",")
 }

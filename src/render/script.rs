@@ -1,6 +1,7 @@
 //! `--format sql`: the whole query at each step, as a script.
 
-use super::{Detail, View, harmless};
+use super::escape::harmless;
+use super::view::{Detail, View};
 use crate::plan::Plan;
 use crate::report::Report;
 use crate::sql::{self, OutputDialect, Target};

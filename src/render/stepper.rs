@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::text::harmless;
-use super::trace::{note, step_aside, step_reason};
+use super::escape::harmless;
+use super::words::{note, step_aside, step_reason};
 use crate::plan::{Plan, shorten};
 use crate::report::Report;
 
@@ -69,7 +69,8 @@ impl Stepper {
                 conditions: step.firing.subjects.iter().flat_map(|subject| &subject.sources).map(|id| id.0).collect(),
             });
         }
-        (nodes.is_final, nodes.numbers) = (true, FxHashMap::default());
+        nodes.is_final = true;
+        nodes.numbers.clear();
         frames.push(bookend(
             "After",
             "Where each condition ends up, and why it goes no further, is set out below.",

@@ -3,13 +3,15 @@
 mod lines;
 mod tree;
 
-pub use lines::{harmless, wrap};
+pub use lines::wrap;
 
 use comfy_table::{ColumnConstraint, ContentArrangement, ContentLineStyle, LineStyle, TableStyle, Width, presets};
 use owo_colors::Style;
 
 use super::document::{Block, Table};
+use super::escape::harmless;
 use super::tree::Branch;
+use super::view::TextStyle;
 use crate::plan::Plan;
 use lines::{Line, width_of};
 
@@ -20,21 +22,6 @@ const BOXED: TableStyle = presets::UTF8_FULL_CONDENSED
     .header_lines(ContentLineStyle::new('│', '│', '│'))
     .header_separator(LineStyle::new('├', '─', '┼', '┤'))
     .content_lines(ContentLineStyle::new('│', '│', '│'));
-
-#[derive(Clone)]
-pub struct TextStyle {
-    pub width: usize,
-    pub color: bool,
-    pub ascii: bool,
-    /// Long labels wrap in full, and are never cut short.
-    pub whole_labels: bool,
-}
-
-impl Default for TextStyle {
-    fn default() -> Self {
-        Self { width: 100, color: false, ascii: false, whole_labels: false }
-    }
-}
 
 pub fn write(blocks: &[Block], style: &TextStyle) -> String {
     let mut page = Page { style, text: String::with_capacity(1 << 15), indent: 0 };
@@ -88,7 +75,7 @@ impl Page<'_> {
     fn blocks(&mut self, blocks: &[Block]) {
         for (at, block) in blocks.iter().enumerate() {
             let runs_on = self.indent > 0
-                && matches!(block, Block::Paragraph(_) | Block::List(_))
+                && matches!(block, Block::Paragraph(_) | Block::Bullets(_) | Block::List(_))
                 && at > 0
                 && matches!(blocks[at - 1], Block::Paragraph(_));
             if at > 0 && !runs_on {
@@ -115,6 +102,11 @@ impl Page<'_> {
                 tree::lines(root, self.width(), None, self.style).iter().for_each(|line| self.line(&line.text))
             }
             Block::Diff(sides) => self.diff(sides),
+            Block::Bullets(items) => {
+                for item in items {
+                    self.hanging(&self.painted("-", Style::new().bold()), 2, item, None);
+                }
+            }
             Block::List(entries) => {
                 let widest = entries.iter().map(|(label, _)| width_of(&harmless(label))).max().unwrap_or(0);
                 let gap = if widest > 1 { 2 } else { 1 };

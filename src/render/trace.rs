@@ -3,14 +3,15 @@
 use rustc_hash::FxHashMap;
 
 use super::document::{Block, Table};
+use super::evidence;
 use super::stepper::Stepper;
 use super::tree::Branch;
-use super::{Format, View, counted, evidence};
-use crate::engine::{Engine, join_method};
+use super::view::{Detail, Format, View};
+use super::words::{counted, kind_words, note, step_aside, step_reason};
 use crate::optimize::{Blocked, Ending, Step};
 use crate::plan::{Plan, and_list, shorten};
 use crate::report::Report;
-use crate::rules::{Obstacle, ObstacleKind, Stage};
+use crate::rules::Stage;
 use crate::sql::{self, Target};
 
 /// A longer query is not echoed.
@@ -20,20 +21,9 @@ const MOST_DRAWN_STEPS: usize = 12;
 /// In a larger diff, every subtree without a change is folded.
 const LARGEST_PLAIN_DIFF: usize = 14;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Detail {
-    /// No steps.
-    Summary,
-    #[default]
-    Usual,
-    /// Every step as a diff.
-    Steps,
-    /// The whole tree at every step.
-    Full,
-}
-
 pub fn blocks(report: &Report, view: &View) -> Vec<Block> {
-    let (trace, mut blocks) = (&report.trace, Vec::new());
+    let trace = &report.trace;
+    let mut blocks = Vec::new();
     if view.format == Format::Html {
         blocks.push(Block::Stepper(Stepper::new(report)));
         blocks.extend(preamble(report));
@@ -89,14 +79,6 @@ pub fn assumptions(report: &Report) -> Option<Block> {
         .then(|| Block::section("Assumed", vec![Block::bullets(report.assumptions.iter().cloned())]))
 }
 
-/// What is known of an operator beyond its label.
-pub fn note(report: &Report, node: &Plan, is_final: bool) -> String {
-    let method = (is_final && report.rule_set.engine != Engine::Default)
-        .then(|| join_method(node, report.rule_set.profile()))
-        .flatten();
-    evidence::row_count(report, node).into_iter().chain(method).collect::<Vec<_>>().join("; ")
-}
-
 pub fn whole_tree(report: &Report, plan: &Plan, is_final: bool) -> Block {
     Block::Tree(Branch::of(plan, &|node| note(report, node, is_final)))
 }
@@ -106,19 +88,6 @@ fn sql_of(report: &Report, plan: &Plan, view: &View) -> Option<Block> {
         Ok(generated) => Block::Code(generated.sql),
         Err(problem) => Block::Paragraph(format!("This plan cannot be written as SQL: {}.", problem.0)),
     })
-}
-
-/// The engine's name for a step's rule, and the step's verdict.
-pub fn step_aside(report: &Report, at: usize) -> String {
-    let name = report.rule_set.profile().name_for(report.trace.steps[at].rule).map(str::to_owned);
-    let check = report.verification.as_ref().map(|verification| evidence::short_check(&verification.steps[at]));
-    name.into_iter().chain(check).collect::<Vec<_>>().join("; ")
-}
-
-/// The step's reason, and where the real engine departs from it.
-pub fn step_reason(report: &Report, step: &Step) -> String {
-    let departure = report.rule_set.profile().departure(step.rule);
-    departure.map_or_else(|| step.firing.why.clone(), |departure| format!("{} {departure}", step.firing.why))
 }
 
 pub fn step_diff(step: &Step) -> Block {
@@ -182,17 +151,6 @@ fn step_lines(report: &Report) -> Block {
         heading: counted(steps.len() as u64, "step"),
         aside: "--steps draws each, with its reason".into(),
         body: vec![lines],
-    }
-}
-
-/// What an obstacle's kind means, in a few words.
-pub fn kind_words(obstacle: &Obstacle) -> &'static str {
-    match obstacle.kind {
-        ObstacleKind::Unsound => "would change the result",
-        ObstacleKind::Unknown => "a schema fact would settle it",
-        ObstacleKind::Engine => "sound, but not done here",
-        ObstacleKind::Unsupported => "we have no rule for it",
-        ObstacleKind::Inherent => "it can run no earlier",
     }
 }
 

@@ -8,8 +8,20 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::plan::{Operator, Plan};
 
+/// What kind of line a branch is, which decides how it is drawn.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Role {
+    Scan,
+    Filter,
+    /// Its detail is a list of columns, which may be cut shorter than a condition.
+    Columns,
+    #[default]
+    Other,
+}
+
 #[derive(Clone, Default)]
 pub struct Branch {
+    pub role: Role,
     pub title: Cow<'static, str>,
     pub detail: Rc<str>,
     /// Such as a row count.
@@ -17,18 +29,21 @@ pub struct Branch {
     pub changed: bool,
     /// Its inputs are left out.
     pub folded: bool,
-    /// Its detail is a list of columns, which may be cut shorter than a condition.
-    pub is_list: bool,
+    /// For a scan whose columns are pruned, its table and alias.
+    pruned_table: Option<String>,
     pub children: Vec<Branch>,
 }
 
 impl Branch {
     fn leaf(node: &Plan) -> Branch {
-        let is_list = matches!(
-            node.operator(),
-            Operator::Project(_) | Operator::Aggregate(_) | Operator::Sort(_) | Operator::Values(_)
-        );
-        Branch { title: node.title(), detail: node.detail(), is_list, ..Branch::default() }
+        let role = match node.operator() {
+            Operator::Scan(_) => Role::Scan,
+            Operator::Filter(_) => Role::Filter,
+            Operator::Project(_) | Operator::Aggregate(_) | Operator::Sort(_) | Operator::Values(_) => Role::Columns,
+            _ => Role::Other,
+        };
+        let pruned_table = node.as_scan().filter(|scan| scan.pruned).map(|scan| scan.title());
+        Branch { role, title: node.title(), detail: node.detail(), pruned_table, ..Branch::default() }
     }
 
     fn with_children(self, node: &Plan, mut branch: impl FnMut(&Plan) -> Branch) -> Branch {
@@ -81,12 +96,9 @@ impl Branch {
     /// A Filter that moves keeps its text, so what it stands on counts too.
     fn identity(&self) -> u64 {
         use std::hash::BuildHasher;
-        let input = self.children.first().filter(|_| self.title == "Filter");
+        let input = if self.role == Role::Filter { self.children.first() } else { None };
         // Pruning a scan's columns moves nothing.
-        let input = input.map(|input| match &*input.title {
-            "Scan" => (&input.title, input.detail.split(" [").next()),
-            _ => (&input.title, Some(&*input.detail)),
-        });
+        let input = input.map(|input| (&input.title, input.pruned_table.as_deref().unwrap_or(&input.detail)));
         rustc_hash::FxBuildHasher.hash_one((&self.title, &self.detail, input))
     }
 

@@ -1,24 +1,9 @@
 //! Text measured in terminal columns.
 
-use std::borrow::Cow;
 use std::fmt::Write;
 
 use owo_colors::Style;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
-
-/// The text with the characters that could steer a terminal, or reorder a line, spelled out.
-pub fn harmless(text: &str) -> Cow<'_, str> {
-    let steers = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    // With no early exit, the compiler tests many bytes at once.
-    let is_printable_ascii = text.bytes().fold(true, |all, byte| all & (b' '..=b'~').contains(&byte));
-    if is_printable_ascii || !text.contains(steers) {
-        return text.into();
-    }
-    text.chars()
-        .map(|c| if steers(c) { c.escape_default().to_string() } else { c.to_string() })
-        .collect::<String>()
-        .into()
-}
 
 #[inline]
 pub fn width_of(text: &str) -> usize {

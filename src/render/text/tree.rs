@@ -4,9 +4,10 @@ use std::collections::VecDeque;
 
 use owo_colors::Style;
 
-use super::TextStyle;
-use super::lines::{Line, harmless, width_of, wrap, wrap_condition};
-use crate::render::tree::Branch;
+use super::lines::{Line, width_of, wrap, wrap_condition};
+use crate::render::escape::harmless;
+use crate::render::tree::{Branch, Role};
+use crate::render::view::TextStyle;
 
 const INDENT: usize = 3;
 /// Every label gets about this much of its line.
@@ -117,7 +118,7 @@ impl<'a> Drawing<'a> {
             _ if self.style.whole_labels => usize::MAX,
             Branch { folded: true, .. } => 1,
             Branch { changed: false, .. } if self.sign.is_some() => 1,
-            Branch { is_list: true, .. } => 2,
+            Branch { role: Role::Columns, .. } => 2,
             _ => 6,
         };
         line.push(&branch.title, self.paint(base.bold()));

@@ -1,0 +1,73 @@
+//! Short phrases that several formats share.
+
+use crate::engine::{Engine, join_method};
+use crate::optimize::Step;
+use crate::plan::Plan;
+use crate::report::Report;
+use crate::rules::{Obstacle, ObstacleKind};
+use crate::run::{Check, Count};
+
+/// "1 row", "40,000 rows".
+pub fn counted(count: impl Into<u128>, noun: &str) -> String {
+    let count = count.into();
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+/// "40,000".
+pub fn grouped(count: impl Into<u128>) -> String {
+    let digits = count.into().to_string();
+    let groups: Vec<&str> =
+        digits.as_bytes().rchunks(3).rev().filter_map(|group| std::str::from_utf8(group).ok()).collect();
+    groups.join(",")
+}
+
+/// What is known of an operator beyond its label.
+pub fn note(report: &Report, node: &Plan, is_final: bool) -> String {
+    let mut parts = Vec::from_iter(row_count(report, node));
+    if is_final && report.rule_set.engine != Engine::Default {
+        parts.extend(join_method(node, report.rule_set.profile()));
+    }
+    parts.join("; ")
+}
+
+fn row_count(report: &Report, node: &Plan) -> Option<String> {
+    Some(match report.counts.as_ref()?.of(node)? {
+        Count::Rows(count) => counted(count, "row"),
+        Count::Correlated => "runs for each outer row".into(),
+        Count::TooSlow => "not counted within the time limit".into(),
+    })
+}
+
+/// The engine's name for a step's rule, and the step's verdict.
+pub fn step_aside(report: &Report, at: usize) -> String {
+    let mut parts = Vec::new();
+    if let Some(name) = report.rule_set.profile().name_for(report.trace.steps[at].rule) {
+        parts.push(name.to_owned());
+    }
+    if let Some(verification) = &report.verification {
+        parts.push(match &verification.steps[at] {
+            Check::Same { databases, .. } => format!("same on {}", counted(*databases as u64, "database")),
+            other => other.name().into(),
+        });
+    }
+    parts.join("; ")
+}
+
+/// The step's reason, and where the real engine departs from it.
+pub fn step_reason(report: &Report, step: &Step) -> String {
+    match report.rule_set.profile().departure(step.rule) {
+        Some(departure) => format!("{} {departure}", step.firing.why),
+        None => step.firing.why.clone(),
+    }
+}
+
+/// What an obstacle's kind means, in a few words.
+pub fn kind_words(obstacle: &Obstacle) -> &'static str {
+    match obstacle.kind {
+        ObstacleKind::Unsound => "would change the result",
+        ObstacleKind::Unknown => "a schema fact would settle it",
+        ObstacleKind::Engine => "sound, but not done here",
+        ObstacleKind::Unsupported => "we have no rule for it",
+        ObstacleKind::Inherent => "it can run no earlier",
+    }
+}
