@@ -1,36 +1,48 @@
-//! Bytes to text, whatever the editor saved them as.
+//! Bytes to text.
 
 use anyhow::{Result, bail};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 /// Decodes a file, and turns every kind of line ending into `\n`.
 pub fn decode(bytes: &[u8]) -> Result<String> {
-    if bytes.starts_with(&[0xFF, 0xFE, 0, 0]) || bytes.starts_with(&[0, 0, 0xFE, 0xFF]) {
-        bail!("it is saved as UTF-32; save it as UTF-8");
-    }
-    let encoding = Encoding::for_bom(bytes).map_or_else(|| guess(bytes), |(encoding, _)| encoding);
-    let (text, _) = encoding.decode_with_bom_removal(bytes);
-    // DOS tools end a file with Ctrl-Z, and some editors pad it with NULs.
-    let text = text.trim_end_matches(['\u{1a}', '\0']);
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    let (text, _, _) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
     if text.contains('\0') {
-        bail!("it is not a text file (it holds NUL bytes)");
+        bail!("it is not a text file (it holds NUL bytes); if it is UTF-32 or unmarked UTF-16, save it as UTF-8");
     }
-    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() })
+    // Ctrl-Z is how DOS tools end the last line.
+    Ok(text.trim_end_matches('\u{1a}').replace("\r\n", "\n").replace('\r', "\n"))
 }
 
-fn guess(bytes: &[u8]) -> &'static Encoding {
-    // SQL is mostly ASCII, so in UTF-16 every other byte is zero.
-    let zeros = |parity: usize| bytes.iter().skip(parity).step_by(2).take(500).filter(|&&byte| byte == 0).count();
-    let half = (bytes.len() / 2).min(500) / 2;
-    match (zeros(0) > half, zeros(1) > half) {
-        (false, true) => UTF_16LE,
-        (true, false) => UTF_16BE,
-        _ if std::str::from_utf8(bytes).is_ok() => UTF_8,
-        _ => {
-            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-            detector.feed(bytes, true);
-            detector.guess(None, Utf8Detection::Deny)
+#[cfg(test)]
+mod tests {
+    use super::decode;
+
+    const TEXT: &str = "-- 按地区筛选订单，然后连接两个表\nSELECT 1\n";
+
+    #[test]
+    fn utf8_marked_utf16_and_gbk_give_the_same_text() {
+        let marked = format!("\u{feff}{TEXT}");
+        let saved: [Vec<u8>; 6] = [
+            TEXT.into(),
+            TEXT.replace('\n', "\r\n").into(),
+            marked.clone().into(),
+            marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            encoding_rs::GBK.encode(TEXT).0.into(),
+        ];
+        for bytes in saved {
+            assert_eq!(decode(&bytes).expect("it is text"), TEXT);
+        }
+    }
+
+    #[test]
+    fn what_is_not_text_is_refused_with_the_cause() {
+        let unmarked: Vec<u8> = "SELECT 1".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let utf32: Vec<u8> = "\u{feff}SELECT 1".chars().flat_map(|c| u32::from(c).to_le_bytes()).collect();
+        for bytes in [unmarked, utf32, b"PAR1\x15\x00\x15".to_vec()] {
+            assert!(decode(&bytes).expect_err("it is not text").to_string().contains("NUL bytes"));
         }
     }
 }

@@ -25,7 +25,7 @@ fn the_examples_give_the_same_plans_however_they_are_saved() {
         ("a byte-order mark", &|text| format!("\u{feff}{text}").into()),
         ("CRLF", &|text| text.replace('\n', "\r\n").into()),
         ("UTF-16 LE", &|text| utf16(&format!("\u{feff}{}", noted(text)), u16::to_le_bytes)),
-        ("UTF-16 BE with no mark", &|text| utf16(text, u16::to_be_bytes)),
+        ("UTF-16 BE", &|text| utf16(&format!("\u{feff}{text}"), u16::to_be_bytes)),
         ("GBK", &|text| encoding_rs::GBK.encode(&noted(text)).0.into()),
         ("Windows-1252", &|text| encoding_rs::WINDOWS_1252.encode(&format!("-- déjà payé\n{text}")).0.into()),
         ("no-break spaces", &|text| text.replace(' ', "\u{a0}").into()),
