@@ -1,5 +1,6 @@
 //! A digest that ties a stored plan to the query and schema that it was made from.
-//! It is part of the stored format: it must depend on the user's text alone, never on how we plan it.
+//!
+//! It is part of the stored format, so every spelling here is frozen, and none is borrowed from what we print.
 
 use std::collections::BTreeSet;
 use std::hash::Hasher;
@@ -7,37 +8,78 @@ use std::hash::Hasher;
 use fnv::FnvHasher;
 use sqlparser::tokenizer::Token;
 
-use crate::catalog::Relation;
+use crate::catalog::{Relation, Table, Type};
 use crate::report::Job;
 use crate::source::Tokens;
 
+#[derive(Default)]
+struct Digest(FnvHasher);
+
+impl Digest {
+    fn add(&mut self, text: &str) {
+        self.0.write(text.as_bytes());
+        self.0.write(b"\0");
+    }
+
+    fn add_table(&mut self, table: &Table) {
+        for column in &table.columns {
+            self.add(&format!("{} {} {}", column.name.key(), type_code(column.ty), column.not_null));
+        }
+        let keys = table.keys.iter().map(|key| bracketed(key.iter().map(usize::to_string)));
+        self.add(&bracketed(keys));
+    }
+}
+
+/// `plan` is the tree as the snapshot stores it, so a later rewording of trees leaves the seal valid.
 pub fn of(job: &Job, plan: &str) -> String {
-    let mut digest = FnvHasher::default();
-    let mut add = |text: &str| [text.as_bytes(), b"\0"].iter().for_each(|bytes| digest.write(bytes));
-    let (mut pending, mut seen): (Vec<&Tokens>, _) = (vec![&job.query.tokens], BTreeSet::new());
+    let mut digest = Digest::default();
+    let mut pending: Vec<&Tokens> = vec![&job.query.tokens];
+    let mut seen = BTreeSet::new();
     while let Some(tokens) = pending.pop() {
         for token in tokens.list.iter().map(|token| &token.token).filter(|token| **token != Token::SemiColon) {
             let Token::Word(word) = token else {
-                add(&token.to_string());
+                digest.add(&token.to_string());
                 continue;
             };
             let name = word.value.to_lowercase();
-            add(if word.quote_style.is_some() { &word.value } else { &name });
+            digest.add(if word.quote_style.is_some() { &word.value } else { &name });
             // Any word may name a table, so this finds at least those that the query reads.
             let last = name.rsplit('.').next().unwrap_or_default();
-            for relation in if seen.insert(last.to_owned()) { job.catalog.all_named(last) } else { &[] } {
+            if !seen.insert(last.to_owned()) {
+                continue;
+            }
+            for relation in job.catalog.all_named(last) {
                 match relation {
                     Relation::View(view) => pending.push(&view.query.tokens),
-                    Relation::Table(table) => {
-                        for column in &table.columns {
-                            add(&format!("{} {} {}", column.name.key(), column.ty, column.not_null));
-                        }
-                        add(&format!("{:?}", table.keys));
-                    }
+                    Relation::Table(table) => digest.add_table(table),
                 }
             }
         }
     }
-    add(plan);
-    format!("{:016x}", digest.finish())
+    digest.add(plan);
+    format!("{:016x}", digest.0.finish())
+}
+
+fn bracketed(items: impl Iterator<Item = String>) -> String {
+    format!("[{}]", items.collect::<Vec<_>>().join(", "))
+}
+
+/// A new type takes the code of the type that its spellings were read as before.
+fn type_code(ty: Type) -> String {
+    let code = match ty {
+        Type::Unknown => "an unknown type",
+        Type::Other => "a type that we do not model",
+        Type::Boolean => "BOOLEAN",
+        Type::Integer { bytes: ..=2 } => "SMALLINT",
+        Type::Integer { bytes: 4 } => "INTEGER",
+        Type::Integer { .. } => "BIGINT",
+        Type::Decimal { precision, scale } => return format!("DECIMAL({precision}, {scale})"),
+        Type::Float => "DOUBLE PRECISION",
+        Type::Text => "VARCHAR",
+        Type::Char { length } => return format!("CHAR({length})"),
+        Type::Date => "DATE",
+        Type::Timestamp => "TIMESTAMP",
+        Type::Interval => "INTERVAL",
+    };
+    code.to_owned()
 }

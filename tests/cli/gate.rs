@@ -124,6 +124,9 @@ fn version_1_snapshots_still_open_whole() {
     project.write("q/report.sql", project.read("q/report.sql").replace("c.region = 'north'", "TRUE"));
     regressions(&project).exits(1).says("c.region = 'north' no longer reaches the scan of customers");
 
+    // Its seal covers every type, NOT NULL, keys and a view, and its tree is worded as no release words it.
+    stored("declared").run(&["check"]).exits(0).says("plans it differently");
+
     // This one was planned with no inference, as an earlier release might have.
     stored("replanned").run(&["check"]).exits(0).says("this version of explain plans it differently");
 }
