@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::{Form, Snapshot, StoredQuery, StoredScan, is_correlated, is_cross_join, subquery_tests, tested_columns};
-use crate::optimize::{Arrival, route, scan_sites};
-use crate::plan::{Plan, Side, shorten};
+use crate::optimize::{Arrival, Trace, route, scan_sites};
+use crate::plan::{Join, JoinSource, Plan, Scan, Side, shorten};
 use crate::report::{Job, Report, column_wrapper};
+use crate::rules::RuleFamily;
 use crate::source::Span;
 
 pub struct Loss {
@@ -135,62 +136,78 @@ fn blocker(report: &Report, table: &str, column: &str) -> (String, Span) {
 }
 
 fn worse_joins(old: &StoredQuery, new: &StoredQuery, report: &Report) -> Vec<Loss> {
-    let (trace, mut found) = (&report.trace, Vec::new());
-    let tests = subquery_tests(&trace.after);
-    // The snapshot does not say which of several is the new one, so those that it shows as they are go last.
-    let mut blame = |nodes: Vec<&Plan>, count: usize, text: &dyn Fn(&Plan) -> String| {
-        let mut nodes = nodes;
-        nodes.sort_by_key(|node| old.plan.contains(&format!("{}\n", node.label())));
-        for node in nodes.into_iter().take(count) {
-            let span =
-                node.subqueries().first().map(|subquery| &subquery.span).or(node.span()).unwrap_or(report.span());
-            let step = trace.steps.iter().find(|step| {
-                step.rule.family() == crate::rules::RuleFamily::Subquery
-                    && step.firing.plan.nodes().any(|made| made.label() == node.label())
-            });
-            let stays = trace.blocked.iter().find(|blocked| {
-                blocked.rule.family() == crate::rules::RuleFamily::Subquery
-                    && blocked.span(trace).is_some_and(|own| own.line() == span.line())
-            });
-            let why = step
-                .map(|step| &step.firing.why)
-                .or(stays.map(|blocked| &blocked.obstacle.why))
-                .map(|why| format!(" {why}"));
-            found.push(Loss {
-                text: format!("{}, on {span}.{}", text(node), why.unwrap_or_default()),
-                span: span.clone(),
-            });
-        }
-    };
+    let after = &report.trace.after;
+    let tests = subquery_tests(after);
     let with_form = |wanted: Form| tests.values().filter(|(form, _)| *form == wanted).map(|&(_, node)| node).collect();
-    let inner = |node: &Plan| {
-        node.subqueries().first().map_or_else(|| node.side(Side::Right), |subquery| &subquery.plan).tables()
-    };
+    let mut found = Vec::new();
+
     let fewer_plain = old.semi_and_anti_joins.saturating_sub(new.semi_and_anti_joins);
-    let fewer_joins =
-        (old.semi_and_anti_joins + old.null_aware_joins).saturating_sub(new.semi_and_anti_joins + new.null_aware_joins);
-    blame(
-        with_form(Form::NullAware),
-        fewer_plain.min(new.null_aware_joins.saturating_sub(old.null_aware_joins)),
-        &|node| {
-            format!("The anti join with {} has turned null-aware, testing {}", inner(node), shorten(&node.detail(), 72))
-        },
-    );
-    blame(
-        with_form(Form::Other),
-        fewer_joins.min(new.other_subqueries.saturating_sub(old.other_subqueries)),
-        &|node| format!("The subquery on {} is no longer a semi or anti join", inner(node)),
-    );
-    blame(
-        trace.after.nodes().filter(|node| is_cross_join(node)).collect(),
-        new.cross_joins.saturating_sub(old.cross_joins),
-        &|node| {
-            format!("A new cross join pairs every row of {} with every row of {}", node.input().tables(), inner(node))
-        },
-    );
-    let correlated = trace.after.nodes().filter(|node| is_correlated(node)).collect();
-    blame(correlated, new.correlated_subqueries.saturating_sub(old.correlated_subqueries), &|node| {
-        format!("A new correlated subquery reads {} again for each row", inner(node))
-    });
+    let more_null_aware = new.null_aware_joins.saturating_sub(old.null_aware_joins);
+    for node in likeliest_new(with_form(Form::NullAware), fewer_plain.min(more_null_aware), old) {
+        let (tables, test) = (inner(node).tables(), node.detail());
+        let what = format!("The anti join with {tables} has turned null-aware, testing {}", shorten(&test, 72));
+        found.push(loss_at(node, &what, report));
+    }
+
+    let joins = |query: &StoredQuery| query.semi_and_anti_joins + query.null_aware_joins;
+    let fewer_joins = joins(old).saturating_sub(joins(new));
+    let more_others = new.other_subqueries.saturating_sub(old.other_subqueries);
+    for node in likeliest_new(with_form(Form::Other), fewer_joins.min(more_others), old) {
+        let what = format!("The subquery on {} is no longer a semi or anti join", inner(node).tables());
+        found.push(loss_at(node, &what, report));
+    }
+
+    let crossed = after.nodes().filter(|node| is_cross_join(node)).collect();
+    for node in likeliest_new(crossed, new.cross_joins.saturating_sub(old.cross_joins), old) {
+        let (left, right) = (node.input().tables(), inner(node).tables());
+        found.push(loss_at(
+            node,
+            &format!("A new cross join pairs every row of {left} with every row of {right}"),
+            report,
+        ));
+    }
+
+    let correlated = after.nodes().filter(|node| is_correlated(node)).collect();
+    for node in likeliest_new(correlated, new.correlated_subqueries.saturating_sub(old.correlated_subqueries), old) {
+        let what = format!("A new correlated subquery reads {} again for each row", inner(node).tables());
+        found.push(loss_at(node, &what, report));
+    }
     found
+}
+
+/// An operator's subquery, or else a join's right side.
+fn inner(node: &Plan) -> &Plan {
+    node.subqueries().first().map_or_else(|| node.side(Side::Right), |subquery| &subquery.plan)
+}
+
+/// The snapshot holds only a count, so those that read a table which it lacks go first.
+fn likeliest_new<'a>(mut nodes: Vec<&'a Plan>, count: usize, old: &StoredQuery) -> Vec<&'a Plan> {
+    let was_read = |scan: &Scan| old.scans.iter().any(|stored| scan.table.name().is(&stored.table));
+    nodes.sort_by_key(|node| inner(node).scans().all(was_read));
+    nodes.truncate(count);
+    nodes
+}
+
+fn loss_at(node: &Plan, what: &str, report: &Report) -> Loss {
+    let span = node.subqueries().first().map(|subquery| &subquery.span).or(node.span()).unwrap_or(report.span());
+    let text = match why_subquery_has_this_form(node, span, &report.trace) {
+        Some(why) => format!("{what}, on {span}. {why}"),
+        None => format!("{what}, on {span}."),
+    };
+    Loss { text, span: span.clone() }
+}
+
+/// The reason of the step that made this join, or of the rule that left this subquery alone.
+fn why_subquery_has_this_form<'a>(node: &Plan, span: &Span, trace: &'a Trace) -> Option<&'a str> {
+    if let Some(Join { source: source @ JoinSource::Subquery { .. }, .. }) = node.as_join() {
+        let has_join = |plan: &Plan| plan.nodes().filter_map(Plan::as_join).any(|join| join.source == *source);
+        if let Some(step) = trace.steps.iter().find(|step| has_join(&step.firing.plan)) {
+            return Some(&step.firing.why);
+        }
+    }
+    let declined = trace.blocked.iter().find(|blocked| {
+        blocked.rule.family() == RuleFamily::Subquery
+            && blocked.span(trace).is_some_and(|own| own.line() == span.line())
+    });
+    declined.map(|blocked| blocked.obstacle.why.as_str())
 }
