@@ -79,19 +79,32 @@ pub fn json(sql: impl AsRef<[u8]>, flags: &[&str]) -> Value {
     explain(sql, &[flags, &["--format", "json"]].concat()).exits(0).queries().pop().expect("there is a query")
 }
 
+/// A missing key fails, so that no test passes on nothing.
+#[track_caller]
 pub fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
+    let Some(items) = value.as_array() else { panic!("expected a list, found {value}") };
+    items
 }
 
+/// For the lists of an operator that are left out when they are empty.
+#[track_caller]
+fn optional_list<'a>(node: &'a Value, key: &str) -> &'a [Value] {
+    assert!(node["op"].is_string(), "expected an operator, found {node}");
+    node.get(key).map_or(&[], list)
+}
+
+#[track_caller]
 pub fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
+    let Some(text) = value.as_str() else { panic!("expected a string, found {value}") };
+    text
 }
 
 /// Every operator of the final plan, parents first.
 pub fn operators(query: &Value) -> Vec<&Value> {
-    let (mut pending, mut found) = (vec![&query["after"]["plan"]], Vec::new());
+    let mut pending = vec![&query["after"]["plan"]];
+    let mut found = Vec::new();
     while let Some(node) = pending.pop() {
-        pending.extend(list(&node["inputs"]).iter().chain(list(&node["subqueries"])).rev());
+        pending.extend(optional_list(node, "inputs").iter().chain(optional_list(node, "subqueries")).rev());
         found.push(node);
     }
     found
@@ -105,7 +118,7 @@ pub fn joins(query: &Value) -> Vec<&str> {
 pub fn filtered(query: &Value) -> Vec<String> {
     let mut found = Vec::new();
     for scan in operators(query).into_iter().filter(|node| node["op"] == "scan") {
-        let columns = list(&scan["conditions"]).iter().flat_map(|condition| list(&condition["columns"]));
+        let columns = optional_list(scan, "conditions").iter().flat_map(|condition| list(&condition["columns"]));
         found.extend(columns.map(|column| format!("{}.{}", text(&scan["table"]), text(column)).to_lowercase()));
     }
     found.sort();
