@@ -119,7 +119,7 @@ impl Reader<'_> {
         let domain = Some((self.domain_of)(&name, tested.ty()))
             .filter(|domain| *domain != Domain::Other && (is_member || domain.ty().family() == tested.ty().family()))?;
         let range = |comparison: Comparison, at: usize| {
-            Reading::of(&operands[at], domain).map(|reading| reading.range(comparison))
+            Placement::of(&operands[at], domain).map(|placement| placement.range(comparison))
         };
         let outside =
             |low: usize, high: usize| Some(vec![range(Comparison::Less, low)?, range(Comparison::Greater, high)?]);
@@ -132,12 +132,15 @@ impl Reader<'_> {
             Op::Between { negated: own } if *own != negated => outside(0, 1)?,
             Op::Between { .. } => vec![(range(Comparison::GreaterOrEqual, 0)?.0, range(Comparison::LessOrEqual, 1)?.1)],
             Op::In { negated: own } if *own != negated => {
-                let mut readings = operands.iter().map(|item| Reading::of(item, domain)).collect::<Option<Vec<_>>>()?;
-                readings.sort_by(|a, b| a.least.partial_cmp(&b.least).unwrap_or(std::cmp::Ordering::Equal));
+                let mut placements =
+                    operands.iter().map(|item| Placement::of(item, domain)).collect::<Option<Vec<_>>>()?;
+                placements.sort_by(|a, b| a.least.partial_cmp(&b.least).unwrap_or(std::cmp::Ordering::Equal));
                 let lows = std::iter::once(Bound::Unbounded)
-                    .chain(readings.iter().map(|reading| reading.range(Comparison::Greater).0));
-                lows.zip(readings.iter().map(|reading| reading.range(Comparison::Less).1).chain([Bound::Unbounded]))
-                    .collect()
+                    .chain(placements.iter().map(|placement| placement.range(Comparison::Greater).0));
+                lows.zip(
+                    placements.iter().map(|placement| placement.range(Comparison::Less).1).chain([Bound::Unbounded]),
+                )
+                .collect()
             }
             Op::In { .. } => (0..operands.len())
                 .filter(|&at| operands[at] != Expr::null())
@@ -192,7 +195,7 @@ fn time_literal(expr: &Expr) -> Option<Literal> {
 }
 
 /// A literal among a column's values.
-struct Reading {
+struct Placement {
     /// The least and the greatest stored value that an engine may take it for, or that it lies between.
     least: Key,
     greatest: Key,
@@ -200,7 +203,7 @@ struct Reading {
     between: bool,
 }
 
-impl Reading {
+impl Placement {
     fn exactly(key: Key) -> Self {
         Self { least: key.clone(), greatest: key, between: false }
     }
@@ -274,7 +277,7 @@ impl Reading {
 
 /// The stored value that a partition's text stands for.
 pub fn partition_key(text: &str, domain: Domain) -> Option<Key> {
-    Reading::of(&Expr::literal(Literal::Text(text.into())), domain)
-        .filter(|reading| reading.least == reading.greatest)
-        .map(|reading| reading.least)
+    Placement::of(&Expr::literal(Literal::Text(text.into())), domain)
+        .filter(|placement| placement.least == placement.greatest)
+        .map(|placement| placement.least)
 }
