@@ -24,6 +24,7 @@ mod engine;
 mod learn;
 mod optimize;
 mod plan;
+mod project;
 mod render;
 mod report;
 mod rules;

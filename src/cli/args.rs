@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, ColorChoice, Parser, Subcommand};
 
 use crate::engine::Engine;
+use crate::project::Overrides;
 use crate::render::{Detail, Format};
 use crate::source::Dialect;
 use crate::sql::OutputDialect;
@@ -126,8 +127,15 @@ pub struct ExplainArgs {
 
 impl ExplainArgs {
     pub fn detail(&self) -> Detail {
-        let chosen = [(self.summary, Detail::Summary), (self.steps, Detail::Steps), (self.full, Detail::Full)];
-        chosen.into_iter().find_map(|(is_set, detail)| is_set.then_some(detail)).unwrap_or_default()
+        if self.summary {
+            Detail::Summary
+        } else if self.steps {
+            Detail::Steps
+        } else if self.full {
+            Detail::Full
+        } else {
+            Detail::default()
+        }
     }
 }
 
@@ -176,6 +184,22 @@ pub struct ReadingArgs {
     /// Read no explain.toml
     #[arg(long, conflicts_with = "config")]
     pub isolated: bool,
+}
+
+impl ReadingArgs {
+    pub fn overrides(&self) -> Overrides {
+        Overrides {
+            schema: self.schema.clone(),
+            views: self.views.clone(),
+            dialect: self.dialect,
+            variables: self.variables.clone(),
+            engines: self.engine.clone(),
+            enable: self.enable.clone(),
+            disable: self.disable.clone(),
+            config: self.config.clone(),
+            isolated: self.isolated,
+        }
+    }
 }
 
 #[derive(Args)]

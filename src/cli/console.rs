@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anstream::AutoStream;
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::ColorChoice;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::args::TerminalArgs;
+use crate::project::{Problem, replace_file};
 use crate::render::{self, TextStyle};
-use crate::source::{Diagnostic, Severity};
 
 /// The worst thing that has happened so far. Its number is the exit status.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,13 +20,6 @@ pub enum Status {
     Success = 0,
     Difference = 1,
     BadInput = 2,
-}
-
-/// Something wrong with one input, which does not stop the others.
-pub enum Problem {
-    At(Diagnostic),
-    /// It has no place in a file.
-    Whole(anyhow::Error),
 }
 
 pub struct Console {
@@ -46,8 +39,7 @@ impl Console {
             ColorChoice::Auto => detected != anstream::ColorChoice::Never,
             chosen => chosen == ColorChoice::Always,
         };
-        let on_screen = terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| usize::from(width.0));
-        let detected = on_screen.or_else(|| std::env::var("COLUMNS").ok()?.parse().ok()).filter(|_| file.is_none());
+        let detected = if file.is_some() { None } else { screen_width() };
         let width = args.width.map(usize::from).or(detected).unwrap_or(TextStyle::default().width).clamp(20, 10_000);
         let style = |color| TextStyle { width, color, ascii: args.ascii, whole_labels: false };
         let to_output = if file.is_some() { anstream::ColorChoice::Never } else { AutoStream::choice(&io::stdout()) };
@@ -93,13 +85,13 @@ impl Console {
     }
 
     pub fn report(&mut self, problem: Problem) {
-        let (text, severity) = match problem {
-            Problem::At(diagnostic) => (render::diagnostic(&diagnostic, &self.error_style), diagnostic.severity),
-            Problem::Whole(error) => (error_line(&error), Severity::Error),
-        };
-        if severity == Severity::Error {
+        if problem.is_error() {
             self.note(Status::BadInput);
         }
+        let text = match problem {
+            Problem::At(diagnostic) => render::diagnostic(&diagnostic, &self.error_style),
+            Problem::Whole(error) => error_line(&error),
+        };
         // With standard error gone there is nowhere to say so.
         self.progress.suspend(|| drop(AutoStream::always(io::stderr().lock()).write_all(text.as_bytes())));
     }
@@ -122,27 +114,13 @@ impl Console {
     }
 }
 
-pub fn error_line(error: &anyhow::Error) -> String {
-    format!("error: {}\n", render::harmless(&format!("{error:#}")))
+fn screen_width() -> Option<usize> {
+    match terminal_size::terminal_size_of(io::stdout()) {
+        Some((width, _)) => Some(usize::from(width.0)),
+        None => std::env::var("COLUMNS").ok()?.parse().ok(),
+    }
 }
 
-/// Writes beside the file and renames, so that a reader sees the old content or the new.
-pub fn replace_file(path: &Path, content: &str) -> Result<()> {
-    let replace = || -> io::Result<()> {
-        let old = path.metadata().ok();
-        // A device or a pipe cannot be renamed over.
-        if old.as_ref().is_some_and(|old| !old.is_file()) {
-            return std::fs::write(path, content);
-        }
-        let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        let folder = target.parent().unwrap_or(&target);
-        folder.metadata()?;
-        // Made this way, it gets a new file's usual permissions and not a temporary file's.
-        let mut draft =
-            tempfile::Builder::new().prefix(".explain").make_in(folder, |path| std::fs::File::create_new(path))?;
-        draft.write_all(content.as_bytes())?;
-        old.map(|old| draft.as_file().set_permissions(old.permissions())).transpose()?;
-        draft.persist(&target).map(drop).map_err(|failure| failure.error)
-    };
-    replace().with_context(|| format!("cannot write {}", path.display()))
+pub fn error_line(error: &anyhow::Error) -> String {
+    format!("error: {}\n", render::harmless(&format!("{error:#}")))
 }

@@ -1,17 +1,14 @@
 //! The main job: explains every query of every input, on all cores and in a stable order.
 
-use std::path::Path;
-
 use anyhow::anyhow;
 use indicatif::ProgressBar;
 
 use super::args::ExplainArgs;
-use super::console::{Console, Problem, Status};
-use super::inputs::{self, Input};
-use super::settings::Settings;
+use super::console::{Console, Status};
 use crate::engine::{Engine, RuleSet};
+use crate::project::{Input, Problem, Project, Settings, shown};
 use crate::render::{Detail, Format, TextStyle, View};
-use crate::report::{self, Focus, Job, Report, Request, Workspace};
+use crate::report::{self, Focus, Job, Report, Request};
 use crate::source::Diagnostic;
 use crate::storage::Data;
 
@@ -48,19 +45,20 @@ struct Task {
 }
 
 pub fn run(args: &ExplainArgs, console: &mut Console) -> Result<(), Problem> {
-    let settings = Settings::load(&args.reading)?;
-    let inputs = gather(args, &settings, console)?;
+    let project = Project::open(&args.reading.overrides())?;
+    let inputs = gather(args, &project, console)?;
     let data = Data::open(&args.data)?;
-    let workspace = settings.workspace(&data, console)?;
+    let (workspace, problems) = project.workspace(&data)?;
+    problems.into_iter().for_each(|problem| console.report(problem.into()));
     let is_slow = args.verify || args.counterexamples || args.rows;
     let progress = if is_slow { console.show_progress("Running on SQLite") } else { ProgressBar::hidden() };
     progress.set_length(0);
-    let task = Task { requests: requests(args, &settings), view: view(args, &console.style), data, progress };
+    let task = Task { requests: requests(args, &project.settings), view: view(args, &console.style), data, progress };
     let [head, separator, foot] = task.view.frame(&inputs.first().map(Input::name).unwrap_or_default());
     let mut parts = 0_usize;
     for batch in inputs.chunks(BATCH) {
         let begun = report::map_in_parallel(batch.iter().collect(), |input| {
-            task.begin(jobs_of(input, &workspace), inputs.len() > 1)
+            task.begin(project.jobs(input, &workspace), inputs.len() > 1)
         });
         let mut work = begun.into_iter().flatten().peekable();
         while work.peek().is_some() && !console.is_closed() {
@@ -110,7 +108,8 @@ fn no_match(focus: &Focus) -> Problem {
     anyhow!("no query has {}", wanted.join(" and ")).into()
 }
 
-fn gather(args: &ExplainArgs, settings: &Settings, console: &mut Console) -> Result<Vec<Input>, Problem> {
+fn gather(args: &ExplainArgs, project: &Project, console: &mut Console) -> Result<Vec<Input>, Problem> {
+    let settings = &project.settings;
     let paths = if args.paths.is_empty() && args.sql.is_empty() { &settings.paths } else { &args.paths };
     if paths.is_empty() && args.sql.is_empty() {
         return Err(anyhow!(
@@ -120,12 +119,8 @@ fn gather(args: &ExplainArgs, settings: &Settings, console: &mut Console) -> Res
     }
     let mut found: Vec<Input> = args.sql.iter().cloned().map(Input::Command).collect();
     for path in paths {
-        match inputs::expand(path, settings) {
-            _ if path == Path::new("-") => found.push(Input::Standard),
-            Ok(files) if files.is_empty() => {
-                console.report(anyhow!("{} holds no .sql file", inputs::shown(path)).into())
-            }
-            Ok(files) => found.extend(files.into_iter().map(Input::File)),
+        match project.inputs_at(path) {
+            Ok(inputs) => found.extend(inputs),
             Err(error) => console.report(error.into()),
         }
     }
@@ -136,19 +131,8 @@ fn gather(args: &ExplainArgs, settings: &Settings, console: &mut Console) -> Res
         .chain(&args.data)
         .find(|path| output.is_some() && path.canonicalize().ok() == output)
     {
-        Some(path) => Err(anyhow!("{} is an input, so it cannot also be the output", inputs::shown(path)).into()),
+        Some(path) => Err(anyhow!("{} is an input, so it cannot also be the output", shown(path)).into()),
         None => Ok(found),
-    }
-}
-
-pub fn jobs_of(input: &Input, workspace: &Workspace) -> Vec<Result<Job, Problem>> {
-    let name = input.name();
-    let read = |text: String| {
-        report::contained(|| workspace.jobs(&name, &text)).map_err(|bug| anyhow!("cannot read {name}: {bug}"))
-    };
-    match input.text().and_then(read) {
-        Ok(jobs) => jobs.into_iter().map(|job| job.map_err(Problem::At)).collect(),
-        Err(error) => vec![Err(error.into())],
     }
 }
 

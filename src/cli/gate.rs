@@ -1,23 +1,18 @@
 //! `explain snapshot` and `explain check`.
 
 mod annotation;
-mod targets;
 
 use std::path::Path;
 
 use anyhow::{Context, anyhow};
 
 use super::args::GateArgs;
-use super::console::{Console, Problem, Status, replace_file};
-use super::explain::jobs_of;
-use super::inputs::{self, Input, shown};
-use super::settings::{Settings, name_of};
+use super::console::{Console, Status};
+use crate::project::{Input, Problem, Project, Store, TrackedFile, name_of, replace_file, shown};
 use crate::render::{self, Block};
 use crate::report::{self, Job, Report, Request, Workspace};
 use crate::snapshot::{self, Loss, Options, Snapshot, Standing};
-use crate::source::Severity;
 use crate::storage::Data;
-use targets::{Target, Targets};
 
 /// What the stored snapshot says of a file's present plans.
 enum Verdict {
@@ -46,14 +41,14 @@ struct Examined {
 impl Examined {
     /// If so, its snapshot would lack a query.
     fn has_error(&self) -> bool {
-        self.problems.iter().any(|problem| !matches!(problem, Problem::At(own) if own.severity == Severity::Warning))
+        self.problems.iter().any(Problem::is_error)
     }
 }
 
 pub fn snapshot(args: &GateArgs, prune: bool, console: &mut Console) -> Result<(), Problem> {
-    let (targets, examined) = examine_all(args, console)?;
+    let (store, examined) = examine_all(args, console)?;
     let (mut written, mut unchanged) = (0, 0);
-    for (target, file) in targets.files.iter().zip(examined) {
+    for (tracked, file) in store.files.iter().zip(examined) {
         let has_error = file.has_error();
         file.problems.into_iter().for_each(|problem| console.report(problem));
         match file.verdict {
@@ -69,17 +64,17 @@ pub fn snapshot(args: &GateArgs, prune: bool, console: &mut Console) -> Result<(
             }
             _ => {}
         }
-        let folder = target.snapshot.parent().unwrap_or(Path::new(""));
+        let folder = tracked.snapshot.parent().unwrap_or(Path::new(""));
         let made = std::fs::create_dir_all(folder).with_context(|| format!("cannot make {}", shown(folder)));
-        if let Err(error) = made.and_then(|()| replace_file(&target.snapshot, &file.text)) {
+        if let Err(error) = made.and_then(|()| replace_file(&tracked.snapshot, &file.text)) {
             console.report(error.into());
             continue;
         }
         written += 1;
-        say(console, &format!("wrote {}", shown(&target.snapshot)));
+        say(console, &format!("wrote {}", shown(&tracked.snapshot)));
         file.losses.iter().for_each(|loss| show_loss(console, "accepted a loss", loss));
     }
-    for orphan in &targets.orphans {
+    for orphan in &store.orphans {
         match prune.then(|| std::fs::remove_file(orphan).with_context(|| format!("cannot delete {}", shown(orphan)))) {
             None => say(console, &format!("{} has no query file; --prune deletes it", shown(orphan))),
             Some(Ok(())) => say(console, &format!("deleted {}", shown(orphan))),
@@ -91,10 +86,10 @@ pub fn snapshot(args: &GateArgs, prune: bool, console: &mut Console) -> Result<(
 }
 
 pub fn check(args: &GateArgs, regressions_only: bool, console: &mut Console) -> Result<(), Problem> {
-    let (targets, examined) = examine_all(args, console)?;
+    let (store, examined) = examine_all(args, console)?;
     let (mut checked, mut failed, mut changed) = (0, 0, 0);
-    for (target, file) in targets.files.iter().zip(examined) {
-        let (name, has_error) = (shown(&target.source), file.has_error());
+    for (tracked, file) in store.files.iter().zip(examined) {
+        let (name, has_error) = (shown(&tracked.source), file.has_error());
         file.problems.into_iter().for_each(|problem| {
             annotation::problem(console, &problem);
             console.report(problem);
@@ -106,7 +101,7 @@ pub fn check(args: &GateArgs, regressions_only: bool, console: &mut Console) -> 
                 None
             }
             Verdict::OtherOptions(differences) => {
-                let stored = shown(&target.snapshot);
+                let stored = shown(&tracked.snapshot);
                 console.report(anyhow!("{stored} was made with other options: {}", differences.join("; ")).into());
                 None
             }
@@ -138,11 +133,11 @@ pub fn check(args: &GateArgs, regressions_only: bool, console: &mut Console) -> 
             annotation::error(console, &loss.span.file.name, loss.span.line(), "Lost pushdown", &loss.text);
         }
     }
-    targets
+    store
         .orphans
         .iter()
         .for_each(|orphan| say(console, &format!("{} is an orphan: it has no query file", shown(orphan))));
-    let has_orphans = !targets.orphans.is_empty() && !regressions_only;
+    let has_orphans = !store.orphans.is_empty() && !regressions_only;
     let files = render::counted(checked as u64, "file");
     if failed > 0 || has_orphans {
         console.note(Status::Difference);
@@ -177,13 +172,15 @@ fn accepting_command(prune: bool) -> String {
     shell_words::join(["explain".into(), "snapshot".into()].into_iter().chain(words))
 }
 
-fn examine_all(args: &GateArgs, console: &mut Console) -> Result<(Targets, Vec<Examined>), Problem> {
-    let settings = Settings::load(&args.reading)?;
+fn examine_all(args: &GateArgs, console: &mut Console) -> Result<(Store, Vec<Examined>), Problem> {
+    let project = Project::open(&args.reading.overrides())?;
+    let settings = &project.settings;
     let [rule_set] = settings.rule_sets.as_slice() else {
         return Err(anyhow!("a snapshot is of one engine; give each its own --snapshot-dir").into());
     };
-    let targets = Targets::find(args, &settings)?;
-    let workspace = settings.workspace(&Data::default(), console)?;
+    let store = project.store(&args.paths, args.snapshot_dir.as_deref())?;
+    let (workspace, problems) = project.workspace(&Data::default())?;
+    problems.into_iter().for_each(|problem| console.report(problem.into()));
     if console.status() == Status::BadInput {
         return Err(anyhow!("no plan was compared, since the schema has errors").into());
     }
@@ -198,14 +195,21 @@ fn examine_all(args: &GateArgs, console: &mut Console) -> Result<(Targets, Vec<E
         variables: settings.variables.clone(),
     };
     let (request, color) = (Request { rule_set: rule_set.clone(), ..Request::default() }, console.style.color);
-    let each = |target| examine(target, &workspace, &request, &options, color);
-    let examined = report::map_in_parallel(targets.files.iter().collect(), each);
-    Ok((targets, examined))
+    let each = |tracked| examine(tracked, &project, &workspace, &request, &options, color);
+    let examined = report::map_in_parallel(store.files.iter().collect(), each);
+    Ok((store, examined))
 }
 
-fn examine(target: &Target, workspace: &Workspace, request: &Request, options: &Options, color: bool) -> Examined {
+fn examine(
+    tracked: &TrackedFile,
+    project: &Project,
+    workspace: &Workspace,
+    request: &Request,
+    options: &Options,
+    color: bool,
+) -> Examined {
     let (mut jobs, mut problems) = (Vec::new(), Vec::new());
-    for job in jobs_of(&Input::File(target.source.clone()), workspace) {
+    for job in project.jobs(&Input::File(tracked.source.clone()), workspace) {
         job.map_or_else(|problem| problems.push(problem), |job| jobs.push(job));
     }
     let mut queries: Vec<(&Job, Report)> = Vec::new();
@@ -220,9 +224,9 @@ fn examine(target: &Target, workspace: &Workspace, request: &Request, options: &
     let (new, mut losses) = (Snapshot::new(options.clone(), &queries), Vec::new());
     let unreadable = |cause: anyhow::Error, is_newer| {
         let remedy = if is_newer { "" } else { "; `explain snapshot` writes it again" };
-        Verdict::Unreadable { cause: anyhow!("cannot read {}: {cause:#}{remedy}", shown(&target.snapshot)), is_newer }
+        Verdict::Unreadable { cause: anyhow!("cannot read {}: {cause:#}{remedy}", shown(&tracked.snapshot)), is_newer }
     };
-    let verdict = match target.snapshot.exists().then(|| inputs::read(&target.snapshot)) {
+    let verdict = match tracked.snapshot.exists().then(|| project.read(&tracked.snapshot)) {
         None if jobs.is_empty() => Verdict::Nothing,
         None => Verdict::Missing,
         Some(Err(cause)) => Verdict::Unreadable { cause, is_newer: false },

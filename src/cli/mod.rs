@@ -1,11 +1,9 @@
-//! Arguments, settings, commands and the exit status.
+//! Arguments, commands and the exit status.
 
 mod args;
 mod console;
 mod explain;
 mod gate;
-mod inputs;
-mod settings;
 mod teach;
 
 use std::io::Write;
@@ -13,8 +11,9 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
+use crate::project::Problem;
 use args::{Cli, Command};
-use console::{Console, Problem, Status};
+use console::{Console, Status};
 
 /// Runs the `explain` command on this process's arguments.
 pub fn main() -> ExitCode {

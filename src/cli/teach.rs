@@ -2,9 +2,10 @@
 
 use anyhow::anyhow;
 
-use super::console::{Console, Problem};
+use super::console::Console;
 use crate::engine::rule_named;
 use crate::learn;
+use crate::project::Problem;
 use crate::render::{self, Block, Format, View};
 
 pub fn rules(name: Option<&str>, format: Format, console: &mut Console) -> Result<(), Problem> {

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use crate::cli::console::{Console, Problem};
-use crate::cli::inputs::{absolute, shown};
+use crate::cli::console::Console;
+use crate::project::{Problem, absolute, shown};
 use crate::render::harmless;
 use crate::source::Severity;
 

@@ -5,28 +5,30 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use crate::cli::args::GateArgs;
-use crate::cli::inputs::{self, absolute, shown};
-use crate::cli::settings::Settings;
+use super::paths::{absolute, from_here, shown};
+use super::reader::Reader;
+use super::settings::Settings;
+use super::walk::query_files;
 use crate::snapshot::Snapshot;
 
-pub struct Target {
+/// A query file, and the place of its snapshot.
+pub struct TrackedFile {
     pub source: PathBuf,
     pub snapshot: PathBuf,
 }
 
-pub struct Targets {
-    pub files: Vec<Target>,
+pub struct Store {
+    pub files: Vec<TrackedFile>,
     /// Snapshots of files that a walked folder no longer has.
     pub orphans: Vec<PathBuf>,
 }
 
-impl Targets {
-    pub fn find(args: &GateArgs, settings: &Settings) -> Result<Targets> {
-        let store = args.snapshot_dir.as_ref().unwrap_or(&settings.snapshot_dir);
-        let whole_project = [inputs::from_here(&settings.root)];
-        let paths = [&args.paths, &settings.paths, &whole_project[..]].into_iter().find(|paths| !paths.is_empty());
-        let (mut sources, mut mirrors) = (BTreeMap::new(), Vec::new());
+impl Store {
+    pub(super) fn find(given: &[PathBuf], store: &Path, settings: &Settings, reader: &Reader) -> Result<Store> {
+        let whole_project = [from_here(&settings.root)];
+        let paths = [given, &settings.paths, &whole_project].into_iter().find(|paths| !paths.is_empty());
+        let mut sources = BTreeMap::new();
+        let mut mirrors = Vec::new();
         for path in paths.unwrap_or_default() {
             if path == Path::new("-") {
                 bail!("a snapshot is named after its file, so standard input cannot have one");
@@ -36,23 +38,24 @@ impl Targets {
             let base =
                 if whole.starts_with(&settings.root) { &settings.root } else { whole.parent().unwrap_or(&whole) };
             let mirrored = |path: &Path| store.join(absolute(path).strip_prefix(base).unwrap_or(path));
-            mirrors.extend(path.is_dir().then(|| (mirrored(path), path)));
+            if path.is_dir() {
+                mirrors.push((mirrored(path), path));
+            }
             // pre-commit passes every changed file, so the excludes hold for named files too.
-            let is_excluded = whole.starts_with(&settings.root)
-                && settings.excluded.matched_path_or_any_parents(&whole, path.is_dir()).is_ignore();
-            let is_schema = settings.schema.iter().any(|schema| whole.starts_with(absolute(schema)));
-            for source in if is_excluded || is_schema { Vec::new() } else { inputs::expand(path, settings)? } {
+            if settings.excludes(path) || settings.is_schema(path) {
+                continue;
+            }
+            for source in query_files(path, settings)? {
                 let mut snapshot = mirrored(&source).into_os_string();
                 snapshot.push(".toml");
-                match sources.insert(PathBuf::from(snapshot), source.clone()) {
-                    Some(other) if absolute(&other) != absolute(&source) => {
-                        bail!(
-                            "{} and {} would share a snapshot; run from a folder that holds both",
-                            shown(&other),
-                            shown(&source)
-                        )
-                    }
-                    _ => {}
+                if let Some(other) = sources.insert(PathBuf::from(snapshot), source.clone())
+                    && absolute(&other) != absolute(&source)
+                {
+                    bail!(
+                        "{} and {} would share a snapshot; run from a folder that holds both",
+                        shown(&other),
+                        shown(&source)
+                    );
                 }
             }
         }
@@ -61,7 +64,8 @@ impl Targets {
             let walk = ignore::WalkBuilder::new(mirror).standard_filters(false).sort_by_file_name(Ord::cmp).build();
             let has_source =
                 |path: &Path| path.strip_prefix(mirror).is_ok_and(|rest| folder.join(rest.with_extension("")).exists());
-            let is_orphan = |path: &PathBuf| !sources.contains_key(path) && !has_source(path) && is_snapshot(path);
+            let is_orphan =
+                |path: &PathBuf| !sources.contains_key(path) && !has_source(path) && is_snapshot(path, reader);
             orphans.extend(walk.flatten().map(ignore::DirEntry::into_path).filter(is_orphan));
         }
         orphans.sort();
@@ -69,15 +73,13 @@ impl Targets {
         if sources.is_empty() && orphans.is_empty() && !mirrors.is_empty() {
             bail!("{} holds no .sql file", shown(mirrors[0].1));
         }
-        Ok(Targets {
-            files: sources.into_iter().map(|(snapshot, source)| Target { source, snapshot }).collect(),
-            orphans,
-        })
+        let files = sources.into_iter().map(|(snapshot, source)| TrackedFile { source, snapshot }).collect();
+        Ok(Store { files, orphans })
     }
 }
 
 /// Nothing else in the folder is ours to delete.
-fn is_snapshot(path: &Path) -> bool {
+fn is_snapshot(path: &Path, reader: &Reader) -> bool {
     path.extension().is_some_and(|extension| extension == "toml")
-        && inputs::read(path).is_ok_and(|text| Snapshot::parse(&text).is_ok())
+        && reader.read(path).is_ok_and(|text| Snapshot::parse(&text).is_ok())
 }

@@ -1,0 +1,46 @@
+//! Where queries come from.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+use super::paths::shown;
+use super::reader::{Reader, text_of};
+use super::settings::Settings;
+use super::walk;
+use crate::source::decode;
+
+pub enum Input {
+    File(PathBuf),
+    Standard,
+    Command(String),
+}
+
+impl Input {
+    pub fn name(&self) -> String {
+        match self {
+            Input::File(path) => shown(path),
+            Input::Standard => "<stdin>".into(),
+            Input::Command(_) => "<command>".into(),
+        }
+    }
+
+    pub(super) fn text(&self, reader: &Reader) -> Result<String> {
+        match self {
+            Input::File(path) => reader.read(path),
+            Input::Standard => text_of(std::io::stdin().lock()).context("cannot read standard input"),
+            Input::Command(sql) => decode(sql.as_bytes()),
+        }
+    }
+}
+
+pub fn at(path: &Path, settings: &Settings) -> Result<Vec<Input>> {
+    if path == Path::new("-") {
+        return Ok(vec![Input::Standard]);
+    }
+    let files = walk::query_files(path, settings)?;
+    if files.is_empty() {
+        bail!("{} holds no .sql file", shown(path));
+    }
+    Ok(files.into_iter().map(Input::File).collect())
+}

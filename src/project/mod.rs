@@ -1,0 +1,72 @@
+//! Finds what belongs to a run: its settings, its query files, its definitions and its snapshots.
+
+mod definitions;
+mod inputs;
+mod paths;
+mod problem;
+mod reader;
+mod settings;
+mod store;
+mod walk;
+mod writer;
+
+pub use inputs::Input;
+pub use paths::{absolute, shown};
+pub use problem::Problem;
+pub use settings::{Overrides, Settings, name_of};
+pub use store::{Store, TrackedFile};
+pub use writer::replace_file;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow};
+
+use crate::report::{self, Job, Workspace};
+use crate::source::Diagnostic;
+use crate::storage::Data;
+use reader::Reader;
+
+pub struct Project {
+    pub settings: Settings,
+    reader: Reader,
+}
+
+impl Project {
+    pub fn open(overrides: &Overrides) -> Result<Project, Problem> {
+        let reader = Reader::default();
+        let settings = Settings::load(overrides, &reader)?;
+        Ok(Project { settings, reader })
+    }
+
+    pub fn read(&self, path: &Path) -> Result<String> {
+        self.reader.read(path)
+    }
+
+    /// What a path on the command line stands for.
+    pub fn inputs_at(&self, path: &Path) -> Result<Vec<Input>> {
+        inputs::at(path, &self.settings)
+    }
+
+    /// What is known before any query is read, and the problems met in reading it.
+    pub fn workspace(&self, data: &Data) -> Result<(Workspace, Vec<Diagnostic>)> {
+        definitions::load(&self.settings, &self.reader, data)
+    }
+
+    /// An input's queries and problems, in its own order.
+    pub fn jobs(&self, input: &Input, workspace: &Workspace) -> Vec<Result<Job, Problem>> {
+        let name = input.name();
+        let text = match input.text(&self.reader) {
+            Ok(text) => text,
+            Err(error) => return vec![Err(error.into())],
+        };
+        match report::contained(|| workspace.jobs(&name, &text)) {
+            Ok(jobs) => jobs.into_iter().map(|job| job.map_err(Problem::At)).collect(),
+            Err(bug) => vec![Err(anyhow!("cannot read {name}: {bug}").into())],
+        }
+    }
+
+    /// The query files at these paths, or else in the whole project, with the places of their snapshots.
+    pub fn store(&self, paths: &[PathBuf], folder: Option<&Path>) -> Result<Store> {
+        Store::find(paths, folder.unwrap_or(&self.settings.snapshot_dir), &self.settings, &self.reader)
+    }
+}
