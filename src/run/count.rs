@@ -13,8 +13,7 @@ use crate::catalog::{Family, Type, Value};
 use crate::optimize::Trace;
 use crate::plan::{Join, Operator, Plan};
 use crate::source::Dialect;
-use crate::sql::sqlite::table_name;
-use crate::sql::{self, Target, identifier};
+use crate::sql::{self, Target, embedded_name, identifier};
 use crate::storage::Data;
 
 /// The tables of one query may together hold this many rows.
@@ -89,8 +88,11 @@ fn load(database: &Database, table: &UsedTable, data: &Data, inserts: &Inserts, 
         (Some(stored), _) => {
             let columns: Vec<_> = table.columns.iter().map(|column| (column.name.clone(), column.ty)).collect();
             stored.read_rows(&columns, &mut |row| {
-                let mut cells = table.columns.iter().zip(row).filter(|_| stored.has_guessed_types());
-                cells.try_for_each(|(column, value)| check_use(database.schema, column, value, stored.path()))?;
+                if stored.has_guessed_types() {
+                    for (column, value) in table.columns.iter().zip(row) {
+                        check_use(database.schema, column, value, stored.path())?;
+                    }
+                }
                 add(row)
             })?;
         }
@@ -101,7 +103,7 @@ fn load(database: &Database, table: &UsedTable, data: &Data, inserts: &Inserts, 
         }
     }
     // Without an index, SQLite runs a semi join as a nested loop.
-    let name = table_name(&table.table);
+    let name = embedded_name(&table.table);
     for column in table.columns.iter().filter(|column| database.schema.literals[column.group].is_joined) {
         let index = identifier(&crate::catalog::Name::new(&format!("{name} {}", column.position)));
         database.execute(&format!("CREATE INDEX {index} ON {name} ({})", identifier(&column.name)), &[])?;
@@ -138,7 +140,9 @@ impl Counter<'_> {
             return Ok(*known);
         }
         let depth = self.definitions.len();
-        self.definitions.extend(matches!(node.operator(), Operator::With(_)).then(|| node.clone()));
+        if matches!(node.operator(), Operator::With(_)) {
+            self.definitions.push(node.clone());
+        }
         let below = node.children().map(|child| self.count(child)).collect::<Result<Vec<Count>>>()?;
         self.definitions.truncate(depth);
         let count = match (node.operator(), below.as_slice()) {

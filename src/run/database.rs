@@ -10,8 +10,7 @@ use rusqlite::{Connection, ErrorCode, params_from_iter};
 use super::Row;
 use super::schema::{Dataset, Schema, UsedTable};
 use crate::catalog::Value;
-use crate::sql::identifier;
-use crate::sql::sqlite::table_name;
+use crate::sql::{embedded_name, identifier};
 
 /// A result with more rows than this is not compared.
 const MOST_RESULT_ROWS: usize = 100_000;
@@ -55,7 +54,8 @@ pub struct Database<'a> {
 
 impl<'a> Database<'a> {
     pub fn new(schema: &'a Schema, time_limit: Duration) -> Result<Self, Failure> {
-        let (deadline, tie) = (Arc::new(Mutex::new(None::<Instant>)), Arc::new(AtomicBool::new(false)));
+        let deadline = Arc::new(Mutex::new(None::<Instant>));
+        let tie = Arc::new(AtomicBool::new(false));
         let open = || -> rusqlite::Result<Connection> {
             let mut connection = Connection::open_in_memory()?;
             connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DQS_DML, false)?;
@@ -69,7 +69,7 @@ impl<'a> Database<'a> {
             )?;
             for table in &schema.tables {
                 let names = table.all_names().iter().map(identifier).collect::<Vec<_>>().join(", ");
-                connection.execute_batch(&format!("CREATE TABLE {} ({names})", table_name(&table.table)))?;
+                connection.execute_batch(&format!("CREATE TABLE {} ({names})", embedded_name(&table.table)))?;
             }
             Ok(connection)
         };
@@ -79,7 +79,7 @@ impl<'a> Database<'a> {
     /// Replaces the rows of every table.
     pub fn load(&self, dataset: &Dataset) -> Result<(), Failure> {
         for (table, rows) in self.schema.tables.iter().zip(dataset) {
-            self.execute(&format!("DELETE FROM {}", table_name(&table.table)), &[])?;
+            self.execute(&format!("DELETE FROM {}", embedded_name(&table.table)), &[])?;
             let statement = insert_statement(table);
             rows.iter().try_for_each(|row| self.execute(&statement, row))?;
         }
@@ -92,9 +92,8 @@ impl<'a> Database<'a> {
     }
 
     pub fn run(&self, sql: &str) -> Result<Vec<Row>, Failure> {
-        Some(self.first_rows(sql, MOST_RESULT_ROWS + 1)?)
-            .filter(|rows| rows.len() <= MOST_RESULT_ROWS)
-            .ok_or(Failure::TooSlow)
+        let rows = self.first_rows(sql, MOST_RESULT_ROWS + 1)?;
+        if rows.len() > MOST_RESULT_ROWS { Err(Failure::TooSlow) } else { Ok(rows) }
     }
 
     pub fn first_rows(&self, sql: &str, most: usize) -> Result<Vec<Row>, Failure> {
@@ -121,7 +120,7 @@ impl<'a> Database<'a> {
 }
 
 pub fn insert_statement(table: &UsedTable) -> String {
-    let name = table_name(&table.table);
+    let name = embedded_name(&table.table);
     if table.columns.is_empty() {
         return format!("INSERT INTO {name} DEFAULT VALUES");
     }

@@ -59,7 +59,11 @@ fn rounded(args: &[Value], round: fn(f64) -> f64) -> Value {
 fn cast_to(args: &[Value]) -> std::result::Result<Value, &'static str> {
     let name = args[1].to_string();
     let ty = name.parse().map_or_else(|_| Type::parse(&name), |scale| Type::Decimal { precision: 38, scale });
-    args[0].converted(ty).or((args.len() > 2).then_some(Value::Null)).ok_or("a value does not convert")
+    match args[0].converted(ty) {
+        Some(value) => Ok(value),
+        None if args.len() > 2 => Ok(Value::Null),
+        None => Err("a value does not convert"),
+    }
 }
 
 /// `shift_time(time, amount, sign)`, where the amount is a number of days or text such as `3 month`.
@@ -78,7 +82,7 @@ fn stand_in(args: &[Value]) -> std::result::Result<Value, &'static str> {
         return Ok(Value::Null);
     }
     let mut hasher = rustc_hash::FxHasher::default();
-    args.iter().for_each(|arg| super::results::comparable(arg).hash(&mut hasher));
+    args.iter().for_each(|arg| super::multiset::comparable(arg).hash(&mut hasher));
     Ok(Value::Integer((hasher.finish() % 3) as i64))
 }
 

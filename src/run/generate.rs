@@ -36,7 +36,10 @@ pub fn dataset(schema: &Schema, seed: u64) -> Dataset {
                 }
             };
             let fresh: Vec<Value> = table.columns.iter().map(&mut value).collect();
-            let row = rows.last().filter(|_| rng.u8(..8) == 0).cloned().unwrap_or(fresh);
+            let row = match rows.last() {
+                Some(last) if rng.u8(..8) == 0 => last.clone(),
+                _ => fresh,
+            };
             if rows.len() < wanted && table.admits(&rows, &row) {
                 rows.push(row);
             }
@@ -67,7 +70,9 @@ pub fn large_dataset(schema: &Schema, seed: u64, rows: usize) -> Dataset {
                 }
             };
             let row: Vec<Value> = table.columns.iter().map(&mut value).collect();
-            kept.extend(table.admits(&kept, &row).then_some(row));
+            if table.admits(&kept, &row) {
+                kept.push(row);
+            }
         }
         kept
     };
@@ -93,10 +98,12 @@ fn pool(literals: &Literals, aims_to_pass: bool, rng: &mut Rng) -> Vec<Pick> {
 fn spelled_for(literals: &Literals, ty: Type, n: i64, rng: &mut Rng) -> Value {
     let meets =
         |family| ty.family() == Some(Family::Text) && literals.types.iter().any(|other| other.family() == Some(family));
-    match () {
-        () if meets(Family::Number) => Value::Text(format!("{}{n}", if rng.bool() { "0" } else { "" })),
-        () if meets(Family::Time) => plain(Type::Date, n),
-        () => plain(ty, n),
+    if meets(Family::Number) {
+        Value::Text(format!("{}{n}", if rng.bool() { "0" } else { "" }))
+    } else if meets(Family::Time) {
+        plain(Type::Date, n)
+    } else {
+        plain(ty, n)
     }
 }
 

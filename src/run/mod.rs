@@ -6,16 +6,22 @@ mod database;
 mod functions;
 mod generate;
 mod inserts;
+mod multiset;
 mod results;
+mod runnable;
 mod schema;
+mod script;
+mod search;
+mod shrink;
 mod ties;
 mod verify;
 
 pub use count::{Count, RowCounts, count_rows};
 pub use counterexample::{Search, find_counterexample};
 pub use inserts::Inserts;
-pub use results::{Difference, Rows};
-pub use verify::{Check, Verification, verify};
+pub use results::{Discrepancy as Difference, Rows};
+pub use search::Check;
+pub use verify::{Verification, verify};
 
 use crate::catalog::Value;
 

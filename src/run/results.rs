@@ -1,14 +1,12 @@
-//! Results, and how two of them differ.
+//! Tables and results, for showing.
 
-use rustc_hash::FxHashMap;
+use std::cmp::Ordering;
 
 use super::Row;
-use super::database::{Database, Failure};
+use super::multiset::{same_rows, unmatched};
 use super::schema::{Dataset, Schema};
-use crate::catalog::{Type, Value};
-use crate::plan::{Column, Plan};
-use crate::source::Dialect;
-use crate::sql::{self, Target};
+use crate::catalog::Type;
+use crate::plan::Column;
 
 /// A table or a result, for showing.
 #[derive(Clone)]
@@ -22,44 +20,10 @@ pub struct Rows {
 
 /// Tables on which two plans give different results.
 #[derive(Clone)]
-pub struct Difference {
+pub struct Discrepancy {
     pub tables: Vec<Rows>,
     pub expected: Rows,
     pub actual: Rows,
-}
-
-/// A form in which 2 equals 2.0, and sums taken in another order are equal.
-pub fn comparable(value: &Value) -> String {
-    match value {
-        Value::Real(number) => {
-            let rounded: f64 = format!("{number:.9e}").parse().unwrap_or(*number);
-            if rounded.abs() < 1e-9 { "0".into() } else { rounded.to_string() }
-        }
-        Value::Integer(number) if number.unsigned_abs() >= 10_000_000_000 => comparable(&Value::Real(*number as f64)),
-        Value::Text(text) => format!("'{text}"),
-        other => other.to_string(),
-    }
-}
-
-pub fn row_key(row: &[Value]) -> Vec<String> {
-    row.iter().map(comparable).collect()
-}
-
-/// For each of `rows`, whether it has no partner left among `others`.
-fn unmatched(rows: &[Row], others: &[Row]) -> Vec<bool> {
-    let mut available: FxHashMap<Vec<String>, isize> = FxHashMap::default();
-    others.iter().for_each(|row| *available.entry(row_key(row)).or_default() += 1);
-    let take = |row: &Row| {
-        let count = available.entry(row_key(row)).or_default();
-        *count -= 1;
-        *count < 0
-    };
-    rows.iter().map(take).collect()
-}
-
-/// Whether the two hold the same rows equally often.
-pub fn same_rows(ours: &[Row], theirs: &[Row]) -> bool {
-    ours == theirs || ours.len() == theirs.len() && !unmatched(ours, theirs).contains(&true)
 }
 
 impl Rows {
@@ -78,13 +42,13 @@ impl Rows {
     }
 }
 
-impl Difference {
-    pub fn new(schema: &Schema, dataset: &Dataset, columns: &[Column], mut results: [Vec<Row>; 2]) -> Self {
-        let in_order = |a: &Row, b: &Row| {
-            a.iter().zip(b).fold(std::cmp::Ordering::Equal, |order, (a, b)| order.then(a.listing_order(b)))
-        };
-        if !same_rows(&results[0], &results[1]) {
-            results.iter_mut().for_each(|rows| rows.sort_by(in_order));
+impl Discrepancy {
+    pub fn new(schema: &Schema, dataset: &Dataset, columns: &[Column], results: [Vec<Row>; 2]) -> Self {
+        let [mut expected, mut actual] = results;
+        // Where only the order differs, it is the thing to show.
+        if !same_rows(&expected, &actual) {
+            expected.sort_by(listing_order);
+            actual.sort_by(listing_order);
         }
         let tables = schema.tables.iter().zip(dataset).map(|(table, rows)| Rows {
             title: table.table.name().to_string(),
@@ -92,51 +56,15 @@ impl Difference {
             rows: rows.clone(),
             unmatched: Vec::new(),
         });
-        let [expected, actual] = [0, 1].map(|at| Rows {
-            unmatched: unmatched(&results[at], &results[1 - at]),
-            ..Rows::result("", columns, results[at].clone())
-        });
-        Self { tables: tables.collect(), expected, actual }
+        let marked = |own: &[Row], other: &[Row]| Rows {
+            unmatched: unmatched(own, other),
+            ..Rows::result("", columns, own.to_vec())
+        };
+        Self { tables: tables.collect(), expected: marked(&expected, &actual), actual: marked(&actual, &expected) }
     }
 }
 
-/// Removes rows for as long as `still_holds`, until no one row can go.
-pub fn shrink(mut dataset: Dataset, still_holds: impl Fn(&Dataset) -> bool) -> Dataset {
-    loop {
-        let before: usize = dataset.iter().map(Vec::len).sum();
-        for table in 0..dataset.len() {
-            for at in (0..dataset[table].len()).rev() {
-                let row = dataset[table].remove(at);
-                if !still_holds(&dataset) {
-                    dataset[table].insert(at, row);
-                }
-            }
-        }
-        if dataset.iter().map(Vec::len).sum::<usize>() == before {
-            return dataset;
-        }
-    }
-}
-
-/// A plan as SQL for the embedded database.
-pub struct Runnable {
-    pub query: sql::Generated,
-    tie_probe: Option<String>,
-}
-
-impl Runnable {
-    pub fn new(plan: &Plan, columns: &[Column], dialect: Dialect) -> Result<Self, String> {
-        let generate =
-            |plan: &Plan| sql::generate(plan, columns, Target::Embedded(dialect)).map_err(|problem| problem.0);
-        Ok(Self {
-            query: generate(plan)?,
-            tie_probe: super::ties::probe(plan).map(|probe| generate(&probe)).transpose()?.map(|probe| probe.sql),
-        })
-    }
-
-    /// The result, if the loaded rows allow only one.
-    pub fn fixed_result(&self, database: &Database) -> Result<Vec<Row>, Failure> {
-        self.tie_probe.as_ref().map(|probe| database.run(probe)).transpose()?;
-        database.run(&self.query.sql)
-    }
+fn listing_order(first: &Row, second: &Row) -> Ordering {
+    let mut cells = first.iter().zip(second).map(|(first, second)| first.listing_order(second));
+    cells.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
 }

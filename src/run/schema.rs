@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Row;
 use crate::catalog::{Family, Name, Table, Type, Value};
 use crate::plan::*;
-use crate::sql::sqlite::{REST_COLUMN, table_name};
+use crate::sql::{REST_COLUMN, embedded_name};
 
 /// The rows of each of a schema's tables.
 pub type Dataset = Vec<Vec<Row>>;
@@ -50,7 +50,9 @@ impl UsedTable {
     /// The names of the unread columns too, since a step may pass them along before they are pruned.
     pub fn all_names(&self) -> Vec<Name> {
         let mut names: Vec<Name> = self.table.columns.iter().map(|column| column.name.clone()).collect();
-        if let Some(rest) = names.last_mut().filter(|_| !self.table.declared) {
+        if !self.table.declared
+            && let Some(rest) = names.last_mut()
+        {
             *rest = Name::new(REST_COLUMN);
         }
         names
@@ -83,7 +85,7 @@ impl Schema {
         // The first column met stands for all mentions of that column of that table.
         let mut stored: Vec<(Arc<Table>, Vec<PlacedColumn>)> = Vec::new();
         for scan in query.plan.scans() {
-            let known = stored.iter().position(|(table, _)| table_name(table) == table_name(&scan.table));
+            let known = stored.iter().position(|(table, _)| embedded_name(table) == embedded_name(&scan.table));
             let at = known.unwrap_or_else(|| {
                 stored.push((Arc::clone(&scan.table), Vec::new()));
                 stored.len() - 1
@@ -249,7 +251,10 @@ impl Groups {
             self.unite(column, other);
             self.of(column).is_joined = true;
         }
-        let literal = other.find(&|part| part.as_literal().is_some()).filter(|_| other.columns().is_empty());
+        if !other.columns().is_empty() {
+            return;
+        }
+        let literal = other.find(&|part| part.as_literal().is_some());
         let Some((literal, ty)) = literal.and_then(|literal| Some((literal_value(literal.as_literal()?)?, other.ty())))
         else {
             return;
@@ -280,7 +285,7 @@ fn carrier(expr: &Expr) -> Option<&Column> {
                 .contains(&name)
         }),
     };
-    expr.args().iter().find_map(carrier).filter(|_| keeps_kind)
+    if keeps_kind { expr.args().iter().find_map(carrier) } else { None }
 }
 
 fn literal_value(literal: &Literal) -> Option<Value> {

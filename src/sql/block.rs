@@ -13,7 +13,7 @@ pub type Values = FxHashMap<Column, Printed>;
 
 /// The clauses, in the order that they take effect.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Clause {
+pub enum SelectPart {
     #[default]
     From,
     Where,
@@ -46,7 +46,7 @@ pub struct Star {
 #[derive(Clone, Default)]
 pub struct Block {
     /// The last clause filled.
-    pub clause: Clause,
+    pub clause: SelectPart,
     pub with: Vec<String>,
     pub recursive: bool,
     pub from: String,
@@ -96,8 +96,8 @@ fn select_list(entries: &[Entry]) -> String {
 
 impl Block {
     pub fn restrict(&mut self, condition: Printed) {
-        if self.clause == Clause::GroupBy { &mut self.having } else { &mut self.filters }.push(condition);
-        self.clause = self.clause.max(Clause::Where);
+        if self.clause == SelectPart::GroupBy { &mut self.having } else { &mut self.filters }.push(condition);
+        self.clause = self.clause.max(SelectPart::Where);
     }
 
     fn value(&self, column: &Column) -> Result<&Printed> {
@@ -152,7 +152,8 @@ impl Block {
         embedded: bool,
     ) -> Result<Vec<Entry>> {
         let entry = |(column, name): (&Column, Option<Name>)| {
-            Ok(Entry { sql: self.value(column)?.text.clone(), name: name.filter(|_| embedded || !column.is_rest()) })
+            let is_star = column.is_rest() && !embedded;
+            Ok(Entry { sql: self.value(column)?.text.clone(), name: if is_star { None } else { name } })
         };
         columns.iter().zip(names).map(entry).collect()
     }
@@ -162,7 +163,8 @@ impl Block {
         for star in &self.stars {
             let text = format!("{}.*", star.alias);
             let Some(last) = entries.iter().rposition(|entry| entry.sql == text) else { continue };
-            let (mut covered, mut excluded) = (Vec::new(), Vec::new());
+            let mut covered = Vec::new();
+            let mut excluded = Vec::new();
             for name in &star.known {
                 let sql = format!("{}.{}", star.alias, identifier(name));
                 let is_it = |entry: &Entry| entry.sql == sql && entry.name.as_ref().is_none_or(|own| own == name);
@@ -231,7 +233,8 @@ impl Writer {
         let stars: Vec<&Star> = block.stars.iter().filter(is_selected).collect();
         let mut known: Vec<Name> = stars.iter().flat_map(|star| star.known.iter().cloned()).collect();
         let mut taken: FxHashSet<String> = known.iter().map(Name::key).collect();
-        let (mut entries, mut values) = (Vec::<Entry>::new(), Values::default());
+        let mut entries: Vec<Entry> = Vec::new();
+        let mut values = Values::default();
         // Of two stars, either may hold a namesake of a column that we know, so those get names of their own.
         let covered = |sql: &str| match stars.as_slice() {
             [star] => star.known.iter().find(|name| sql == format!("{}.{}", star.alias, identifier(name))).cloned(),

@@ -1,6 +1,6 @@
 //! Expressions: columns by their SQL in the enclosing blocks, and subqueries.
 
-use super::block::Clause;
+use super::block::SelectPart;
 use super::names::identifier;
 use super::{Result, Target, Unwritable, Writer, enclosed};
 use crate::plan::print::{self, Precedence, Printed};
@@ -93,7 +93,7 @@ impl Writer {
     fn any_row(&mut self, values: &[Expr], comparison: Comparison, subquery: &Subquery) -> Result<Printed> {
         let tests = comparison.between_rows(values, &subquery.columns);
         self.needing(&subquery.columns, |writer| {
-            let mut rows = writer.block_until(&subquery.plan, Clause::Where)?;
+            let mut rows = writer.block_until(&subquery.plan, SelectPart::Where)?;
             writer.any(&mut rows, &tests)
         })
     }

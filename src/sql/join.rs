@@ -1,6 +1,6 @@
 //! Joins. Those that SQL has no keyword for become subqueries.
 
-use super::block::{Block, Clause};
+use super::block::{Block, SelectPart};
 use super::{Result, Writer, conjunction, enclosed};
 use crate::catalog::Name;
 use crate::plan::print::{Precedence, Printed};
@@ -61,8 +61,8 @@ impl Writer {
         let block = self.block(plan.side(side))?;
         let cannot_be_derived = block.stars.len() > 1 || block.reads_recursion;
         let keeps_where =
-            block.clause == Clause::Where && cannot_be_derived && !join.kind.pads(side) && !plan.is_volatile();
-        if block.clause == Clause::From || keeps_where { Ok(block) } else { self.wrap(block) }
+            block.clause == SelectPart::Where && cannot_be_derived && !join.kind.pads(side) && !plan.is_volatile();
+        if block.clause == SelectPart::From || keeps_where { Ok(block) } else { self.wrap(block) }
     }
 
     fn lateral(&mut self, plan: &Plan) -> Result<Block> {
@@ -77,7 +77,8 @@ impl Writer {
         }
         // SQLite has no LATERAL, but a table function may read the tables before it.
         self.adapted = true;
-        let (alias, columns) = (self.new_alias(&Name::new("each")), block.listed.clone());
+        let alias = self.new_alias(&Name::new("each"));
+        let columns = block.listed.clone();
         let row: Vec<&str> = columns.iter().map(|column| block.values[column].text.as_str()).collect();
         let rows = block.text(&format!("json_group_array(json_array({}))", row.join(", ")));
         let value =
@@ -96,10 +97,11 @@ impl Writer {
         plan.for_each_column_read(|column| {
             reads_answer |= left.values.get(column).is_some_and(|value| value.text.contains("SELECT"))
         });
-        if left.clause > Clause::Answers || reads_answer {
+        if left.clause > SelectPart::Answers || reads_answer {
             left = self.wrap(left)?;
         }
-        let mut right = self.inside(&mut left, |writer| writer.block_until(plan.side(Side::Right), Clause::Where))?;
+        let mut right =
+            self.inside(&mut left, |writer| writer.block_until(plan.side(Side::Right), SelectPart::Where))?;
         self.inside(&mut left, |writer| writer.filter(&mut right, &join.on))?;
         let tests: Vec<Expr> = join.null_aware.iter().map(|test| test.expr.clone()).collect();
         match (join.kind, &join.mark) {
@@ -121,7 +123,7 @@ impl Writer {
                 return Ok(left);
             }
         }
-        Ok(Block { clause: Clause::Answers, ..left })
+        Ok(Block { clause: SelectPart::Answers, ..left })
     }
 
     fn exists(&mut self, rows: &mut Block, conditions: &[Expr]) -> Result<String> {

@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::block::{Alias, Block, Clause, Star};
-use super::names::{identifier, inner_name, table_path, unique};
-use super::{Result, Unwritable, Writer, enclosed, sqlite};
+use super::block::{Alias, Block, SelectPart, Star};
+use super::names::{embedded_name, identifier, inner_name, table_path, unique};
+use super::{Result, Unwritable, Writer, enclosed};
 use crate::catalog::Name;
 use crate::plan::print::Printed;
 use crate::plan::*;
@@ -50,7 +50,7 @@ impl Writer {
     }
 
     pub(super) fn scan(&mut self, scan: &Scan) -> Result<Block> {
-        let table = if self.is_embedded() { sqlite::table_name(&scan.table) } else { table_path(&scan.path) };
+        let table = if self.is_embedded() { embedded_name(&scan.table) } else { table_path(&scan.path) };
         let (from, alias) = self.aliased(table, &scan.alias);
         let stored = |(at, column): &(usize, Column)| {
             if column.is_rest() { inner_name(column) } else { scan.table.columns[*at].name.clone() }
@@ -66,7 +66,7 @@ impl Writer {
         if values.rows.is_empty() {
             return self.empty(&values.columns);
         } else if values.columns.is_empty() && values.rows.len() == 1 {
-            return Ok(Block { clause: Clause::Where, ..Block::default() });
+            return Ok(Block { clause: SelectPart::Where, ..Block::default() });
         }
         let names = distinct_names(&values.columns);
         let alias = self
@@ -85,12 +85,15 @@ impl Writer {
             format!("{rows} {alias}({})", name_list(&names))
         };
         let block = self.over(from, alias, &values.columns, &names);
-        Ok(Block { clause: if plan.outer_columns().is_empty() { Clause::From } else { Clause::Where }, ..block })
+        Ok(Block {
+            clause: if plan.outer_columns().is_empty() { SelectPart::From } else { SelectPart::Where },
+            ..block
+        })
     }
 
     /// No rows. Columns that we cannot name still come from their table.
     fn empty(&mut self, columns: &[Column]) -> Result<Block> {
-        let mut block = Block { clause: Clause::Select, filters: vec![Printed::atom("FALSE")], ..Block::default() };
+        let mut block = Block { clause: SelectPart::Select, filters: vec![Printed::atom("FALSE")], ..Block::default() };
         let mut tables = Vec::new();
         for rest in columns {
             let (ColumnKind::Rest(path), false) = (&rest.kind, self.is_embedded()) else { continue };
@@ -121,9 +124,9 @@ impl Writer {
         let is_recursive = with.cte.sharing == Sharing::Recursive;
         // The list after a recursive CTE's name keeps its body a bare UNION, as SQL requires.
         let lists_names = is_recursive && (self.is_embedded() || !with.columns.iter().any(Column::is_rest));
-        let body = match definition.compound.clone().filter(|_| lists_names && definition.clause == Clause::From) {
-            Some((body, _)) => body,
-            None => self.finish(definition, &with.columns, Some(&names))?,
+        let body = match &definition.compound {
+            Some((body, _)) if lists_names && definition.clause == SelectPart::From => body.clone(),
+            _ => self.finish(definition, &with.columns, Some(&names))?,
         };
         let header = if lists_names { format!("{name}({})", name_list(&names)) } else { name };
         let once = if is_recursive || with.cte.sharing == Sharing::Large { "" } else { "MATERIALIZED " };
@@ -138,8 +141,8 @@ impl Writer {
             .ctes
             .get(&reference.cte.id)
             .ok_or_else(|| Unwritable(format!("{} is defined further out", reference.cte.name)))?;
-        let (name, names) = (defined.name.clone(), defined.columns.clone());
-        let (from, alias) = self.aliased(name, &reference.alias);
+        let names = defined.columns.clone();
+        let (from, alias) = self.aliased(defined.name.clone(), &reference.alias);
         Ok(Block {
             reads_recursion: reference.cte.sharing == Sharing::Recursive,
             ..self.over(from, alias, &reference.columns, &names)
@@ -151,7 +154,7 @@ impl Writer {
         let mut branches = Vec::new();
         for (input, columns) in plan.inputs().iter().zip(set.branches.iter()) {
             let mut block = self.block(input)?;
-            if block.clause > Clause::Distinct || !block.with.is_empty() {
+            if block.clause > SelectPart::Distinct || !block.with.is_empty() {
                 block = self.wrap(block)?;
             }
             block.compound = None;
@@ -176,7 +179,7 @@ impl Writer {
                 Ok(self.over(from, alias, &opaque.columns, &own_names()))
             }
             OpaqueForm::Suffix(suffix) => {
-                let mut block = self.block_until(plan.input(), Clause::From)?;
+                let mut block = self.block_until(plan.input(), SelectPart::From)?;
                 block.from += &format!(" {suffix}");
                 if opaque.columns.iter().all(|column| block.values.contains_key(column)) {
                     return Ok(Block { compound: None, ..block });
@@ -190,8 +193,8 @@ impl Writer {
             OpaqueForm::Infix(keyword)
                 if !keyword.contains("NATURAL") || !opaque.columns.iter().any(Column::is_rest) =>
             {
-                let (left, right) =
-                    (self.block_until(plan.input(), Clause::From)?, self.block_until(&plan.inputs()[1], Clause::From)?);
+                let left = self.block_until(plan.side(Side::Left), SelectPart::From)?;
+                let right = self.block_until(plan.side(Side::Right), SelectPart::From)?;
                 Ok(left.joined(keyword, right))
             }
             OpaqueForm::Infix(_) | OpaqueForm::Unwritable => {

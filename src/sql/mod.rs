@@ -6,16 +6,16 @@ mod join;
 mod leaf;
 mod lower;
 mod names;
-pub mod sqlite;
+mod sqlite;
 
-pub use names::{identifier, table_path};
+pub use names::{REST_COLUMN, embedded_name, identifier, table_path};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::plan::print::{Precedence, Printed};
 use crate::plan::*;
 use crate::source::Dialect;
-use block::{Block, Clause, Values};
+use block::{Block, SelectPart, Values};
 
 /// A dialect that we write.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -120,17 +120,17 @@ impl Writer {
     }
 
     /// The block of `plan`, with no clause filled past `last`.
-    fn block_until(&mut self, plan: &Plan, last: Clause) -> Result<Block> {
+    fn block_until(&mut self, plan: &Plan, last: SelectPart) -> Result<Block> {
         let block = self.block(plan)?;
         if block.clause > last { self.wrap(block) } else { Ok(block) }
     }
 
     /// The input of an operator whose expressions go in the clause after `last`.
-    fn input(&mut self, plan: &Plan, last: Clause) -> Result<Block> {
+    fn input(&mut self, plan: &Plan, last: SelectPart) -> Result<Block> {
         // Inside a subquery, an aggregate or window function would be taken for the subquery's own.
         let has_correlated =
             plan.subqueries().iter().any(|subquery| !subquery.plan.outer_columns().is_empty() || self.is_sqlite());
-        self.block_until(plan.input(), if has_correlated { last.min(Clause::Answers) } else { last })
+        self.block_until(plan.input(), if has_correlated { last.min(SelectPart::Answers) } else { last })
     }
 
     fn operator(&mut self, plan: &Plan) -> Result<Block> {
@@ -143,46 +143,46 @@ impl Writer {
             Operator::SetOperation(set) => self.set_operation(plan, set),
             Operator::Join(join) => self.join(plan, join),
             Operator::Filter(conjuncts) => {
-                let mut block = self.input(plan, Clause::GroupBy)?;
+                let mut block = self.input(plan, SelectPart::GroupBy)?;
                 self.filter(&mut block, conjuncts)?;
                 Ok(block)
             }
             Operator::Project(project) => self.project(plan, project),
             Operator::Aggregate(aggregate) if aggregate.distinct => {
                 let is_plain = aggregate.keys.iter().all(|key| key.expr.as_column().is_some());
-                let mut block = self.input(plan, if is_plain { Clause::Select } else { Clause::Window })?;
+                let mut block = self.input(plan, if is_plain { SelectPart::Select } else { SelectPart::Window })?;
                 block.values = self.items(&mut block, &aggregate.keys)?;
                 block.distinct = Some(aggregate.keys.iter().map(|key| key.column.clone()).collect());
-                Ok(Block { clause: Clause::Distinct, ..block })
+                Ok(Block { clause: SelectPart::Distinct, ..block })
             }
             Operator::Aggregate(aggregate) => self.aggregate(plan, aggregate),
             Operator::Window(calls) => {
-                let mut block = self.input(plan, Clause::GroupBy)?;
+                let mut block = self.input(plan, SelectPart::GroupBy)?;
                 for call in calls {
                     let value = self.inside(&mut block, |writer| writer.window(call))?;
                     block.values.insert(call.column.clone(), value);
                 }
-                Ok(Block { clause: Clause::Window, ..block })
+                Ok(Block { clause: SelectPart::Window, ..block })
             }
             Operator::Sort(keys) => {
                 let is_plain = keys.iter().all(|key| key.expr.as_column().is_some()) && !plan.is_volatile();
-                let mut block = self.input(plan, if is_plain { Clause::Distinct } else { Clause::Window })?;
+                let mut block = self.input(plan, if is_plain { SelectPart::Distinct } else { SelectPart::Window })?;
                 // A number there would be read as a position.
                 let is_constant =
                     |key: &SortKey| key.expr.as_column().is_some_and(|column| block.constants.contains(column));
                 let keys: Vec<SortKey> = keys.iter().filter(|key| !is_constant(key)).cloned().collect();
                 block.order = self.inside(&mut block, |writer| writer.sort_keys(&keys))?;
-                Ok(Block { clause: Clause::OrderBy, ..block })
+                Ok(Block { clause: SelectPart::OrderBy, ..block })
             }
             Operator::Limit(limit) => {
-                let block = self.block_until(plan.input(), Clause::OrderBy)?;
+                let block = self.block_until(plan.input(), SelectPart::OrderBy)?;
                 let unlimited = if self.is_sqlite() { "-1" } else { "ALL" };
                 let count = limit.count.as_ref().map(|count| self.expr(count)).transpose()?;
                 let mut text = count.map_or(unlimited.into(), |count| count.text);
                 if let Some(offset) = &limit.offset {
                     text += &format!(" OFFSET {}", self.expr(offset)?.text);
                 }
-                Ok(Block { limit: text, clause: Clause::Limit, ..block })
+                Ok(Block { limit: text, clause: SelectPart::Limit, ..block })
             }
             Operator::RowId(_) | Operator::DistinctOn(_) => unreachable!("these are lowered to windows"),
         }
@@ -205,10 +205,10 @@ impl Writer {
     fn project(&mut self, plan: &Plan, project: &Project) -> Result<Block> {
         let only_picks =
             project.items.iter().all(|item| item.expr.as_column().is_some_and(|column| plan.supplies(column)));
-        let mut block = if only_picks { self.block(plan.input())? } else { self.input(plan, Clause::Window)? };
+        let mut block = if only_picks { self.block(plan.input())? } else { self.input(plan, SelectPart::Window)? };
         // ORDER BY may read what the select list leaves out, and a derived table would not keep the order.
-        let keeps_order = block.clause >= Clause::OrderBy && block.distinct.is_none();
-        let last = if project.boundary.is_none() { Clause::Select } else { Clause::Window };
+        let keeps_order = block.clause >= SelectPart::OrderBy && block.distinct.is_none();
+        let last = if project.boundary.is_none() { SelectPart::Select } else { SelectPart::Window };
         if block.clause > last && !keeps_order {
             block = self.wrap(block)?;
         }
@@ -223,14 +223,15 @@ impl Writer {
             block.alias = Some(block::Alias::Wanted(boundary.alias.clone()));
         }
         if !only_picks || project.boundary.is_some() {
-            block.clause = block.clause.max(Clause::Select);
+            block.clause = block.clause.max(SelectPart::Select);
         }
         Ok(block)
     }
 
     fn aggregate(&mut self, plan: &Plan, aggregate: &Aggregate) -> Result<Block> {
-        let mut block = self.block_until(plan.input(), Clause::Where)?;
-        let (mut values, calls) = (self.items(&mut block, &aggregate.keys)?, self.items(&mut block, &aggregate.calls)?);
+        let mut block = self.block_until(plan.input(), SelectPart::Where)?;
+        let mut values = self.items(&mut block, &aggregate.keys)?;
+        let calls = self.items(&mut block, &aggregate.calls)?;
         if aggregate.keys.iter().any(|key| key.column.is_rest()) && !self.is_embedded() {
             return Err(Unwritable(format!("{} groups by columns that we cannot name; give --schema", plan.mention())));
         }
@@ -246,7 +247,7 @@ impl Writer {
         };
         block.total_of = aggregate.is_global().then(|| calls.values().map(|call| call.text.clone()).collect());
         values.extend(calls);
-        Ok(Block { values, clause: Clause::GroupBy, ..block })
+        Ok(Block { values, clause: SelectPart::GroupBy, ..block })
     }
 
     fn sort_keys(&mut self, keys: &[SortKey]) -> Result<String> {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::catalog::Name;
+use crate::catalog::{Name, Table};
 use crate::plan::{Column, ColumnKind};
 
 /// Words that PostgreSQL, DuckDB or SQLite will not take as a name.
@@ -15,6 +15,9 @@ const RESERVED: &str = " add all alter analyse analyze and anti any array as asc
     some summarize symmetric table then to trailing transaction true union unique unpivot update user using values \
     variadic when where window with ";
 
+/// The one column that stands for all the unmentioned ones of an undeclared table.
+pub const REST_COLUMN: &str = "other_columns";
+
 pub fn identifier(name: &Name) -> String {
     let needs_quotes = !name.is_plain() || RESERVED.contains(&format!(" {} ", name.key()));
     if needs_quotes || name.quoted && name.as_str() != name.key() {
@@ -26,6 +29,13 @@ pub fn identifier(name: &Name) -> String {
 
 pub fn table_path(path: &[Name]) -> String {
     path.iter().map(identifier).collect::<Vec<_>>().join(".")
+}
+
+/// The table's name in the embedded database.
+pub fn embedded_name(table: &Table) -> String {
+    let path: Vec<&str> = table.path.iter().map(Name::as_str).collect();
+    // SQLite keeps names that start so for itself.
+    identifier(&Name::new(&path.join(".").to_lowercase().replacen("sqlite_", "sqlite.", 1)))
 }
 
 /// `name`, or the first of `name_2`, `name_3`, ... that is free.
@@ -42,7 +52,7 @@ pub fn unique(name: &Name, taken: &mut FxHashSet<String>) -> Name {
 /// A name for a column of a derived table: `count(*)` gives `count`.
 pub fn inner_name(column: &Column) -> Name {
     match column.kind {
-        ColumnKind::Rest(_) => Name::new(super::sqlite::REST_COLUMN),
+        ColumnKind::Rest(_) => Name::new(REST_COLUMN),
         ColumnKind::Computed => {
             let text = column.name.as_str();
             let function = text.split_once('(').map(|(start, _)| Name::new(start)).filter(Name::is_plain);

@@ -1,15 +1,11 @@
 //! Expressions for the embedded SQLite, which must give the input dialect's meaning. `run::functions` has the helpers.
 
-use super::names::identifier;
 use super::{Result, Unwritable, Writer};
-use crate::catalog::{Family, Name, Table, Type};
+use crate::catalog::{Family, Type};
 use crate::dialect::{Function, Nulls, OnEmpty, Role};
 use crate::plan::print::{Precedence, Printed, quote_string};
 use crate::plan::{Arithmetic, Call, Expr, Literal, Op};
 use crate::source::Dialect;
-
-/// The one column that stands for all the unmentioned ones of an undeclared table.
-pub const REST_COLUMN: &str = "other_columns";
 
 /// Functions that mean in SQLite what they mean elsewhere.
 const SAME: &str = " abs round upper lower length trim ltrim rtrim replace instr coalesce ifnull nullif iif count sum \
@@ -17,13 +13,6 @@ const SAME: &str = " abs round upper lower length trim ltrim rtrim replace instr
 
 /// Functions that `run::functions` adds.
 const ADDED: &str = " note_tie floor ceil sign sqrt stddev_samp stddev_pop var_samp var_pop ";
-
-/// The table's name in the embedded database.
-pub fn table_name(table: &Table) -> String {
-    let path: Vec<&str> = table.path.iter().map(Name::as_str).collect();
-    // SQLite keeps names that start so for itself.
-    identifier(&Name::new(&path.join(".").to_lowercase().replacen("sqlite_", "sqlite.", 1)))
-}
 
 fn is_listed(list: &str, name: &str) -> bool {
     list.split_whitespace().any(|listed| listed == name)
@@ -61,9 +50,8 @@ impl Writer {
             Op::Like { negated, ignore_case }
                 if *ignore_case || matches!(dialect, Dialect::MySql | Dialect::Sqlite | Dialect::TSql) =>
             {
-                let (not, escape) = (if *negated { "NOT " } else { "" }, |args: &[String]| {
-                    args.get(2).map(|arg| format!(" ESCAPE {arg}"))
-                });
+                let not = if *negated { "NOT " } else { "" };
+                let escape = |args: &[String]| args.get(2).map(|arg| format!(" ESCAPE {arg}"));
                 self.formatted(args, |args| {
                     format!("(lower({}) {not}LIKE lower({}){})", args[0], args[1], escape(args).unwrap_or_default())
                 })?
