@@ -128,5 +128,5 @@ fn fitted(value: &Value, ty: Type) -> Option<Value> {
         Type::Char { length } => value.to_string().chars().count() <= usize::from(length),
         _ => true,
     };
-    fits.then_some(value)
+    if fits { Some(value) } else { None }
 }

@@ -151,7 +151,8 @@ impl Groups {
     }
 
     fn unite(&mut self, first: &Column, second: &Column) {
-        let (kept, merged) = (self.root(first), self.root(second));
+        let kept = self.root(first);
+        let merged = self.root(second);
         if kept != merged {
             self.parents[merged] = kept;
             let Literals { passing, near, types, is_joined } = std::mem::take(&mut self.literals[merged]);

@@ -124,7 +124,8 @@ impl Tally {
     /// The failure that kept a reference from showing anything, if one did.
     fn telling_failure(&self) -> Option<&Failure> {
         let seldom_ran = self.databases * 2 < CONFIRMING_DATABASES || self.timeouts > 0;
-        self.last_failure.as_ref().filter(|failure| **failure == Failure::Tie || seldom_ran)
+        let failure = self.last_failure.as_ref()?;
+        if *failure == Failure::Tie || seldom_ran { Some(failure) } else { None }
     }
 
     fn check(self, reference: &Tally, goal: Goal) -> Check {
@@ -289,7 +290,8 @@ impl Question<'_> {
             Goal::Refute => (REFUTING_DATABASES, row_counts_named(self.reference.plan)),
         };
         let small = (0..small_count).map(|seed| generate::dataset(self.schema, seed));
-        let of_size = |rows| (0..LARGE_DATABASES).map(move |seed| generate::large_dataset(self.schema, seed, rows));
+        let of_size =
+            move |rows| (0..LARGE_DATABASES).map(move |seed| generate::large_dataset(self.schema, seed, rows));
         self.own_rows.cloned().into_iter().chain(small).chain(large_sizes.into_iter().flat_map(of_size))
     }
 }

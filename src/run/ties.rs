@@ -7,7 +7,7 @@ use crate::plan::*;
 /// The plan with calls of `note_tie` added, if it has any operator that a tie can affect.
 pub fn probe(plan: &Plan) -> Option<Plan> {
     let probed = add_probes(plan);
-    (!probed.is(plan)).then_some(probed)
+    if probed.is(plan) { None } else { Some(probed) }
 }
 
 fn add_probes(plan: &Plan) -> Plan {

@@ -1,15 +1,13 @@
 //! One SELECT under construction, and how it is closed.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::names::{identifier, inner_name, unique};
+use super::select_list::{ColumnText, ColumnTexts, Entry, NeedsExclude, Star, fold_stars, select_list};
 use super::{OutputDialect, Result, Target, Unwritable, Writer, conjunction, enclosed};
 use crate::catalog::Name;
 use crate::plan::print::Printed;
 use crate::plan::{Column, ColumnKind, ColumnSet};
-
-/// The SQL for each column.
-pub type Values = FxHashMap<Column, Printed>;
 
 /// The clauses, in the order that they take effect.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,12 +33,12 @@ pub enum Alias {
     Wanted(Name),
 }
 
-/// A table in FROM that has columns which we cannot name.
+/// A set operation that is all of a block's FROM.
 #[derive(Clone)]
-pub struct Star {
-    pub alias: String,
-    /// Those that we can.
-    pub known: Vec<Name>,
+pub struct Compound {
+    pub body: String,
+    /// The select list that would add nothing to it.
+    entries: Vec<Entry>,
 }
 
 #[derive(Clone, Default)]
@@ -56,92 +54,84 @@ pub struct Block {
     pub filters: Vec<Printed>,
     pub group: String,
     pub having: Vec<Printed>,
-    /// For an aggregate with no GROUP BY, its calls. Unless one is selected, SQL would not aggregate.
-    pub total_of: Option<Vec<String>>,
+    /// It aggregates with no GROUP BY. Unless a call is selected, SQL would not aggregate.
+    pub is_total: bool,
     pub distinct: Option<Vec<Column>>,
     pub order: String,
     pub limit: String,
-    pub values: Values,
+    pub values: ColumnTexts,
     pub constants: ColumnSet,
     /// The order of the last select list.
     pub listed: Vec<Column>,
     pub stars: Vec<Star>,
     pub alias: Option<Alias>,
-    /// FROM is just this set operation, and this select list would add nothing to it.
-    pub compound: Option<(String, String)>,
-}
-
-/// An entry of a select list.
-struct Entry {
-    sql: String,
-    name: Option<Name>,
-}
-
-impl Entry {
-    fn is_named_already(&self) -> bool {
-        self.name.as_ref().is_none_or(|name| {
-            let qualifier = self.sql.strip_suffix(&format!(".{}", identifier(name)));
-            qualifier.is_some_and(|qualifier| !qualifier.contains([' ', '(', '-']))
-        })
-    }
-}
-
-fn select_list(entries: &[Entry]) -> String {
-    let written = entries.iter().map(|entry| match &entry.name {
-        Some(name) if !entry.is_named_already() => format!("{} AS {}", entry.sql, identifier(name)),
-        _ => entry.sql.clone(),
-    });
-    if entries.is_empty() { "1 AS one".into() } else { written.collect::<Vec<_>>().join(", ") }
+    pub compound: Option<Compound>,
 }
 
 impl Block {
     pub fn restrict(&mut self, condition: Printed) {
-        if self.clause == SelectPart::GroupBy { &mut self.having } else { &mut self.filters }.push(condition);
+        if self.clause == SelectPart::GroupBy {
+            self.having.push(condition);
+        } else {
+            self.filters.push(condition);
+        }
         self.clause = self.clause.max(SelectPart::Where);
     }
 
-    fn value(&self, column: &Column) -> Result<&Printed> {
+    fn value(&self, column: &Column) -> Result<&ColumnText> {
         self.values.get(column).ok_or_else(|| Unwritable(format!("nothing supplies the column {column}")))
     }
 
-    fn aggregates_in(&self, list: &str) -> bool {
-        self.total_of.as_ref().is_none_or(|calls| calls.iter().any(|call| list.contains(call)))
+    /// Whether SQL would take this total for a plain SELECT, given these entries.
+    fn loses_total(&self, entries: &[Entry]) -> bool {
+        self.is_total && !entries.iter().any(|entry| entry.text.has_aggregate())
     }
 
-    pub fn text(&self, list: &str) -> String {
-        let mut text = String::new();
-        if !self.with.is_empty() {
-            text = format!("WITH {}{}\n", if self.recursive { "RECURSIVE " } else { "" }, self.with.join(",\n"));
+    fn with_clause(&self) -> String {
+        if self.with.is_empty() {
+            return String::new();
         }
-        let rest = [
+        format!("WITH {}{}\n", if self.recursive { "RECURSIVE " } else { "" }, self.with.join(",\n"))
+    }
+
+    fn clauses_after_from(&self) -> String {
+        let clauses = [
             ("WHERE", &conjunction(&self.filters, "\n  AND ")),
             ("GROUP BY", &self.group),
             ("HAVING", &conjunction(&self.having, "\n  AND ")),
             ("ORDER BY", &self.order),
             ("LIMIT", &self.limit),
         ];
-        let rest: String =
-            rest.iter().filter(|(_, text)| !text.is_empty()).map(|(word, text)| format!("\n{word} {text}")).collect();
-        match &self.compound {
-            Some((body, own)) if own == list && rest.is_empty() && self.distinct.is_none() => text + body,
-            _ => {
-                let from = if self.from.is_empty() { "" } else { "\nFROM " };
-                format!(
-                    "{text}SELECT {}{list}{from}{}{rest}",
-                    if self.distinct.is_some() { "DISTINCT " } else { "" },
-                    self.from
-                )
-            }
+        clauses.iter().filter(|(_, text)| !text.is_empty()).map(|(word, text)| format!("\n{word} {text}")).collect()
+    }
+
+    /// The SELECT with this list.
+    pub fn text(&self, list: &str) -> String {
+        let distinct = if self.distinct.is_some() { "DISTINCT " } else { "" };
+        let from = if self.from.is_empty() { "" } else { "\nFROM " };
+        format!("{}SELECT {distinct}{list}{from}{}{}", self.with_clause(), self.from, self.clauses_after_from())
+    }
+
+    /// The SELECT with these entries, or the bare set operation where that is the same.
+    fn selecting(&self, entries: &[Entry]) -> String {
+        if let Some(compound) = &self.compound
+            && compound.entries.len() == entries.len()
+            && compound.entries.iter().zip(entries).all(|(own, wanted)| own.selects_same_as(wanted))
+            && self.distinct.is_none()
+            && self.clauses_after_from().is_empty()
+        {
+            return self.with_clause() + &compound.body;
         }
+        self.text(&select_list(entries))
     }
 
     /// Records that FROM is a set operation with these columns.
     pub fn set_compound(&mut self, body: String, columns: &[Column], embedded: bool) {
         let entries = self.entries(columns, columns.iter().map(|column| Some(inner_name(column))), embedded);
         if let Ok(mut entries) = entries
-            && self.fold_stars(&mut entries, false).is_ok()
+            && fold_stars(&self.stars, &mut entries, false).is_ok()
         {
-            self.compound = Some((body, select_list(&entries)));
+            self.compound = Some(Compound { body, entries });
         }
     }
 
@@ -151,40 +141,12 @@ impl Block {
         names: impl Iterator<Item = Option<Name>>,
         embedded: bool,
     ) -> Result<Vec<Entry>> {
-        let entry = |(column, name): (&Column, Option<Name>)| {
+        let mut entries = Vec::new();
+        for (column, name) in columns.iter().zip(names) {
             let is_star = column.is_rest() && !embedded;
-            Ok(Entry { sql: self.value(column)?.text.clone(), name: if is_star { None } else { name } })
-        };
-        columns.iter().zip(names).map(entry).collect()
-    }
-
-    /// Drops the entries that a `t.*` covers, and excludes from it the known columns that are not wanted.
-    fn fold_stars(&self, entries: &mut Vec<Entry>, can_exclude: bool) -> Result<()> {
-        for star in &self.stars {
-            let text = format!("{}.*", star.alias);
-            let Some(last) = entries.iter().rposition(|entry| entry.sql == text) else { continue };
-            let mut covered = Vec::new();
-            let mut excluded = Vec::new();
-            for name in &star.known {
-                let sql = format!("{}.{}", star.alias, identifier(name));
-                let is_it = |entry: &Entry| entry.sql == sql && entry.name.as_ref().is_none_or(|own| own == name);
-                match entries[..last].iter().rposition(is_it).or_else(|| entries.iter().position(is_it)) {
-                    Some(at) => covered.push(at),
-                    None => excluded.push(identifier(name)),
-                }
-            }
-            covered.extend((0..last).filter(|&at| entries[at].sql == text));
-            if !excluded.is_empty() && !can_exclude {
-                return Err(Unwritable(
-                    "it needs `*` without some columns of a table that we do not know; give --schema".into(),
-                ));
-            } else if !excluded.is_empty() {
-                entries[last].sql = format!("{text} EXCLUDE ({})", excluded.join(", "));
-            }
-            let mut positions = 0..;
-            entries.retain(|_| positions.next().is_some_and(|at| !covered.contains(&at)));
+            entries.push(Entry { text: self.value(column)?.clone(), name: if is_star { None } else { name } });
         }
-        Ok(())
+        Ok(entries)
     }
 }
 
@@ -195,16 +157,22 @@ impl Writer {
 
     /// The query that returns exactly these columns, under these names or else their own.
     pub(super) fn finish(&mut self, block: Block, columns: &[Column], names: Option<&[Name]>) -> Result<String> {
-        let own = |column: &Column| (!matches!(column.kind, ColumnKind::Computed)).then(|| inner_name(column));
-        let name = |(at, column)| names.map_or_else(|| own(column), |names| names.get(at).cloned());
+        let name = |(at, column): (usize, &Column)| match (names, &column.kind) {
+            (Some(names), _) => names.get(at).cloned(),
+            (None, ColumnKind::Computed) => None,
+            (None, _) => Some(inner_name(column)),
+        };
         let mut entries = block.entries(columns, columns.iter().enumerate().map(name), self.is_embedded())?;
         let selects_keys = block.distinct.iter().flatten().all(|key| columns.contains(key));
-        if !selects_keys || !block.aggregates_in(&select_list(&entries)) {
+        if !selects_keys || block.loses_total(&entries) {
             let wrapped = self.needing(columns, |writer| writer.wrap(block))?;
             return self.finish(wrapped, columns, names);
         }
-        block.fold_stars(&mut entries, self.target == Target::User(OutputDialect::DuckDb))?;
-        Ok(block.text(&select_list(&entries)))
+        let can_exclude = self.target == Target::User(OutputDialect::DuckDb);
+        fold_stars(&block.stars, &mut entries, can_exclude).map_err(|NeedsExclude| {
+            Unwritable("it needs `*` without some columns of a table that we do not know; give --schema".into())
+        })?;
+        Ok(block.selecting(&entries))
     }
 
     /// The columns of `block` that operators above read.
@@ -225,46 +193,44 @@ impl Writer {
             None => self.new_alias(&Name::new("t")),
         };
         let is_selected = |star: &&Star| {
-            let text = format!("{}.*", star.alias);
-            columns
-                .iter()
-                .any(|column| column.is_rest() && block.values.get(column).is_some_and(|value| value.text == text))
+            columns.iter().any(|column| column.is_rest() && block.values.get(column).is_some_and(|text| star.is(text)))
         };
         let stars: Vec<&Star> = block.stars.iter().filter(is_selected).collect();
         let mut known: Vec<Name> = stars.iter().flat_map(|star| star.known.iter().cloned()).collect();
         let mut taken: FxHashSet<String> = known.iter().map(Name::key).collect();
         let mut entries: Vec<Entry> = Vec::new();
-        let mut values = Values::default();
+        let mut values = ColumnTexts::default();
         // Of two stars, either may hold a namesake of a column that we know, so those get names of their own.
-        let covered = |sql: &str| match stars.as_slice() {
-            [star] => star.known.iter().find(|name| sql == format!("{}.{}", star.alias, identifier(name))).cloned(),
+        let name_under_star = |text: &ColumnText| match stars.as_slice() {
+            [star] => star.known.iter().find(|name| star.has_as(text, name)),
             _ => None,
         };
         if stars.len() > 1 {
             known.clear();
         }
         for column in &columns {
-            let sql = block.value(column)?.text.clone();
-            let name = if column.is_rest() && !self.is_embedded() {
-                if entries.iter().all(|entry| entry.sql != sql) {
-                    entries.push(Entry { sql, name: None });
+            let inner = block.value(column)?.clone();
+            let outer = if column.is_rest() && !self.is_embedded() {
+                if entries.iter().all(|entry| entry.text.form != inner.form) {
+                    entries.push(Entry { text: inner, name: None });
                 }
-                "*".into()
-            } else if let Some(name) = covered(&sql) {
-                identifier(&name)
+                ColumnText::star(&alias)
+            } else if let Some(name) = name_under_star(&inner) {
+                ColumnText::stored(&alias, name)
             } else {
                 let name = unique(&inner_name(column), &mut taken);
-                entries.push(Entry { sql, name: Some(name.clone()) });
+                entries.push(Entry { text: inner, name: Some(name.clone()) });
                 known.push(name.clone());
-                identifier(&name)
+                ColumnText::stored(&alias, &name)
             };
-            values.insert(column.clone(), Printed::atom(format!("{alias}.{name}")));
+            values.insert(column.clone(), outer);
         }
-        if !block.aggregates_in(&select_list(&entries)) {
-            entries.push(Entry { sql: "count(*)".into(), name: Some(unique(&Name::new("row_count"), &mut taken)) });
+        if block.loses_total(&entries) {
+            let name = unique(&Name::new("row_count"), &mut taken);
+            entries.push(Entry { text: ColumnText::aggregate(Printed::atom("count(*)")), name: Some(name) });
         }
         Ok(Block {
-            from: format!("{} {alias}", enclosed(&block.text(&select_list(&entries)))),
+            from: format!("{} {alias}", enclosed(&block.selecting(&entries))),
             stars: if stars.is_empty() { Vec::new() } else { vec![Star { alias: alias.clone(), known }] },
             alias: Some(Alias::Inherited(alias)),
             values,

@@ -24,10 +24,7 @@ impl Writer {
 
     fn own_spelling(&mut self, expr: &Expr) -> Result<Option<Printed>> {
         Ok(Some(match (expr.op(), self.target) {
-            (Op::Column(column), _) => {
-                let found = self.outer.iter().rev().find_map(|values| values.get(column));
-                found.cloned().ok_or_else(|| Unwritable(format!("nothing supplies the column {column}")))?
-            }
+            (Op::Column(column), _) => self.text_of(column)?.printed.clone(),
             (Op::Subquery(subquery), _) => self.subquery(expr, subquery, false)?,
             (Op::Not, _) => match expr.args()[0].as_subquery() {
                 Some(subquery) => self.subquery(&expr.args()[0], subquery, true)?,
@@ -37,15 +34,12 @@ impl Writer {
             // A script must not steer the terminal that shows it.
             (Op::Literal(Literal::Text(text)), _) if text.contains(char::is_control) => {
                 let function = if self.is_sqlite() { "char" } else { "chr" };
-                let pieces = text.split_inclusive(char::is_control).map(|piece| {
-                    match piece.chars().last().filter(|last| last.is_control()) {
-                        Some(last) => format!(
-                            "{} || {function}({})",
-                            print::quote_string(piece.trim_end_matches(last)),
-                            u32::from(last)
-                        ),
-                        None => print::quote_string(piece),
+                let pieces = text.split_inclusive(char::is_control).map(|piece| match piece.chars().last() {
+                    Some(last) if last.is_control() => {
+                        let before = print::quote_string(piece.trim_end_matches(last));
+                        format!("{before} || {function}({})", u32::from(last))
                     }
+                    _ => print::quote_string(piece),
                 });
                 Printed::atom(format!("({})", pieces.collect::<Vec<_>>().join(" || ")))
             }

@@ -1,6 +1,7 @@
 //! Joins. Those that SQL has no keyword for become subqueries.
 
 use super::block::{Block, SelectPart};
+use super::select_list::ColumnText;
 use super::{Result, Writer, conjunction, enclosed};
 use crate::catalog::Name;
 use crate::plan::print::{Precedence, Printed};
@@ -79,10 +80,11 @@ impl Writer {
         self.adapted = true;
         let alias = self.new_alias(&Name::new("each"));
         let columns = block.listed.clone();
-        let row: Vec<&str> = columns.iter().map(|column| block.values[column].text.as_str()).collect();
+        let row: Vec<&str> = columns.iter().map(|column| block.values[column].printed.text.as_str()).collect();
         let rows = block.text(&format!("json_group_array(json_array({}))", row.join(", ")));
-        let value =
-            |(at, column): (usize, Column)| (column, Printed::atom(format!("json_extract({alias}.value, '$[{at}]')")));
+        let value = |(at, column): (usize, Column)| {
+            (column, ColumnText::computed(Printed::atom(format!("json_extract({alias}.value, '$[{at}]')"))))
+        };
         Ok(Block {
             from: format!("json_each({}) {alias}", enclosed(&rows)),
             values: columns.into_iter().enumerate().map(value).collect(),
@@ -95,7 +97,7 @@ impl Writer {
         // Using one answer inside the next would double the text each time.
         let mut reads_answer = false;
         plan.for_each_column_read(|column| {
-            reads_answer |= left.values.get(column).is_some_and(|value| value.text.contains("SELECT"))
+            reads_answer |= left.values.get(column).is_some_and(ColumnText::has_subquery)
         });
         if left.clause > SelectPart::Answers || reads_answer {
             left = self.wrap(left)?;
@@ -108,12 +110,12 @@ impl Writer {
             (JoinKind::Single, _) => {
                 for column in self.needed_of(&right) {
                     let value = self.scalar(right.clone(), &column)?;
-                    left.values.insert(column, value);
+                    left.values.insert(column, ColumnText::subquery(value));
                 }
             }
             (_, Some(mark)) => {
                 let value = self.inside(&mut left, |writer| writer.any(&mut right, &tests))?;
-                left.values.insert(mark.clone(), value);
+                left.values.insert(mark.clone(), ColumnText::subquery(value));
             }
             _ => {
                 let unknown_matches: Vec<Expr> = tests.into_iter().map(|test| test.test_not(Test::False)).collect();

@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::block::{Alias, Block, SelectPart, Star};
+use super::block::{Alias, Block, SelectPart};
 use super::names::{embedded_name, identifier, inner_name, table_path, unique};
+use super::select_list::{ColumnText, Star};
 use super::{Result, Unwritable, Writer, enclosed};
 use crate::catalog::Name;
 use crate::plan::print::Printed;
@@ -26,22 +27,22 @@ fn name_list(names: &[Name]) -> String {
 impl Writer {
     /// A block over one table whose columns have these names.
     fn over(&self, from: String, alias: String, columns: &[Column], names: &[Name]) -> Block {
-        let is_star = |column: &Column| column.is_rest() && !self.is_embedded();
-        let value = |(column, name): (&Column, &Name)| {
-            (
-                column.clone(),
-                Printed::atom(format!("{alias}.{}", if is_star(column) { "*".into() } else { identifier(name) })),
-            )
-        };
-        let known =
-            || columns.iter().zip(names).filter(|(column, _)| !is_star(column)).map(|(_, name)| name.clone()).collect();
-        Block {
-            from,
-            values: columns.iter().zip(names).map(value).collect(),
-            stars: Vec::from_iter(columns.iter().any(is_star).then(|| Star { alias: alias.clone(), known: known() })),
-            alias: Some(Alias::Inherited(alias)),
-            ..Block::default()
+        let mut block = Block { from, alias: Some(Alias::Inherited(alias.clone())), ..Block::default() };
+        let mut known = Vec::new();
+        let mut has_star = false;
+        for (column, name) in columns.iter().zip(names) {
+            if column.is_rest() && !self.is_embedded() {
+                has_star = true;
+                block.values.insert(column.clone(), ColumnText::star(&alias));
+            } else {
+                known.push(name.clone());
+                block.values.insert(column.clone(), ColumnText::stored(&alias, name));
+            }
         }
+        if has_star {
+            block.stars.push(Star { alias, known });
+        }
+        block
     }
 
     fn aliased(&mut self, table: String, alias: &Name) -> (String, String) {
@@ -110,7 +111,7 @@ impl Writer {
         for column in columns {
             if !block.values.contains_key(column) {
                 let null = if self.is_embedded() { Expr::null() } else { Expr::null_of(column.ty) };
-                block.values.insert(column.clone(), self.expr(&null)?);
+                block.values.insert(column.clone(), ColumnText::computed(self.expr(&null)?));
             }
         }
         Ok(Block { from: tables.join(", "), constants: columns.iter().cloned().collect(), ..block })
@@ -125,7 +126,7 @@ impl Writer {
         // The list after a recursive CTE's name keeps its body a bare UNION, as SQL requires.
         let lists_names = is_recursive && (self.is_embedded() || !with.columns.iter().any(Column::is_rest));
         let body = match &definition.compound {
-            Some((body, _)) if lists_names && definition.clause == SelectPart::From => body.clone(),
+            Some(compound) if lists_names && definition.clause == SelectPart::From => compound.body.clone(),
             _ => self.finish(definition, &with.columns, Some(&names))?,
         };
         let header = if lists_names { format!("{name}({})", name_list(&names)) } else { name };
@@ -158,7 +159,8 @@ impl Writer {
                 block = self.wrap(block)?;
             }
             block.compound = None;
-            branches.push(self.finish(block, columns, branches.is_empty().then_some(&names))?);
+            let own_names = if branches.is_empty() { Some(names.as_slice()) } else { None };
+            branches.push(self.finish(block, columns, own_names)?);
         }
         let body = branches.join(&format!("\n{}\n", set.keyword()));
         let alias = self.new_alias(set.boundary.as_ref().map_or(&Name::new("t"), |boundary| &boundary.alias));
@@ -190,9 +192,8 @@ impl Writer {
                     ..self.over(format!("{} {alias}", block.from), alias, &opaque.columns, &own_names())
                 })
             }
-            OpaqueForm::Infix(keyword)
-                if !keyword.contains("NATURAL") || !opaque.columns.iter().any(Column::is_rest) =>
-            {
+            // A NATURAL JOIN merges columns that we cannot name, so no `*` would list them rightly.
+            OpaqueForm::Infix(keyword) if !opaque.columns.iter().any(Column::is_rest) => {
                 let left = self.block_until(plan.side(Side::Left), SelectPart::From)?;
                 let right = self.block_until(plan.side(Side::Right), SelectPart::From)?;
                 Ok(left.joined(keyword, right))

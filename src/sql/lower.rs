@@ -89,15 +89,17 @@ fn union_of_groupings(input: &Plan, aggregate: &Aggregate, sets: &[Vec<usize>]) 
 fn by_occurrence(plan: &Plan, set: &SetOperation) -> Plan {
     let copy = Column::named("copy", Type::BIGINT);
     let with_copy = |columns: &[Column]| [columns, std::slice::from_ref(&copy)].concat();
-    let mut sides = plan.inputs().iter().cloned().zip(set.branches.iter().cloned());
-    let first = sides.next().expect("a set operation has inputs");
-    let pair = |left: (Plan, Vec<Column>), right: (Plan, Vec<Column>)| {
-        let branches = Rc::new(vec![with_copy(&left.1), with_copy(&right.1)]);
-        let inputs = [left, right]
-            .map(|(input, columns)| numbered(&input, &copy, columns.iter().map(Expr::from).collect(), Vec::new()));
+    let numbered_copies =
+        |input: &Plan, columns: &[Column]| numbered(input, &copy, columns.iter().map(Expr::from).collect(), Vec::new());
+    let mut left = plan.input().clone();
+    let mut left_columns = &set.branches[0];
+    for (right, right_columns) in plan.inputs().iter().zip(set.branches.iter()).skip(1) {
+        let branches = Rc::new(vec![with_copy(left_columns), with_copy(right_columns)]);
+        let inputs = vec![numbered_copies(&left, left_columns), numbered_copies(right, right_columns)];
         let plain = SetOperation { all: false, columns: with_copy(&set.columns), branches, ..set.clone() };
-        let rows = Plan::new(Operator::SetOperation(plain), inputs.to_vec(), None);
-        (rows.projected(set.columns.iter().map(Item::pass).collect()), set.columns.clone())
-    };
-    sides.fold(first, pair).0
+        let rows = Plan::new(Operator::SetOperation(plain), inputs, None);
+        left = rows.projected(set.columns.iter().map(Item::pass).collect());
+        left_columns = &set.columns;
+    }
+    left
 }

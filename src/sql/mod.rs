@@ -6,6 +6,7 @@ mod join;
 mod leaf;
 mod lower;
 mod names;
+mod select_list;
 mod sqlite;
 
 pub use names::{REST_COLUMN, embedded_name, identifier, table_path};
@@ -15,7 +16,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::plan::print::{Precedence, Printed};
 use crate::plan::*;
 use crate::source::Dialect;
-use block::{Block, SelectPart, Values};
+use block::{Block, SelectPart};
+use select_list::{ColumnText, ColumnTexts, Form};
 
 /// A dialect that we write.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -69,7 +71,7 @@ pub fn generate(plan: &Plan, columns: &[Column], target: Target) -> Result<Gener
 struct Writer {
     target: Target,
     /// The columns of the enclosing queries, innermost last.
-    outer: Vec<Values>,
+    outer: Vec<ColumnTexts>,
     /// How many operators above the current one read each column.
     needed: FxHashMap<Column, usize>,
     aliases: FxHashSet<String>,
@@ -96,9 +98,13 @@ impl Writer {
     }
 
     fn needing<T>(&mut self, columns: &[Column], work: impl FnOnce(&mut Self) -> T) -> T {
-        columns.iter().for_each(|column| *self.needed.entry(column.clone()).or_default() += 1);
+        for column in columns {
+            *self.needed.entry(column.clone()).or_default() += 1;
+        }
         let result = work(self);
-        columns.iter().for_each(|column| *self.needed.entry(column.clone()).or_insert(1) -= 1);
+        for column in columns {
+            *self.needed.entry(column.clone()).or_insert(1) -= 1;
+        }
         result
     }
 
@@ -159,7 +165,11 @@ impl Writer {
             Operator::Window(calls) => {
                 let mut block = self.input(plan, SelectPart::GroupBy)?;
                 for call in calls {
-                    let value = self.inside(&mut block, |writer| writer.window(call))?;
+                    let value = self.inside(&mut block, |writer| {
+                        let order = call.order.iter().map(|key| &key.expr);
+                        let form = writer.form_of([&call.function].into_iter().chain(&call.partition).chain(order));
+                        Ok(ColumnText { printed: writer.window(call)?, form })
+                    })?;
                     block.values.insert(call.column.clone(), value);
                 }
                 Ok(Block { clause: SelectPart::Window, ..block })
@@ -196,10 +206,36 @@ impl Writer {
         Ok(())
     }
 
-    fn items(&mut self, block: &mut Block, items: &[Item]) -> Result<Values> {
+    fn items(&mut self, block: &mut Block, items: &[Item]) -> Result<ColumnTexts> {
         self.inside(block, |writer| {
-            items.iter().map(|item| Ok((item.column.clone(), writer.expr(&item.expr)?))).collect()
+            items.iter().map(|item| Ok((item.column.clone(), writer.column_text(&item.expr)?))).collect()
         })
+    }
+
+    fn column_text(&mut self, expr: &Expr) -> Result<ColumnText> {
+        match expr.as_column() {
+            Some(column) => self.text_of(column).cloned(),
+            None => Ok(ColumnText { printed: self.expr(expr)?, form: self.form_of([expr]) }),
+        }
+    }
+
+    fn text_of(&self, column: &Column) -> Result<&ColumnText> {
+        let found = self.outer.iter().rev().find_map(|values| values.get(column));
+        found.ok_or_else(|| Unwritable(format!("nothing supplies the column {column}")))
+    }
+
+    /// The form of SQL that is computed from these expressions.
+    fn form_of<'a>(&self, parts: impl IntoIterator<Item = &'a Expr>) -> Form {
+        let mut has_subquery = false;
+        let mut has_aggregate = false;
+        for part in parts {
+            has_subquery |= part.has_subquery();
+            for text in part.columns().iter().filter_map(|column| self.text_of(column).ok()) {
+                has_subquery |= text.has_subquery();
+                has_aggregate |= text.has_aggregate();
+            }
+        }
+        Form::Computed { has_subquery, has_aggregate }
     }
 
     fn project(&mut self, plan: &Plan, project: &Project) -> Result<Block> {
@@ -235,7 +271,7 @@ impl Writer {
         if aggregate.keys.iter().any(|key| key.column.is_rest()) && !self.is_embedded() {
             return Err(Unwritable(format!("{} groups by columns that we cannot name; give --schema", plan.mention())));
         }
-        let key = |at: usize| values[&aggregate.keys[at].column].text.as_str();
+        let key = |at: usize| values[&aggregate.keys[at].column].printed.text.as_str();
         let list = |positions: &mut dyn Iterator<Item = usize>| positions.map(key).collect::<Vec<_>>().join(", ");
         block.group = match &aggregate.sets {
             None => list(&mut (0..aggregate.keys.len())),
@@ -245,8 +281,8 @@ impl Writer {
                 format!("GROUPING SETS ({})", sets.join(", "))
             }
         };
-        block.total_of = aggregate.is_global().then(|| calls.values().map(|call| call.text.clone()).collect());
-        values.extend(calls);
+        block.is_total = aggregate.is_global();
+        values.extend(calls.into_iter().map(|(column, call)| (column, ColumnText::aggregate(call.printed))));
         Ok(Block { values, clause: SelectPart::GroupBy, ..block })
     }
 

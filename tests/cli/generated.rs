@@ -5,12 +5,18 @@ pub mod writer;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::support::{ENGINES, explain, list, run, text};
+use crate::support::{ENGINES, explain, list, sql_files, text};
 
 const BATCH: u64 = 25;
 
 pub fn setting(name: &str, usual: u64) -> u64 {
     std::env::var(name).map_or(usual, |value| value.parse().expect("a number"))
+}
+
+/// Every rule has an example named after it.
+fn rule_names() -> Vec<String> {
+    let files = sql_files("queries/rules");
+    files.iter().map(|file| file["queries/rules/".len()..file.len() - ".sql".len()].to_owned()).collect()
 }
 
 #[test]
@@ -50,13 +56,11 @@ fn every_step_returns_the_rows_of_the_query() {
             }
         }
     }
-    let listed = run(&["rules", "--ascii"]).out;
-    let rules = listed
-        .lines()
-        .filter_map(|line| line.trim().strip_prefix("| ")?.split(' ').next())
-        .filter(|name| name.contains('-'));
-    let idle: Vec<&str> = rules.filter(|rule| !fired.contains(*rule)).collect();
-    println!("{count} queries, {with_rows} compared on rows. Never fired: {idle:?}. Steps: {verdicts:#?}");
+    println!("{count} queries, {with_rows} compared on rows. Steps: {verdicts:#?}");
+    let idle: Vec<String> = rule_names().into_iter().filter(|rule| !fired.contains(rule)).collect();
+    if !idle.is_empty() {
+        faults.push(format!("no query fired {idle:?}"));
+    }
     faults.extend(verdicts.into_keys().filter(|verdict| verdict.starts_with("nothing supplies")));
     assert!(faults.is_empty(), "{} faults, with the schema {}\n{}", faults.len(), writer::SCHEMA, faults.join("\n"));
     assert!(with_rows * 10 > count * 6, "too few queries returned rows to show anything");
