@@ -102,7 +102,8 @@ pub fn add_conjuncts(list: &mut Vec<Conjunct>, more: impl IntoIterator<Item = Co
     let mut places: FxHashMap<Expr, usize> = list.iter().enumerate().map(|(at, old)| (old.expr.clone(), at)).collect();
     for new in more {
         // Two calls of random() are two different conditions.
-        match places.get(&new.expr).filter(|_| !new.expr.is_volatile()).map(|&at| &mut list[at]) {
+        let place = if new.expr.is_volatile() { None } else { places.get(&new.expr) };
+        match place.map(|&at| &mut list[at]) {
             None => {
                 places.insert(new.expr.clone(), list.len());
                 list.push(new);

@@ -5,6 +5,7 @@
 use std::cmp::Ordering;
 
 use super::{Arithmetic, ColumnSet, Comparison, Expr, Literal, Op, Quantifier, SubqueryKind, Test};
+use crate::catalog::Type;
 use crate::dialect::{Function, Nulls};
 
 /// A row that an outer join has padded with NULLs.
@@ -118,7 +119,8 @@ impl Padding<'_> {
             Op::Not => arg(0).not_if(true),
             Op::Compare(comparison) => self.compare(&arg(0), *comparison, &arg(1)),
             Op::Same { negated } => {
-                let (left, right) = (arg(0), arg(1));
+                let left = arg(0);
+                let right = arg(1);
                 let equal = self.compare(&left, Comparison::Equal, &right);
                 let one_null = left.can_be_null && !right.is_null() || right.can_be_null && !left.is_null();
                 Value::of(
@@ -172,11 +174,13 @@ impl Padding<'_> {
         if left.is_null() || right.is_null() {
             return NULL;
         }
-        let literals = left.as_literal().zip(right.as_literal()).filter(|_| self.fold_constants);
-        match literals.and_then(|(left, right)| compare_literals(&left, comparison, &right)) {
-            Some(holds) => Value::of(holds, !holds, false),
-            None => Value::of(true, true, left.can_be_null || right.can_be_null),
+        if self.fold_constants
+            && let (Some(left), Some(right)) = (left.as_literal(), right.as_literal())
+            && let Some(holds) = compare_literals(&left, comparison, &right)
+        {
+            return Value::of(holds, !holds, false);
         }
+        Value::of(true, true, left.can_be_null || right.can_be_null)
     }
 
     fn arithmetic(&self, left: Value, operator: Arithmetic, right: Value) -> Value {
@@ -239,13 +243,19 @@ pub fn compare_literals(left: &Literal, comparison: Comparison, right: &Literal)
         (Literal::Text(left), Literal::Text(right)) if is_equality => {
             let is_word = |text: &str| text.is_ascii() && text.starts_with(|c: char| c.is_ascii_alphabetic());
             let differ = is_word(left) && is_word(right) && !left.trim_end().eq_ignore_ascii_case(right.trim_end());
-            differ.then_some(Ordering::Less)?
+            if !differ {
+                return None;
+            }
+            Ordering::Less
         }
         (Literal::Typed(left_type, left), Literal::Typed(right_type, right)) => {
             let is_iso_date = |name: &str, text: &str| {
-                name.eq_ignore_ascii_case("date") && text.len() == 10 && text.find('-') == Some(4)
+                Type::parse(name) == Type::Date && text.len() == 10 && text.find('-') == Some(4)
             };
-            (is_iso_date(left_type, left) && is_iso_date(right_type, right)).then(|| left.cmp(right))?
+            if !is_iso_date(left_type, left) || !is_iso_date(right_type, right) {
+                return None;
+            }
+            left.cmp(right)
         }
         _ => return None,
     };

@@ -167,7 +167,10 @@ impl Expr {
     }
 
     pub fn as_equality(&self) -> Option<(&Expr, &Expr)> {
-        (*self.op() == Op::Compare(Comparison::Equal)).then(|| (&self.args()[0], &self.args()[1]))
+        match (self.op(), self.args()) {
+            (Op::Compare(Comparison::Equal), [left, right]) => Some((left, right)),
+            _ => None,
+        }
     }
 
     /// The operands of `op`, or else the expression alone.

@@ -6,13 +6,18 @@ mod evaluate;
 mod expr;
 mod facts;
 mod functions;
+mod keys;
 mod label;
 mod node;
+mod not_null;
 mod op;
 mod operator;
 pub mod print;
 mod rewrite;
+#[cfg(test)]
+mod tests;
 
+pub use crate::dialect::Role;
 pub use column::{Column, ColumnKind, ColumnSet};
 pub use conjunct::{Clause, ConditionId, Conjunct, Origin, Written, add_conjuncts};
 pub use evaluate::{Padding, compare_literals};

@@ -122,12 +122,13 @@ impl Plan {
     }
 
     pub fn with_inputs(&self, inputs: Vec<Plan>) -> Plan {
-        let keeps_columns = |(new, old): (&Plan, &Plan)| {
-            new.is(old) || new.0.outputs.get().zip(old.0.outputs.get()).is_some_and(|(new, old)| Rc::ptr_eq(new, old))
+        let keeps_columns = |(new, old): (&Plan, &Plan)| match (new.0.outputs.get(), old.0.outputs.get()) {
+            (Some(new), Some(old)) => Rc::ptr_eq(new, old),
+            _ => new.is(old),
         };
         let same_columns = inputs.len() == self.inputs().len() && inputs.iter().zip(self.inputs()).all(keeps_columns);
         let plan = Plan::new(self.operator().clone(), inputs, self.0.span.clone());
-        if let Some(outputs) = self.0.outputs.get().filter(|_| same_columns) {
+        if same_columns && let Some(outputs) = self.0.outputs.get() {
             plan.0.outputs.get_or_init(|| Rc::clone(outputs));
         }
         plan

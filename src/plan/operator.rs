@@ -236,7 +236,7 @@ impl Aggregate {
     }
 
     /// The keys that are in every grouping set, and so never replaced by NULL.
-    pub fn steady_keys(&self) -> impl Iterator<Item = &Item> {
+    pub fn keys_in_every_set(&self) -> impl Iterator<Item = &Item> {
         let in_all = |position: &usize| self.sets.iter().flatten().all(|set| set.contains(position));
         (0..self.keys.len()).filter(in_all).map(|position| &self.keys[position])
     }

@@ -180,8 +180,10 @@ impl Substitution {
             Op::Subquery(subquery) => {
                 let plan = rewritten.plan_of(subquery, || self.plan(&subquery.plan));
                 let args = part.args().iter().map(|arg| self.expr_sharing(arg, rewritten)).collect();
-                (!plan.is(&subquery.plan))
-                    .then(|| Expr::new(Op::Subquery(Rc::new(Subquery { plan, ..Subquery::clone(subquery) })), args))
+                if plan.is(&subquery.plan) {
+                    return None;
+                }
+                Some(Expr::new(Op::Subquery(Rc::new(Subquery { plan, ..Subquery::clone(subquery) })), args))
             }
             _ => None,
         })

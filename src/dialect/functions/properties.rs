@@ -77,6 +77,8 @@ pub enum Role {
     RowNumber,
     Rank,
     DenseRank,
+    /// LAG and LEAD.
+    Neighbour,
     Coalesce,
     NullIf,
     /// `EXTRACT(unit FROM value)`.

@@ -108,6 +108,7 @@ fn role(name: &str) -> Option<Role> {
         "row_number" => Role::RowNumber,
         "rank" => Role::Rank,
         "dense_rank" => Role::DenseRank,
+        "lag" | "lead" => Role::Neighbour,
         "coalesce" => Role::Coalesce,
         "nullif" => Role::NullIf,
         "extract" => Role::Extract,

@@ -57,7 +57,7 @@ fn attach(plan: &Plan, column: &Column, build: &Expr) -> Option<(Plan, String)> 
             below(Side::Left, project.items.iter().find(|item| item.column == *column)?.expr.as_column()?)
         }
         Operator::Aggregate(aggregate) => {
-            below(Side::Left, aggregate.steady_keys().find(|key| key.column == *column)?.expr.as_column()?)
+            below(Side::Left, aggregate.keys_in_every_set().find(|key| key.column == *column)?.expr.as_column()?)
         }
         Operator::Join(join) => below(plan.side_read_by(&column.into()).filter(|&side| !join.kind.pads(side))?, column),
         _ => None,

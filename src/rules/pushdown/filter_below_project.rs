@@ -22,7 +22,7 @@ fn apply(site: &Site) -> Option<Firing> {
         project.items.iter().filter(|item| read.contains(&item.column) && !item.passes()).collect();
     let definitions = Substitution::of_items(changed.iter().copied());
     let mut volatile = project.items.iter().filter(|item| item.expr.is_volatile());
-    let assignment = volatile.find_map(|item| item.expr.find(&|part| part.op().function_name() == Some(":=")));
+    let assignment = volatile.find_map(|item| item.expr.find(&|part| part.has_role(Role::Assignment)));
     let sifted = site.sift(conjuncts, |conjunct| {
         if let Some(assignment) = assignment {
             let why =

@@ -49,9 +49,9 @@ fn splits_partition(site: &Site, conjunct: &Conjunct, call: &WindowCall, column:
         [] => "has no PARTITION BY".into(),
         keys => format!("is partitioned by {}", and_list(keys)),
     };
-    let effect = match call.function.op().function_name() {
-        Some("row_number" | "rank" | "dense_rank") => format!("which row {} puts first", call.function),
-        Some("lag" | "lead") => format!("which neighbour {} reads", call.function),
+    let effect = match call.function.role() {
+        Some(Role::RowNumber | Role::Rank | Role::DenseRank) => format!("which row {} puts first", call.function),
+        Some(Role::Neighbour) => format!("which neighbour {} reads", call.function),
         _ => format!("the rows that {} is computed over", call.function),
     };
     let why =

@@ -50,7 +50,7 @@ pub fn push_on_keys(site: &Site, aggregate: &Aggregate, why: impl Fn(Subject) ->
             .keys
             .iter()
             .filter(is_read)
-            .find(|key| aggregate.steady_keys().all(|steady| steady.column != key.column))
+            .find(|key| aggregate.keys_in_every_set().all(|steady| steady.column != key.column))
         {
             return site.decline(|| {
                 let why = format!(

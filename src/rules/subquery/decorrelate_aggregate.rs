@@ -86,7 +86,7 @@ fn apply(site: &Site) -> Option<Firing> {
         .collect();
     let mut firing = Firing::new(plan, subjects, format!("{calls} computed once for each group"), why)
         .fate_of(&row.having, Fate::Recast(Recast::TestOfJoinedAggregate));
-    if let Some(count) = restoration.items.iter().find(|item| item.expr.op().function_name() == Some("coalesce")) {
+    if let Some(count) = restoration.items.iter().find(|item| item.expr.has_role(Role::Coalesce)) {
         let why = format!(
             "A row of {outer} with no partner has no group. Unless {} is set back to 0, it comes out NULL: the COUNT \
              bug.",

@@ -100,7 +100,7 @@ impl<'a> Lifter<'a> {
                     if only_tests
                         && join.on.is_empty()
                         && join.null_aware.is_empty()
-                        && count.text().parse::<u64>().is_ok_and(|count| count > 0) =>
+                        && count.as_integer().is_some_and(|count| count > 0) =>
                 {
                     &[]
                 }

@@ -93,7 +93,7 @@ fn stored_column(plan: &Plan, column: &Column) -> Option<(String, bool)> {
             scan.table.declared,
         )),
         Operator::Project(project) => below(&mut project.items.iter()),
-        Operator::Aggregate(aggregate) => below(&mut aggregate.steady_keys()),
+        Operator::Aggregate(aggregate) => below(&mut aggregate.keys_in_every_set()),
         Operator::Join(join) => {
             stored_column(plan.side(plan.side_read_by(&column.into()).filter(|&side| !join.kind.pads(side))?), column)
         }

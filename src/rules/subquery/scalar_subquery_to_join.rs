@@ -78,7 +78,7 @@ fn guard(host: &Host) -> Option<Vec<Conjunct>> {
             conditions.extend(earlier.chunks(2).map(|branch| {
                 if branch.len() == 2 { branch[0].clone().test_not(Test::True) } else { branch[0].clone() }
             }));
-        } else if expr.op().function_name() == Some("coalesce") {
+        } else if expr.has_role(Role::Coalesce) {
             conditions.extend(earlier.iter().map(|value| value.clone().test(Test::Null)));
         }
         expr = &expr.args()[at];

@@ -82,7 +82,7 @@ impl Reader<'_> {
     fn stored_name(&self, expr: &Expr) -> Option<Name> {
         match expr.op() {
             Op::Column(column) => Some(self.scan.table.columns[self.scan.position(column)?].name.clone()),
-            Op::Syntax(syntax) if syntax.name == "field" => {
+            Op::Syntax(syntax) if syntax.function.role() == Some(crate::dialect::Role::Field) => {
                 let path = format!("{}{}", self.stored_name(&expr.args()[0])?.as_str(), syntax.pieces[1]);
                 self.scan.table.position(&path).is_none().then(|| Name::new(&path))
             }

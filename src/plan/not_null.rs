@@ -1,0 +1,89 @@
+//! Which columns and expressions can be shown to hold no NULL.
+
+use super::operator::*;
+use super::{Column, ColumnSet, Conjunct, Expr, Literal, Op, Plan, SubqueryKind};
+use crate::dialect::{OnEmpty, Role};
+
+impl Expr {
+    /// Whether the expression cannot be NULL, given which columns cannot.
+    pub fn is_never_null(&self, never_null: &impl Fn(&Column) -> bool) -> bool {
+        let args = self.args();
+        let no_operand_is_null = || args.iter().all(|arg| arg.is_never_null(never_null));
+        match self.op() {
+            Op::Column(column) => never_null(column),
+            Op::Literal(literal) => *literal != Literal::Null,
+            Op::Is { .. } | Op::Same { .. } => true,
+            Op::Subquery(subquery) => subquery.kind == SubqueryKind::Exists,
+            // Some engines give NULL where others raise an error, as for a division by zero.
+            Op::Arithmetic(_) => self.fallible_part().is_none() && no_operand_is_null(),
+            Op::And | Op::Or | Op::Not | Op::Negate | Op::Concat => no_operand_is_null(),
+            Op::Compare(_) | Op::In { .. } | Op::Between { .. } | Op::Like { .. } => no_operand_is_null(),
+            Op::Case => {
+                let has_else = args.len() % 2 == 1;
+                let mut results = args.chunks(2).filter_map(<[Expr]>::last);
+                has_else && results.all(|result| result.is_never_null(never_null))
+            }
+            _ => match self.role() {
+                Some(Role::Coalesce) => args.iter().any(|arg| arg.is_never_null(never_null)),
+                Some(Role::RowNumber | Role::Rank | Role::DenseRank) => true,
+                _ => self.on_empty() == Some(OnEmpty::Zero),
+            },
+        }
+    }
+
+    /// Whether it cannot be NULL even when every column is.
+    fn is_never_null_by_itself(&self) -> bool {
+        self.is_never_null(&|_| false)
+    }
+}
+
+impl Plan {
+    /// Whether an output column is known to hold no NULL.
+    pub fn is_never_null(&self, column: &Column) -> bool {
+        let in_input = |column: &Column| self.input().outputs().contains(column) && self.input().is_never_null(column);
+        let defined_by = |item: &Item| item.column == *column && item.expr.is_never_null(&in_input);
+        let position_in = |columns: &[Column]| columns.iter().position(|own| own == column);
+        match self.operator() {
+            Operator::Scan(scan) => {
+                let is_declared = scan.position(column).is_some_and(|at| scan.table.columns[at].not_null);
+                is_declared || rejects_null_in(&scan.filters, column)
+            }
+            Operator::Filter(conjuncts) => rejects_null_in(conjuncts, column) || in_input(column),
+            Operator::Project(project) => project.items.iter().any(defined_by),
+            Operator::Join(join) if join.mark.as_ref() == Some(column) => join.null_aware.is_empty(),
+            Operator::Join(join) => Side::BOTH.into_iter().any(|side| self.is_never_null_from(join, side, column)),
+            Operator::Aggregate(aggregate) => aggregate.keys_in_every_set().chain(&aggregate.calls).any(defined_by),
+            Operator::Window(calls) => match calls.iter().find(|call| call.column == *column) {
+                Some(call) => call.function.is_never_null_by_itself(),
+                None => in_input(column),
+            },
+            Operator::RowId(id) => id == column || in_input(column),
+            Operator::DistinctOn(_) | Operator::Sort(_) | Operator::Limit(_) => in_input(column),
+            Operator::SetOperation(set) => {
+                let Some(at) = position_in(&set.columns) else { return false };
+                let mut branches = self.inputs().iter().zip(set.branches.iter());
+                set.is_paired() && branches.all(|(input, columns)| input.is_never_null(&columns[at]))
+            }
+            Operator::Values(values) => {
+                let Some(at) = position_in(&values.columns) else { return false };
+                values.rows.iter().all(|row| row[at].is_never_null_by_itself())
+            }
+            Operator::With(_) => self.inputs()[1].is_never_null(column),
+            Operator::CteRef(_) | Operator::Opaque(_) => false,
+        }
+    }
+
+    fn is_never_null_from(&self, join: &Join, side: Side, column: &Column) -> bool {
+        let input = self.side(side);
+        if !input.outputs().contains(column) || join.kind.pads(side) {
+            return false;
+        }
+        let every_row_passed_on = !join.kind.preserves(side);
+        every_row_passed_on && rejects_null_in(&join.on, column) || input.is_never_null(column)
+    }
+}
+
+fn rejects_null_in(conjuncts: &[Conjunct], column: &Column) -> bool {
+    let nulls = ColumnSet::from(vec![column.clone()]);
+    conjuncts.iter().any(|conjunct| conjunct.columns().contains(column) && conjunct.expr.rejects_nulls(&nulls))
+}
