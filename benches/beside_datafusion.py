@@ -33,7 +33,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("schema", type=Path, help="CREATE TABLE statements")
     parser.add_argument("queries", type=Path, nargs="+", help="files of one query each")
-    parser.add_argument("--explain", type=Path, default=Path("target/release/explain"))
+    parser.add_argument("--explain", type=Path, default=Path("target/dist/explain"))
     parser.add_argument("--rounds", type=int, default=11)
     args = parser.parse_args()
 
