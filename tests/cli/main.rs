@@ -13,6 +13,7 @@ mod joins;
 mod options;
 mod planning;
 mod robustness;
+mod steps;
 mod subqueries;
 mod support;
 mod teaching;
