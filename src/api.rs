@@ -151,7 +151,8 @@ fn trace_of(report: &Report) -> Trace {
         }
     };
     let blocked = |blocked: &crate::optimize::Blocked| {
-        let (kind, why) = (blocked.obstacle.kind.name()?, blocked.obstacle.why.clone());
+        let kind = blocked.obstacle.kind.name()?;
+        let why = blocked.obstacle.why.clone();
         Some(Blocked { rule: blocked.rule.name, condition: blocked.subject().into_owned(), kind, why })
     };
     Trace {

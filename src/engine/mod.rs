@@ -192,7 +192,8 @@ pub struct RuleSet {
 impl RuleSet {
     pub fn new(engine: Engine, enable: &[String], disable: &[String]) -> Result<Self> {
         let find = |names: &[String]| names.iter().map(|name| rule_named(name)).collect::<Result<Vec<_>>>();
-        let (enabled, disabled) = (find(enable)?, find(disable)?);
+        let enabled = find(enable)?;
+        let disabled = find(disable)?;
         if let Some(both) = enabled.iter().find(|rule| disabled.contains(rule)) {
             bail!("the rule {} is both enabled and disabled", both.name);
         }

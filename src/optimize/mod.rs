@@ -147,7 +147,8 @@ impl Driver<'_> {
             let worth_retrying = rebuilt.is_some() || self.walk == Walk::Up;
             node = rebuilt.unwrap_or(node);
             may_infer = self.walk != Walk::Sweep;
-            match worth_retrying.then(|| self.fire(&node, above, may_infer)).flatten() {
+            let retried = if worth_retrying { self.fire(&node, above, may_infer) } else { None };
+            match retried {
                 Some(next) => node = next,
                 None => node.settled_in().set(self.pass),
             }
@@ -172,11 +173,12 @@ impl Driver<'_> {
         let site = Site { node, above, options: self.options, declines: None };
         let mut usable = self.rules.iter().filter(|rule| may_infer || rule.stage != Stage::Infer);
         let (rule, firing) = usable.find_map(|&rule| Some((rule, (rule.apply)(&site)?)))?;
-        self.cut_short |= self.steps.len() >= self.limit;
-        (!self.cut_short).then(|| {
-            let plan = firing.plan.clone();
-            self.steps.push(Step { rule, path: self.path.clone(), before: node.clone(), firing });
-            plan
-        })
+        if self.steps.len() >= self.limit {
+            self.cut_short = true;
+            return None;
+        }
+        let plan = firing.plan.clone();
+        self.steps.push(Step { rule, path: self.path.clone(), before: node.clone(), firing });
+        Some(plan)
     }
 }

@@ -87,7 +87,8 @@ pub fn route(trace: &Trace, rule_set: &RuleSet, id: ConditionId, site: &ScanSite
 
 /// Forces a condition down `chain`, from the operator that holds it, and notes each operator that objects.
 fn descend(inspector: &Inspector, trace: &Trace, chain: &[&Plan], conjunct: &Conjunct) -> Option<Route> {
-    let (mut blockers, mut conjunct) = (Vec::<Obstacle>::new(), conjunct.clone());
+    let mut blockers = Vec::<Obstacle>::new();
+    let mut conjunct = conjunct.clone();
     let mut note = |node: &Plan, conjunct: &Conjunct| {
         for (_, obstacle) in inspector.obstacles(node, Above::Result(&trace.query.columns)) {
             let is_about_it = obstacle.condition.as_ref().is_some_and(|own| own.expr == conjunct.expr);
@@ -98,7 +99,8 @@ fn descend(inspector: &Inspector, trace: &Trace, chain: &[&Plan], conjunct: &Con
     };
     note(chain[0], &conjunct);
     for (at, pair) in chain.windows(2).enumerate() {
-        let (node, child) = (pair[0], pair[1]);
+        let node = pair[0];
+        let child = pair[1];
         if at > 0 && node.as_filter().is_none() {
             note(&node.under(Operator::Filter(vec![conjunct.clone()])), &conjunct);
         }

@@ -103,7 +103,8 @@ impl Report {
     }
 
     fn run(&mut self, job: &Job, request: &Request, data: &Data) {
-        let (inserts, dialect) = (Inserts::read(&job.inserts, &mut self.problems), job.query.dialect);
+        let inserts = Inserts::read(&job.inserts, &mut self.problems);
+        let dialect = job.query.dialect;
         let trace = &self.trace;
         self.verification = request.verify.then(|| run::verify(trace, &job.query, &inserts));
         let search = |blocked: &optimize::Blocked| match (blocked.obstacle.kind, trace.wrong_plan(blocked)) {
@@ -148,7 +149,7 @@ pub fn column_wrapper(condition: &Expr) -> Option<&Expr> {
         Op::And | Op::Or | Op::Not => condition.args().iter().find_map(column_wrapper),
         Op::Compare(_) | Op::Between { .. } | Op::In { .. } | Op::Like { .. } | Op::Same { .. } | Op::Is { .. } => {
             let mut variable = condition.args().iter().filter(|arg| !arg.columns().is_empty());
-            let only = variable.next().filter(|_| variable.next().is_none())?;
+            let (Some(only), None) = (variable.next(), variable.next()) else { return None };
             let is_bare =
                 matches!(only.op(), Op::Column(_) | Op::Unowned(_)) || only.has_role(crate::dialect::Role::Field);
             (!is_bare && only.columns().len() == 1).then_some(only)

@@ -22,7 +22,8 @@ pub struct Job {
 impl Job {
     /// A problem with the query as a whole, shown at its first word.
     pub fn error(&self, message: String) -> Diagnostic {
-        let (span, start) = (&self.query.tokens.span, self.query.tokens.span.range().start);
+        let span = &self.query.tokens.span;
+        let start = self.query.tokens.span.range().start;
         let word = span.text().find(|c: char| !c.is_alphanumeric()).unwrap_or(0).max(1);
         Diagnostic::error(span.file.span(start..start + word), message)
     }
@@ -31,7 +32,8 @@ impl Job {
 impl Workspace {
     /// Adds a schema file's tables and views.
     pub fn add_schema(&mut self, name: &str, text: &str) -> Vec<Diagnostic> {
-        let (catalog, mut problems) = (Arc::make_mut(&mut self.catalog), Vec::new());
+        let catalog = Arc::make_mut(&mut self.catalog);
+        let mut problems = Vec::new();
         for statement in source::read(name, text, Role::Definitions, &self.options).statements {
             match statement {
                 Statement::Definition(tokens) => problems.extend(catalog.apply(&tokens).err()),
@@ -72,7 +74,9 @@ impl Workspace {
     /// A file's queries and problems, in its own order.
     pub fn jobs(&self, name: &str, text: &str) -> Vec<Result<Job, Diagnostic>> {
         let script = source::read(name, text, Role::Queries, &self.options);
-        let (mut catalog, mut inserts, mut jobs) = (Arc::clone(&self.catalog), Arc::new(Vec::new()), Vec::new());
+        let mut catalog = Arc::clone(&self.catalog);
+        let mut inserts = Arc::new(Vec::new());
+        let mut jobs = Vec::new();
         for statement in script.statements {
             match statement {
                 Statement::Definition(tokens) => jobs.extend(Arc::make_mut(&mut catalog).apply(&tokens).err().map(Err)),

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use super::{Obstacle, Options};
-use crate::plan::{Column, ColumnSet, Conjunct, Plan};
+use crate::plan::{Column, ColumnSet, Conjunct, Join, Plan};
 
 /// A node of the plan, and the way to it from the root.
 pub struct Site<'a> {
@@ -39,11 +39,23 @@ impl<'a> Above<'a> {
 
 impl Site<'_> {
     /// Records why a move was not made.
-    pub fn decline<T>(&self, obstacle: impl FnOnce() -> Obstacle) -> Option<T> {
+    pub fn note(&self, obstacle: impl FnOnce() -> Obstacle) {
         if let Some(declines) = self.declines {
             declines.borrow_mut().push(obstacle());
         }
+    }
+
+    /// As `note`, for a rule that gives up here.
+    pub fn decline<T>(&self, obstacle: impl FnOnce() -> Obstacle) -> Option<T> {
+        self.note(obstacle);
         None
+    }
+
+    /// If this is a Filter on a join: its conjuncts, the join's node, and the join.
+    pub fn filter_on_join(&self) -> Option<(&[Conjunct], &Plan, &Join)> {
+        let conjuncts = self.node.as_filter()?;
+        let node = self.node.input();
+        Some((conjuncts, node, node.as_join()?))
     }
 
     /// Whether anything above this node reads one of the columns.
@@ -88,6 +100,11 @@ impl Site<'_> {
             }
         }
         Some(sifted)
+    }
+
+    /// As `sift`, where all that there is to know of a conjunct is whether it moves.
+    pub fn select(&self, conjuncts: &[Conjunct], mut moves: impl FnMut(&Conjunct) -> bool) -> Option<Sifted<()>> {
+        self.sift(conjuncts, |conjunct| if moves(conjunct) { Some(()) } else { None })
     }
 
     /// This Filter without one conjunct, over another input: how a forbidden move is built.

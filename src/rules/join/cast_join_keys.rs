@@ -13,7 +13,8 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    let (node, join) = (site.node, site.node.as_join()?);
+    let node = site.node;
+    let join = site.node.as_join()?;
     let (at, [left, right], common) = node.conjuncts().enumerate().find_map(|(at, conjunct)| {
         let [left, right] = node.key_pair(&conjunct.expr)?;
         let common = left.ty().common(right.ty());

@@ -14,8 +14,10 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    site.node.as_filter()?;
-    site.node.input().as_join().filter(|join| join.is_cross())?;
+    let (_, _, join) = site.filter_on_join()?;
+    if !join.is_cross() {
+        return None;
+    }
     super::absorb_two_sided(site, |subject, tables| {
         format!(
             "{} {tables}. A cross join followed by a filter is an inner join, which need not build the pairs that \

@@ -13,13 +13,15 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    let (node, join) = (site.node, site.node.as_join()?);
+    let node = site.node;
+    let join = site.node.as_join()?;
     let unused = match join.kind {
         JoinKind::Left | JoinKind::Mark => Side::Right,
         JoinKind::Right => Side::Left,
         _ => return None,
     };
-    let (kept, dropped) = (node.side(unused.other()), node.side(unused));
+    let kept = node.side(unused.other());
+    let dropped = node.side(unused);
     let added = join.mark.as_ref().map(|mark| std::iter::once(mark.clone()).collect());
     if site.is_read_above(added.as_ref().unwrap_or(dropped.outputs())) {
         return None;

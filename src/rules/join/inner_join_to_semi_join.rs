@@ -15,13 +15,16 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    let (node, join) = (site.node, site.node.as_join()?);
+    let node = site.node;
+    let join = site.node.as_join()?;
     if join.kind != JoinKind::Inner || node.is_dependent() || join.on.iter().any(|conjunct| conjunct.expr.is_volatile())
     {
         return None;
     }
     [Side::Right, Side::Left].into_iter().find_map(|side| {
-        let (kept, filter, keys) = (node.side(side.other()), node.side(side), super::key_columns(node, side));
+        let kept = node.side(side.other());
+        let filter = node.side(side);
+        let keys = super::key_columns(node, side);
         if keys.is_empty()
             || site.options.semi_join_needs_grouping && !is_grouped_under_projection(site, join, side)
             || site.is_read_above(filter.outputs())

@@ -13,11 +13,13 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    let (conjuncts, node) = (site.node.as_filter()?, site.node.input());
-    let join = node.as_join().filter(|join| join.kind == JoinKind::Left)?;
+    let (conjuncts, node, join) = site.filter_on_join()?;
+    if join.kind != JoinKind::Left {
+        return None;
+    }
     let right = node.side(Side::Right);
     let (test, column) = conjuncts.iter().find_map(|conjunct| {
-        (*conjunct.expr.op() == Op::Is { test: Test::Null, negated: false }).then_some(())?;
+        let Op::Is { test: Test::Null, negated: false } = conjunct.expr.op() else { return None };
         let column = conjunct.expr.args()[0].as_column().filter(|column| right.outputs().contains(column))?;
         if super::with_kind(node, join, JoinKind::Inner).is_never_null(column) {
             return Some((conjunct, column));

@@ -14,13 +14,16 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    let (conjuncts, node) = (site.node.as_filter()?, site.node.input());
-    let join = node.as_join().filter(|join| join.kind == JoinKind::Left && !node.is_dependent())?;
+    let (conjuncts, node, join) = site.filter_on_join()?;
     let [equality] = join.on.as_slice() else { return None };
-    let [_, key] = node.key_pair(&equality.expr).filter(|_| equality.expr.as_equality().is_some())?;
+    if join.kind != JoinKind::Left || node.is_dependent() || equality.expr.as_equality().is_none() {
+        return None;
+    }
+    let [_, key] = node.key_pair(&equality.expr)?;
     let is_unmatched = Expr::from(key.as_column()?).test(Test::Null);
     let test = conjuncts.iter().find(|conjunct| conjunct.expr == is_unmatched)?;
-    let (mut rest, right) = (without(conjuncts, test), node.side(Side::Right).outputs());
+    let mut rest = without(conjuncts, test);
+    let right = node.side(Side::Right).outputs();
     if rest.iter().any(|other| other.columns().overlaps(right)) || site.is_read_above(right) {
         return None;
     }

@@ -18,14 +18,13 @@ use super::prelude::*;
 
 /// Moves the conjuncts of the Filter at `site` that read both inputs of the inner join below into its condition.
 fn absorb_two_sided(site: &Site, why: impl Fn(Subject, String) -> String) -> Option<Firing> {
-    let (conjuncts, node) = (site.node.as_filter()?, site.node.input());
-    let mut join = node.as_join()?.clone();
+    let (conjuncts, node, join) = site.filter_on_join()?;
     let has_key = || conjuncts.iter().chain(&join.on).any(|conjunct| node.key_pair(&conjunct.expr).is_some());
     if !site.options.joins_without_equality && !has_key() {
         return None;
     }
-    let sifted =
-        site.sift(conjuncts, |conjunct| (reads_both(node, conjunct) && !conjunct.expr.has_subquery()).then_some(()))?;
+    let sifted = site.select(conjuncts, |conjunct| reads_both(node, conjunct) && !conjunct.expr.has_subquery())?;
+    let mut join = join.clone();
     add_conjuncts(&mut join.on, sifted.moved.iter().cloned());
     let columns: Vec<Column> =
         sifted.moved.iter().flat_map(|conjunct| conjunct.columns().iter().cloned()).take(50).collect();

@@ -24,7 +24,9 @@ struct Narrowing {
 
 fn apply(site: &Site) -> Option<Firing> {
     let node = site.node;
-    node.has_outer_join().then_some(())?;
+    if !node.has_outer_join() {
+        return None;
+    }
     let (conjuncts, sides) = match node.operator() {
         Operator::Filter(conjuncts) => (conjuncts, vec![Side::Left]),
         Operator::Join(join) => (&join.on, Side::BOTH.into_iter().filter(|&side| !join.kind.preserves(side)).collect()),
@@ -62,7 +64,10 @@ fn narrow(site: &Site, plan: &Plan, condition: &Expr) -> Option<Narrowing> {
             let reworded =
                 Substitution::of_items(project.items.iter().filter(|item| condition.columns().contains(&item.column)))
                     .expr(condition);
-            below(Side::Left, Some(&reworded).filter(|reworded| !reworded.is_volatile() && reworded.size() < 400)?)
+            if reworded.is_volatile() || reworded.size() >= LARGEST_REWORDING {
+                return None;
+            }
+            below(Side::Left, &reworded)
         }
         Operator::Join(join) => Side::BOTH.into_iter().filter(|&side| join.kind.outputs(side)).find_map(|side| {
             if !join.kind.pads(side) {
@@ -71,7 +76,10 @@ fn narrow(site: &Site, plan: &Plan, condition: &Expr) -> Option<Narrowing> {
             let nulls = plan.side(side).outputs();
             let applies = condition.columns().overlaps(nulls)
                 && (site.options.narrow_by_two_sided_conditions || condition.columns().is_subset(nulls));
-            let kind = narrowed(join.kind, side).filter(|_| applies)?;
+            if !applies {
+                return None;
+            }
+            let kind = narrowed(join.kind, side)?;
             let rejects = condition.rejects(Padding { nulls, fold_constants: site.options.narrow_by_folding });
             rejects.then(|| Narrowing { plan: with_kind(plan, join, kind), join: plan.clone(), padded: side, kind })
         }),
@@ -91,7 +99,8 @@ fn narrowed(kind: JoinKind, side: Side) -> Option<JoinKind> {
 
 fn firing(site: &Site, conjunct: &Conjunct, side: Side, found: Narrowing) -> Firing {
     let Narrowing { plan, join, padded, kind } = found;
-    let (nulls, kept) = (join.side(padded).tables(), join.side(padded.other()).tables());
+    let nulls = join.side(padded).tables();
+    let kept = join.side(padded.other()).tables();
     let why = format!(
         "Where a row of {kept} has no match, {} fills the columns of {nulls} with NULLs. {conjunct} is never true on \
          such a row, so those rows are thrown away anyway, and {} gives the same result.",
@@ -151,6 +160,6 @@ fn explain_survival(site: &Site, conjunct: &Conjunct) {
                 .wrong(site.node.with_input(with_kind(node, join, kind)))
             }
         };
-        site.decline::<()>(|| obstacle.stops(conjunct, node).verdict("Join not narrowed"));
+        site.note(|| obstacle.stops(conjunct, node).verdict("Join not narrowed"));
     }
 }

@@ -12,7 +12,8 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    let (node, join) = (site.node, site.node.as_join()?);
+    let node = site.node;
+    let join = site.node.as_join()?;
     if join.kind != JoinKind::Inner || join.on.is_empty() || !super::key_columns(node, Side::Left).is_empty() {
         return None;
     }

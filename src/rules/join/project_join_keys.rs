@@ -13,8 +13,10 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    let (node, mut join) = (site.node, site.node.as_join()?.clone());
-    let (mut items, mut subjects) = ([Vec::<Item>::new(), Vec::new()], Vec::new());
+    let node = site.node;
+    let mut join = site.node.as_join()?.clone();
+    let mut items = [Vec::<Item>::new(), Vec::new()];
+    let mut subjects = Vec::new();
     for conjunct in join.null_aware.iter_mut().chain(&mut join.on) {
         let is_computed = |key: &&Expr| !matches!(key.op(), Op::Column(_) | Op::Unowned(_));
         let Some(pair) = node.key_pair(&conjunct.expr).filter(|pair| pair.iter().any(is_computed)) else { continue };
@@ -30,11 +32,15 @@ fn apply(site: &Site) -> Option<Firing> {
         subjects.push(conjunct.clone());
         conjunct.expr = Expr::new(conjunct.expr.op().clone(), vec![left, right]);
     }
-    subjects.first()?;
-    let why = format!("A hash join compares plain columns, so {} computed first, once for each row.", {
-        let keys: Vec<&Expr> = items.iter().flatten().map(|item| &item.expr).collect();
-        format!("{} {}", and_list(&keys), if keys.len() == 1 { "is" } else { "are" })
-    });
+    if subjects.is_empty() {
+        return None;
+    }
+    let keys: Vec<&Expr> = items.iter().flatten().map(|item| &item.expr).collect();
+    let why = format!(
+        "A hash join compares plain columns, so {} {} computed first, once for each row.",
+        and_list(&keys),
+        if keys.len() == 1 { "is" } else { "are" }
+    );
     let [left, right] = items;
     let plan = Plan::join(
         join,

@@ -1,4 +1,5 @@
 use crate::rules::prelude::*;
+use crate::source::Span;
 
 rule! {
     /// Reorders the tables of a comma-separated FROM list, only as far as needed to avoid a cross join. Each next
@@ -12,62 +13,92 @@ rule! {
     "reorder-comma-joins", Push
 }
 
+/// One table of a FROM list.
+struct Listed<'a> {
+    table: &'a Plan,
+    /// The comma before it.
+    span: Option<&'a Span>,
+    /// For each condition that reads this table and others: the positions of all the tables that it reads.
+    links: Vec<Vec<usize>>,
+}
+
+impl Listed<'_> {
+    /// Whether some condition on it reads no table but those that pass `is_available`.
+    fn is_linked(&self, is_available: impl Fn(usize) -> bool) -> bool {
+        self.links.iter().any(|link| link.iter().all(|&table| is_available(table)))
+    }
+}
+
+/// ```text
+/// Filter a.k = c.k AND b.k = c.k          Filter a.k = c.k AND b.k = c.k
+///   Cross join                              Cross join
+///     Cross join a, b               =>        Cross join a, c
+///     c                                       b
+/// ```
 fn apply(site: &Site) -> Option<Firing> {
     let conjuncts = site.node.as_filter()?;
-    // Each table, and the comma before it.
-    let (mut tables, mut rest) = (Vec::new(), site.node.input());
-    while rest.as_join().is_some_and(|join| join.is_cross() && join.source == JoinSource::Comma) && !rest.is_dependent()
-    {
-        tables.push((rest.side(Side::Right), rest.span()));
-        rest = rest.input();
-    }
-    tables.push((rest, rest.span()));
-    tables.reverse();
-    if tables.len() < 3 {
+    let mut list = from_list(site.node.input());
+    if list.len() < 3 {
         return None;
     }
-    let read_by = |conjunct: &Conjunct| {
-        (0..tables.len()).filter(|&at| conjunct.columns().overlaps(tables[at].0.outputs())).collect::<Vec<_>>()
-    };
-    let links: Vec<Vec<usize>> = conjuncts
-        .iter()
-        .filter(|conjunct| !conjunct.expr.is_volatile())
-        .map(read_by)
-        .filter(|read| read.len() > 1)
-        .collect();
-    let mut links_of = vec![Vec::new(); tables.len()];
-    links.iter().for_each(|link| link.iter().for_each(|&table| links_of[table].push(link)));
-    let connects = |placed: &[bool], next: usize| {
-        links_of[next].iter().any(|link| link.iter().all(|&table| table == next || placed[table]))
-    };
-
-    let (mut order, mut placed) = (Vec::new(), vec![false; tables.len()]);
-    let mut crosses = 0;
-    while let Some(first) = placed.iter().position(|is_placed| !is_placed) {
-        let connected = (first..tables.len()).find(|&next| !placed[next] && connects(&placed, next));
-        crosses += usize::from(connected.is_none() && !order.is_empty());
-        order.push(connected.unwrap_or(first));
-        placed[connected.unwrap_or(first)] = true;
-    }
-    let is_stranded = |&next: &usize| !links_of[next].iter().any(|link| link.iter().all(|&table| table <= next));
-    let stranded: Vec<usize> = (1..tables.len()).filter(is_stranded).collect();
-    if crosses >= stranded.len() {
+    add_links(&mut list, conjuncts);
+    let stranded: Vec<usize> = (1..list.len()).filter(|&at| !list[at].is_linked(|table| table <= at)).collect();
+    let (order, cross_joins) = connected_order(&list);
+    if cross_joins >= stranded.len() {
         return None;
     }
 
-    let comma = |left, &at: &usize| {
-        Plan::join(
-            Join::new(JoinKind::Inner, Vec::new(), JoinSource::Comma),
-            left,
-            tables[at].0.clone(),
-            tables[at].1.cloned(),
-        )
-    };
-    let plan = site.node.with_input(order[1..].iter().fold(tables[0].0.clone(), comma));
-    let delayed = and_list(stranded.iter().filter(|&&at| order[at] != at).map(|&at| tables[at].0.tables()));
+    let mut joined = list[0].table.clone();
+    for &at in &order[1..] {
+        let comma = Join::new(JoinKind::Inner, Vec::new(), JoinSource::Comma);
+        joined = Plan::join(comma, joined, list[at].table.clone(), list[at].span.cloned());
+    }
+    let delayed = and_list(stranded.iter().filter(|&&at| order[at] != at).map(|&at| list[at].table.tables()));
     let why = format!(
         "No condition connects {delayed} to the tables listed before, so joining in the order written would build \
          every pair. Such a table waits until one that connects it has been joined."
     );
-    Some(Firing::new(plan, Vec::new(), format!("{delayed} joined later"), why))
+    Some(Firing::new(site.node.with_input(joined), Vec::new(), format!("{delayed} joined later"), why))
+}
+
+fn from_list(mut plan: &Plan) -> Vec<Listed<'_>> {
+    let is_comma = |join: &Join| join.is_cross() && join.source == JoinSource::Comma;
+    let mut list = Vec::new();
+    while plan.as_join().is_some_and(is_comma) && !plan.is_dependent() {
+        list.push(Listed { table: plan.side(Side::Right), span: plan.span(), links: Vec::new() });
+        plan = plan.input();
+    }
+    list.push(Listed { table: plan, span: plan.span(), links: Vec::new() });
+    list.reverse();
+    list
+}
+
+fn add_links(list: &mut [Listed], conjuncts: &[Conjunct]) {
+    for conjunct in conjuncts.iter().filter(|conjunct| !conjunct.expr.is_volatile()) {
+        let is_read = |at: &usize| conjunct.columns().overlaps(list[*at].table.outputs());
+        let read: Vec<usize> = (0..list.len()).filter(is_read).collect();
+        if read.len() > 1 {
+            for &at in &read {
+                list[at].links.push(read.clone());
+            }
+        }
+    }
+}
+
+/// The positions in their new order, and how many cross joins that order still needs.
+fn connected_order(list: &[Listed]) -> (Vec<usize>, usize) {
+    let mut order = Vec::new();
+    let mut is_placed = vec![false; list.len()];
+    let mut cross_joins = 0;
+    while let Some(first) = is_placed.iter().position(|placed| !placed) {
+        let connects = |&next: &usize| !is_placed[next] && list[next].is_linked(|at| at == next || is_placed[at]);
+        let connected = (first..list.len()).find(connects);
+        if connected.is_none() && !order.is_empty() {
+            cross_joins += 1;
+        }
+        let next = connected.unwrap_or(first);
+        order.push(next);
+        is_placed[next] = true;
+    }
+    (order, cross_joins)
 }

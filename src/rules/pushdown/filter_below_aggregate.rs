@@ -14,7 +14,7 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    site.node.as_filter()?;
+    let Operator::Filter(_) = site.node.operator() else { return None };
     let node = site.node.input();
     let Operator::Aggregate(aggregate @ Aggregate { distinct: false, .. }) = node.operator() else { return None };
     super::grouping::push_on_keys(site, aggregate, |subject| {

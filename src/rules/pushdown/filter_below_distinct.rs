@@ -1,5 +1,5 @@
 use super::grouping::{push_on_keys, stray_column};
-use super::{forced, passed};
+use super::{forced_below, moved_below};
 use crate::rules::prelude::*;
 
 rule! {
@@ -16,7 +16,8 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    let (conjuncts, node) = (site.node.as_filter()?, site.node.input());
+    let conjuncts = site.node.as_filter()?;
+    let node = site.node.input();
     let distinct = match node.operator() {
         Operator::Aggregate(aggregate @ Aggregate { distinct: true, .. }) => {
             return push_on_keys(site, aggregate, |subject| {
@@ -40,7 +41,7 @@ fn apply(site: &Site) -> Option<Firing> {
                 keys()
             );
             let help = "If the row should be picked among those that pass, put the condition in that query's WHERE.";
-            Obstacle::unsound("not-a-key", why).stops(conjunct, node).help(help).wrong(forced(
+            Obstacle::unsound("not-a-key", why).stops(conjunct, node).help(help).wrong(forced_below(
                 site,
                 conjunct,
                 conjunct.clone(),
@@ -53,5 +54,10 @@ fn apply(site: &Site) -> Option<Firing> {
         node.mention(),
         keys()
     );
-    Some(Firing::new(passed(site, sifted.kept, sifted.results), sifted.moved, format!("below {}", node.mention()), why))
+    Some(Firing::new(
+        moved_below(site, sifted.kept, sifted.results),
+        sifted.moved,
+        format!("below {}", node.mention()),
+        why,
+    ))
 }

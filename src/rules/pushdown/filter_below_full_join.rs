@@ -16,8 +16,10 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    let (conjuncts, node) = (site.node.as_filter()?, site.node.input());
-    let join = node.as_join().filter(|join| join.kind == JoinKind::Full)?;
+    let (conjuncts, node, join) = site.filter_on_join()?;
+    if join.kind != JoinKind::Full {
+        return None;
+    }
     let keys: Vec<[&Expr; 2]> = join.on.iter().filter_map(|conjunct| node.key_pair(&conjunct.expr)).collect();
     let sifted = site.sift(conjuncts, |conjunct| match node.side_read_by(&conjunct.expr) {
         Some(side) => site.decline(|| padded_side(site, conjunct, JoinKind::Full, side)),
@@ -35,7 +37,10 @@ fn apply(site: &Site) -> Option<Firing> {
 }
 
 fn for_each_side(conjunct: &Conjunct, [left, right]: &[&Expr; 2]) -> Option<[Conjunct; 2]> {
-    left.as_column().and(right.as_column()).filter(|_| left.ty().compares_directly_with(right.ty()))?;
+    let are_columns = left.as_column().is_some() && right.as_column().is_some();
+    if !are_columns || !left.ty().compares_directly_with(right.ty()) {
+        return None;
+    }
     let spellings =
         [[left, right], [right, left]].map(|pair| Expr::call("coalesce", pair.map(|key| (*key).clone()).to_vec()));
     let merged = spellings.iter().find(|merged| conjunct.expr.only_compares(merged))?;

@@ -15,10 +15,10 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    let (conjuncts, join) = (site.node.as_filter()?, site.node.input());
-    join.as_join().filter(|join| join.kind == JoinKind::Inner)?;
+    let (conjuncts, join, Join { kind: JoinKind::Inner, .. }) = site.filter_on_join()? else { return None };
     let sifted = site.sift(conjuncts, |conjunct| {
-        join.side_read_by(&conjunct.expr).or((!conjunct.columns().overlaps(join.outputs())).then_some(Side::Left))
+        let reads_neither_side = !conjunct.columns().overlaps(join.outputs());
+        if reads_neither_side { Some(Side::Left) } else { join.side_read_by(&conjunct.expr) }
     })?;
     let subject = Subject(&sifted.moved);
     let why = format!(

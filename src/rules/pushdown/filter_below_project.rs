@@ -1,4 +1,4 @@
-use super::{LARGEST_REWORDING, passed};
+use super::moved_below;
 use crate::rules::prelude::*;
 
 rule! {
@@ -15,7 +15,8 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    let (conjuncts, node) = (site.node.as_filter()?, site.node.input());
+    let conjuncts = site.node.as_filter()?;
+    let node = site.node.input();
     let Operator::Project(project) = node.operator() else { return None };
     let read: ColumnSet = conjuncts.iter().flat_map(|conjunct| conjunct.columns().iter().cloned()).collect();
     let changed: Vec<&Item> =
@@ -74,5 +75,5 @@ fn apply(site: &Site) -> Option<Firing> {
     };
     let action =
         node.boundary().map_or_else(|| format!("below {}", node.mention()), |boundary| format!("into {boundary}"));
-    Some(Firing::new(passed(site, sifted.kept, sifted.results), sifted.moved, action, why))
+    Some(Firing::new(moved_below(site, sifted.kept, sifted.results), sifted.moved, action, why))
 }

@@ -14,10 +14,10 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    let (conjuncts, node) = (site.node.as_filter()?, site.node.input());
-    let join = node
-        .as_join()
-        .filter(|join| matches!(join.kind, JoinKind::Semi | JoinKind::Anti | JoinKind::Mark | JoinKind::Single))?;
+    let (conjuncts, node, join) = site.filter_on_join()?;
+    if !matches!(join.kind, JoinKind::Semi | JoinKind::Anti | JoinKind::Mark | JoinKind::Single) {
+        return None;
+    }
     let is_added = |column: &&Column| node.outputs().contains(column) && !node.input().outputs().contains(column);
     let sifted = site.sift(conjuncts, |conjunct| match conjunct.columns().iter().find(is_added) {
         Some(added) => site.decline(|| {

@@ -14,7 +14,8 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    let (conjuncts, node) = (site.node.as_filter()?, site.node.input());
+    let conjuncts = site.node.as_filter()?;
+    let node = site.node.input();
     let Operator::SetOperation(set) = node.operator() else { return None };
     let sifted = site.sift(conjuncts, |conjunct| {
         if !set.is_paired() {

@@ -1,4 +1,4 @@
-use super::passed;
+use super::moved_below;
 use crate::rules::prelude::*;
 
 rule! {
@@ -15,7 +15,8 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    let (conjuncts, node) = (site.node.as_filter()?, site.node.input());
+    let conjuncts = site.node.as_filter()?;
+    let node = site.node.input();
     let sifted = match node.operator() {
         Operator::Sort(_) => site.sift(conjuncts, |conjunct| Some(conjunct.clone())),
         Operator::RowId(id) => {
@@ -27,7 +28,12 @@ fn apply(site: &Site) -> Option<Firing> {
     let subject = Subject(&sifted.moved);
     let why =
         format!("{} removes no row, so {subject} can run first and leave it fewer rows.", capital(&node.mention()));
-    Some(Firing::new(passed(site, sifted.kept, sifted.results), sifted.moved, format!("below {}", node.mention()), why))
+    Some(Firing::new(
+        moved_below(site, sifted.kept, sifted.results),
+        sifted.moved,
+        format!("below {}", node.mention()),
+        why,
+    ))
 }
 
 fn limit(site: &Site, conjunct: &Conjunct) -> Obstacle {

@@ -1,5 +1,5 @@
 use super::grouping::stray_column;
-use super::{forced, passed};
+use super::{forced_below, moved_below};
 use crate::rules::prelude::*;
 
 rule! {
@@ -16,7 +16,8 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    let (conjuncts, node) = (site.node.as_filter()?, site.node.input());
+    let conjuncts = site.node.as_filter()?;
+    let node = site.node.input();
     let Operator::Window(calls) = node.operator() else { return None };
     let sifted = site.sift(conjuncts, |conjunct| {
         if let Some(call) = calls.iter().find(|call| conjunct.columns().contains(&call.column)) {
@@ -37,7 +38,12 @@ fn apply(site: &Site) -> Option<Firing> {
         Subject(&sifted.moved).reads(),
         if calls.len() > 1 { "every window here".into() } else { node.mention() },
     );
-    Some(Firing::new(passed(site, sifted.kept, sifted.results), sifted.moved, format!("below {}", node.mention()), why))
+    Some(Firing::new(
+        moved_below(site, sifted.kept, sifted.results),
+        sifted.moved,
+        format!("below {}", node.mention()),
+        why,
+    ))
 }
 
 fn mention(call: &WindowCall) -> String {
@@ -61,5 +67,5 @@ fn splits_partition(site: &Site, conjunct: &Conjunct, call: &WindowCall, column:
          each {column}, add that to PARTITION BY."
     );
     let obstacle = Obstacle::unsound("not-a-partition-key", why).stops(conjunct, site.node.input()).help(help);
-    Obstacle { blocker: call.span.clone(), ..obstacle.wrong(forced(site, conjunct, conjunct.clone())) }
+    Obstacle { blocker: call.span.clone(), ..obstacle.wrong(forced_below(site, conjunct, conjunct.clone())) }
 }

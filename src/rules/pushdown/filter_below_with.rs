@@ -13,16 +13,19 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    let (conjuncts, node) = (site.node.as_filter()?, site.node.input());
+    let conjuncts = site.node.as_filter()?;
+    let node = site.node.input();
     let with = match node.operator() {
         Operator::With(with) => with,
         Operator::CteRef(reference) => {
-            site.sift::<()>(conjuncts, |conjunct| site.decline(|| shared(conjunct, node, &reference.cte)));
+            for conjunct in conjuncts.iter().filter(|conjunct| !conjunct.expr.is_volatile()) {
+                site.note(|| shared(conjunct, node, &reference.cte));
+            }
             return None;
         }
         _ => return None,
     };
-    let sifted = site.sift(conjuncts, |_| Some(()))?;
+    let sifted = site.select(conjuncts, |_| true)?;
     let why = format!(
         "The rows here are those of the query that reads {}, so {} can run inside that query.",
         with.cte.name,

@@ -13,12 +13,13 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    let (conjuncts, node) = (site.node.as_filter()?, site.node.input());
+    let conjuncts = site.node.as_filter()?;
+    let node = site.node.input();
     for conjunct in conjuncts.iter().filter(|conjunct| conjunct.expr.is_volatile()) {
-        site.decline::<()>(|| volatile(conjunct, node));
+        site.note(|| volatile(conjunct, node));
     }
     let sifted = site.sift(conjuncts, |conjunct| match node.operator() {
-        Operator::Scan(_) => (!conjunct.expr.has_subquery()).then_some(()),
+        Operator::Scan(_) if !conjunct.expr.has_subquery() => Some(()),
         Operator::Opaque(_) => site.decline(|| {
             let why = format!("We do not model {}, so no condition passes it.", node.mention());
             Obstacle::unsupported("opaque", why).stops(conjunct, node)

@@ -1,6 +1,6 @@
 //! What the rules for operators that treat rows in groups share.
 
-use super::forced;
+use super::forced_below;
 use crate::rules::prelude::*;
 
 /// A column of `input` that the condition reads other than through one of `keys`.
@@ -20,12 +20,13 @@ pub fn stray_column(expr: &Expr, keys: &[Expr], input: &Plan) -> Option<Expr> {
 
 /// Moves conjuncts on the keys of a GROUP BY or DISTINCT. `why` words the reason from the conjuncts moved.
 pub fn push_on_keys(site: &Site, aggregate: &Aggregate, why: impl Fn(Subject) -> String) -> Option<Firing> {
-    let (conjuncts, node) = (site.node.as_filter()?, site.node.input());
+    let conjuncts = site.node.as_filter()?;
+    let node = site.node.input();
     let definitions = Substitution::of_items(&aggregate.keys);
     let sifted = site.sift(conjuncts, |conjunct| {
         let is_read = |item: &&Item| conjunct.columns().contains(&item.column);
         let unsound = |code, why| {
-            Obstacle::unsound(code, why).stops(conjunct, node).wrong(forced(
+            Obstacle::unsound(code, why).stops(conjunct, node).wrong(forced_below(
                 site,
                 conjunct,
                 definitions.conjunct(conjunct),
@@ -77,7 +78,7 @@ pub fn push_on_keys(site: &Site, aggregate: &Aggregate, why: impl Fn(Subject) ->
     })?;
     let why = why(Subject(&sifted.moved));
     Some(Firing::new(
-        super::passed(site, sifted.kept, sifted.results),
+        super::moved_below(site, sifted.kept, sifted.results),
         sifted.moved,
         format!("below {}", node.mention()),
         why,

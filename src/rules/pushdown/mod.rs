@@ -22,18 +22,15 @@ family![
 
 use super::prelude::*;
 
-/// Substitution may not make a condition larger than this, or chained select lists could make it explode.
-const LARGEST_REWORDING: usize = 400;
-
 /// The Filter at `site` with `kept` left in it, over its input with `below` applied to that operator's own input.
-fn passed(site: &Site, kept: Vec<Conjunct>, below: Vec<Conjunct>) -> Plan {
+fn moved_below(site: &Site, kept: Vec<Conjunct>, below: Vec<Conjunct>) -> Plan {
     let operator = site.node.input();
     site.node.with_remainder(kept, operator.with_input(operator.input().filtered(below)))
 }
 
 /// The Filter at `site` with one conjunct moved below its input, whether or not that is sound.
-fn forced(site: &Site, conjunct: &Conjunct, below: Conjunct) -> Plan {
-    passed(site, without(site.node.as_filter().unwrap_or_default(), conjunct), vec![below])
+fn forced_below(site: &Site, conjunct: &Conjunct, below: Conjunct) -> Plan {
+    moved_below(site, without(site.node.as_filter().unwrap_or_default(), conjunct), vec![below])
 }
 
 /// `join` with each conjunct applied to its side.

@@ -15,9 +15,10 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    let (node, join) = (site.node, site.node.as_join()?);
+    let node = site.node;
+    let join = site.node.as_join()?;
     for conjunct in join.on.iter().filter(|conjunct| conjunct.expr.is_volatile()) {
-        site.decline::<()>(|| super::filter_into_scan::volatile(conjunct, node));
+        site.note(|| super::filter_into_scan::volatile(conjunct, node));
     }
     let sifted = site.sift(&join.on, |conjunct| match node.side_read_by(&conjunct.expr) {
         Some(side) if join.kind.preserves(side) => site.decline(|| preserved_side(site, join, conjunct, side)),

@@ -16,7 +16,7 @@ rule! {
 
 /// A conjunct that compares a value with a literal.
 #[derive(Clone, Copy)]
-struct Limit<'a> {
+struct Restriction<'a> {
     conjunct: &'a Conjunct,
     comparison: Comparison,
     literal: &'a Literal,
@@ -24,40 +24,25 @@ struct Limit<'a> {
 
 /// What the conjuncts so far demand of one value.
 #[derive(Default)]
-struct Range<'a> {
-    lower: Option<Limit<'a>>,
-    upper: Option<Limit<'a>>,
-    equal: Option<Limit<'a>>,
+struct Demands<'a> {
+    lower: Option<Restriction<'a>>,
+    upper: Option<Restriction<'a>>,
+    equal: Option<Restriction<'a>>,
     null: Option<&'a Conjunct>,
     not_null: Option<&'a Conjunct>,
 }
 
+type DemandsByValue<'a> = FxHashMap<&'a Expr, Demands<'a>>;
+
 fn apply(site: &Site) -> Option<Firing> {
-    let conjuncts = super::conjuncts_of(site.node).filter(|conjuncts| conjuncts.len() > 1)?;
-    let mut ranges: FxHashMap<&Expr, Range> = FxHashMap::default();
-    let (first, second) = conjuncts.iter().filter(|conjunct| !conjunct.expr.is_volatile()).find_map(|conjunct| {
-        let earlier = match (conjunct.expr.op(), conjunct.expr.args()) {
-            (Op::Is { test: Test::Null, negated }, [value]) if *value.op() != Op::Row => {
-                ranges.entry(value).or_default().nullness(conjunct, !negated)
-            }
-            (Op::Compare(comparison), [left, right]) => match (left.as_literal(), right.as_literal()) {
-                (None, Some(literal)) => limit(&mut ranges, left, Limit { conjunct, comparison: *comparison, literal }),
-                (Some(literal), None) => {
-                    limit(&mut ranges, right, Limit { conjunct, comparison: comparison.mirrored(), literal })
-                }
-                _ => None,
-            },
-            (Op::Between { negated: false }, [value, low, high]) => {
-                [(Comparison::GreaterOrEqual, low), (Comparison::LessOrEqual, high)].into_iter().find_map(
-                    |(comparison, bound)| {
-                        limit(&mut ranges, value, Limit { conjunct, comparison, literal: bound.as_literal()? })
-                    },
-                )
-            }
-            _ => None,
-        };
-        Some((earlier?, conjunct))
-    })?;
+    let conjuncts = super::conjuncts_of(site.node)?;
+    if conjuncts.len() < 2 {
+        return None;
+    }
+    let mut demands = DemandsByValue::default();
+    let mut repeatable = conjuncts.iter().filter(|conjunct| !conjunct.expr.is_volatile());
+    let (first, second) = repeatable.find_map(|conjunct| Some((record(&mut demands, conjunct)?, conjunct)))?;
+
     let mut subjects = vec![first.clone()];
     add_conjuncts(&mut subjects, [second.clone()]);
     let mut remaining = without(&without(conjuncts, first), second);
@@ -67,46 +52,89 @@ fn apply(site: &Site) -> Option<Firing> {
     Some(Firing::new(super::with_conjuncts(site.node, remaining), subjects, "never true".into(), why))
 }
 
-/// Adds a limit on `value`, and returns an earlier conjunct that it contradicts.
-fn limit<'a>(ranges: &mut FxHashMap<&'a Expr, Range<'a>>, value: &'a Expr, new: Limit<'a>) -> Option<&'a Conjunct> {
-    let is_text = matches!(new.literal, Literal::Text(_));
-    // MySQL reads both 'a' and 'b' as the number 0.
-    if is_text && !matches!(value.ty().family(), None | Some(Family::Text)) || value.ty() == Type::Other {
-        return None;
-    }
-    let range = ranges.entry(value).or_default();
-    let holds = |a: &Limit, comparison, b: &Limit| compare_literals(a.literal, comparison, b.literal);
-    let clashes = |old: &Limit| match (old.comparison, new.comparison) {
-        (Comparison::Equal, comparison) => holds(old, comparison, &new) == Some(false),
-        (comparison, Comparison::Equal) => holds(&new, comparison, old) == Some(false),
-        // Opposite bounds leave room only if each admits the other's constant.
-        (ours, theirs) => {
-            is_lower(ours) != is_lower(theirs)
-                && theirs != Comparison::NotEqual
-                && (holds(&new, ours, old) == Some(false) || holds(old, theirs, &new) == Some(false))
+/// Records what the conjunct demands, and returns an earlier one that it contradicts.
+fn record<'a>(demands: &mut DemandsByValue<'a>, conjunct: &'a Conjunct) -> Option<&'a Conjunct> {
+    let mut restrict = |value: &'a Expr, comparison, bound: &'a Expr| {
+        let literal = bound.as_literal()?;
+        if value.as_literal().is_some() || !compares_as_written(value, literal) {
+            return None;
         }
+        demands.entry(value).or_default().restrict(Restriction { conjunct, comparison, literal })
     };
-    let clash = [range.equal, range.lower, range.upper].into_iter().flatten().find(clashes).map(|old| old.conjunct);
-    let slot = match new.comparison {
-        Comparison::NotEqual => return clash.or(range.nullness(new.conjunct, false)),
-        Comparison::Equal => &mut range.equal,
-        comparison if is_lower(comparison) => &mut range.lower,
-        _ => &mut range.upper,
-    };
-    if slot.is_none_or(|old| holds(&new, old.comparison, &old) == Some(true)) {
-        *slot = Some(new);
+    match (conjunct.expr.op(), conjunct.expr.args()) {
+        (Op::Compare(comparison), [left, right]) => {
+            restrict(left, *comparison, right).or_else(|| restrict(right, comparison.mirrored(), left))
+        }
+        (Op::Between { negated: false }, [value, low, high]) => {
+            restrict(value, Comparison::GreaterOrEqual, low).or_else(|| restrict(value, Comparison::LessOrEqual, high))
+        }
+        (Op::Is { test: Test::Null, negated }, [value]) if *value.op() != Op::Row => {
+            demands.entry(value).or_default().demand_null(conjunct, !negated)
+        }
+        _ => None,
     }
-    clash.or(range.nullness(new.conjunct, false))
 }
 
-fn is_lower(comparison: Comparison) -> bool {
-    matches!(comparison, Comparison::Greater | Comparison::GreaterOrEqual)
+/// Whether two literals that differ still differ when they are compared with this value.
+fn compares_as_written(value: &Expr, literal: &Literal) -> bool {
+    // MySQL reads both 'a' and 'b' as the number 0.
+    let converts_text =
+        matches!(literal, Literal::Text(_)) && !matches!(value.ty().family(), None | Some(Family::Text));
+    !converts_text && value.ty() != Type::Other
 }
 
-impl<'a> Range<'a> {
-    fn nullness(&mut self, conjunct: &'a Conjunct, is_null: bool) -> Option<&'a Conjunct> {
-        let (own, opposite) = if is_null { (&mut self.null, self.not_null) } else { (&mut self.not_null, self.null) };
-        *own = Some(conjunct);
-        opposite
+impl Restriction<'_> {
+    fn is_lower_bound(&self) -> bool {
+        matches!(self.comparison, Comparison::Greater | Comparison::GreaterOrEqual)
+    }
+
+    /// Whether the other's literal meets this restriction.
+    fn admits(&self, other: &Restriction) -> Option<bool> {
+        compare_literals(other.literal, self.comparison, self.literal)
+    }
+
+    fn contradicts(&self, earlier: &Restriction) -> bool {
+        match (earlier.comparison, self.comparison) {
+            (Comparison::Equal, _) => self.admits(earlier) == Some(false),
+            (_, Comparison::Equal) => earlier.admits(self) == Some(false),
+            (_, Comparison::NotEqual) => false,
+            // Opposite bounds leave room only if each admits the other's constant.
+            _ => {
+                self.is_lower_bound() != earlier.is_lower_bound()
+                    && (earlier.admits(self) == Some(false) || self.admits(earlier) == Some(false))
+            }
+        }
+    }
+}
+
+impl<'a> Demands<'a> {
+    /// Returns an earlier conjunct that the new restriction contradicts.
+    fn restrict(&mut self, new: Restriction<'a>) -> Option<&'a Conjunct> {
+        let clash = [self.equal, self.lower, self.upper].into_iter().flatten().find(|old| new.contradicts(old));
+        let slot = match new.comparison {
+            Comparison::NotEqual => None,
+            Comparison::Equal => Some(&mut self.equal),
+            _ if new.is_lower_bound() => Some(&mut self.lower),
+            _ => Some(&mut self.upper),
+        };
+        // Only the tightest of each kind is kept.
+        if let Some(slot) = slot
+            && slot.is_none_or(|old| old.admits(&new) == Some(true))
+        {
+            *slot = Some(new);
+        }
+        let demands_null = self.demand_null(new.conjunct, false);
+        clash.map(|old| old.conjunct).or(demands_null)
+    }
+
+    /// Returns an earlier conjunct that demands the opposite.
+    fn demand_null(&mut self, conjunct: &'a Conjunct, is_null: bool) -> Option<&'a Conjunct> {
+        if is_null {
+            self.null = Some(conjunct);
+            self.not_null
+        } else {
+            self.not_null = Some(conjunct);
+            self.null
+        }
     }
 }

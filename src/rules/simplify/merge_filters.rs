@@ -12,11 +12,9 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    let (upper, below) = (site.node.as_filter()?, site.node.input());
-    let why = format!(
-        "A row must pass both {} and {}, so they make one filter.",
-        Subject(upper),
-        Subject(below.as_filter()?)
-    );
+    let upper = site.node.as_filter()?;
+    let below = site.node.input();
+    let lower = below.as_filter()?;
+    let why = format!("A row must pass both {} and {}, so they make one filter.", Subject(upper), Subject(lower));
     Some(Firing::new(below.filtered(upper.to_vec()), upper.to_vec(), "into the filter below".into(), why))
 }

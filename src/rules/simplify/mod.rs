@@ -29,7 +29,9 @@ fn reword(node: &Plan, change: impl Fn(&Expr) -> Expr) -> Option<(Plan, Vec<(Con
     let is_changed = |(old, new): &(&Conjunct, &Expr)| old.expr != **new || is_true(new) || *new.op() == Op::And;
     let changes: Vec<_> =
         conjuncts.iter().zip(&reworded).filter(is_changed).map(|(old, new)| (old.clone(), new.clone())).collect();
-    changes.first()?;
+    if changes.is_empty() {
+        return None;
+    }
     let terms = conjuncts.iter().zip(&reworded).flat_map(|(old, new)| {
         new.terms(&Op::And).iter().filter(|term| !is_true(term)).map(|term| old.reworded(term.clone()))
     });

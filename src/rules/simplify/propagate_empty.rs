@@ -17,7 +17,9 @@ rule! {
 
 fn apply(site: &Site) -> Option<Firing> {
     let node = site.node;
-    node.inputs().iter().find(|input| input.is_empty())?;
+    if !node.inputs().iter().any(Plan::is_empty) {
+        return None;
+    }
     let nothing = || {
         (Plan::empty(node.outputs()), format!("An input of {} is empty, so it returns nothing either.", node.mention()))
     };
@@ -47,7 +49,8 @@ fn apply(site: &Site) -> Option<Firing> {
 
 /// A join whose other input is empty returns the rows of `kept`, none of them matched.
 fn unmatched(site: &Site, join: &Join, kept: Side) -> Option<(Plan, String)> {
-    let (node, missing) = (site.node, site.node.side(kept.other()).outputs());
+    let node = site.node;
+    let missing = site.node.side(kept.other()).outputs();
     let (added, how): (Vec<Item>, _) = match &join.mark {
         Some(mark) => (vec![Item::new(mark.clone(), Expr::boolean(false))], ", each marked false"),
         None if join.kind == JoinKind::Anti => (Vec::new(), ""),
