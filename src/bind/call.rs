@@ -1,24 +1,14 @@
 //! Function calls. Aggregates and window functions are set aside for their own operators.
 
 use std::rc::Rc;
-use std::sync::Arc;
 
 use sqlparser::ast::{self, Expr as E, FunctionArg, FunctionArgExpr, FunctionArguments};
 
-use super::{Binder, Result};
-use crate::catalog::Name;
+use super::binder::{Binder, Result};
+use super::tree::is_time_unit;
 use crate::dialect::{Function, OnEmpty, Returns, Role, takes_time_unit};
-use crate::plan::{Call, Column, ColumnKind, Expr, Frame, Item, Op, SortKey, SubqueryKind, Syntax, WindowCall};
-use crate::source::{Diagnostic, offsets};
-
-pub fn is_time_unit(expr: &E) -> bool {
-    const UNITS: &str = "year yy yyyy isoyear quarter qq q month mm m week wk ww isoweek iso_week weekday dw dow day \
-        dd d dayofyear dy doy hour hh minute mi n second ss s millisecond ms microsecond epoch";
-    let E::Identifier(name) = expr else { return false };
-    let word = name.value.to_lowercase();
-    name.quote_style.is_none()
-        && UNITS.split_whitespace().any(|unit| word == unit || word.strip_suffix('s') == Some(unit))
-}
+use crate::plan::{Call, Expr, Item, Op, SubqueryKind, Syntax};
+use crate::source::Diagnostic;
 
 impl Binder<'_> {
     pub(super) fn function(&mut self, function: &ast::Function) -> Result<Expr> {
@@ -105,61 +95,6 @@ impl Binder<'_> {
         scope.aggregates.push(Item::new(column.clone(), call));
         Ok(Expr::from(&column))
     }
-
-    fn window(&mut self, function: Expr, window: &ast::WindowType, span: crate::source::Span) -> Result<Expr> {
-        let mut spec = match window {
-            ast::WindowType::WindowSpec(spec) => spec.clone(),
-            ast::WindowType::NamedWindow(name) => based_on(name),
-        };
-        let source = Arc::clone(&self.source);
-        let mut exclusion = source.tokens.frame_exclusion(span.range().start);
-        for _ in 0..=self.scope().named_windows.len() {
-            let Some(name) = spec.window_name.take() else { break };
-            let is_named =
-                |definition: &&ast::NamedWindowDefinition| definition.0.value.eq_ignore_ascii_case(&name.value);
-            let Some(ast::NamedWindowDefinition(defined, base)) =
-                self.scope().named_windows.iter().find(is_named).cloned()
-            else {
-                return Err(Diagnostic::error(self.touch(name.span), format!("no window named `{name}` is defined")));
-            };
-            let base = match base {
-                ast::NamedWindowExpr::WindowSpec(base) => base,
-                ast::NamedWindowExpr::NamedWindow(other) => based_on(&other),
-            };
-            if spec.window_frame.is_none() {
-                exclusion = offsets(defined.span).and_then(|place| source.tokens.frame_exclusion(place.start));
-            }
-            spec = ast::WindowSpec {
-                window_name: base.window_name,
-                partition_by: [base.partition_by, spec.partition_by].concat(),
-                order_by: [base.order_by, spec.order_by].concat(),
-                window_frame: spec.window_frame.or(base.window_frame),
-            };
-        }
-        let partition = self.exprs(&spec.partition_by)?;
-        let order = spec
-            .order_by
-            .iter()
-            .map(|key| Ok(sort_key(self.expr(&key.expr)?, &key.options)))
-            .collect::<Result<Vec<_>>>()?;
-        let exclusion = exclusion.map(|words| format!(" {words}")).unwrap_or_default();
-        let frame = spec.window_frame.map(|written| frame(&written, &exclusion));
-        let windows = &mut self.scope().windows;
-        let is_same = |call: &&WindowCall| {
-            call.function == function && call.partition == partition && call.order == order && call.frame == frame
-        };
-        if let Some(same) = windows.iter().find(is_same) {
-            return Ok(Expr::from(&same.column));
-        }
-        let namesakes = windows.iter().filter(|call| call.function.text() == function.text()).count();
-        let name = format!(
-            "{function} OVER (...){}",
-            if namesakes > 0 { format!("#{}", namesakes + 1) } else { String::new() }
-        );
-        let column = Column::new(Name::new(&name), None, function.ty(), ColumnKind::Computed);
-        windows.push(WindowCall { column: column.clone(), function, partition, order, frame, span: Some(span) });
-        Ok(Expr::from(&column))
-    }
 }
 
 /// What the call means, given its lower-case name.
@@ -181,29 +116,6 @@ fn resolve(call: &ast::Function, name: &str) -> Function {
         return Function::aggregate(OnEmpty::Unknown).returning(function.returns());
     }
     function
-}
-
-fn frame(written: &ast::WindowFrame, exclusion: &str) -> Frame {
-    use ast::WindowFrameBound::{Following, Preceding};
-    let text = match &written.end_bound {
-        Some(end) => format!("{} BETWEEN {} AND {end}{exclusion}", written.units, written.start_bound),
-        None => format!("{} {}{exclusion}", written.units, written.start_bound),
-    };
-    let is_whole_partition = written.start_bound == Preceding(None) && written.end_bound == Some(Following(None));
-    Frame { text: text.into(), splits_ties: written.units == ast::WindowFrameUnits::Rows && !is_whole_partition }
-}
-
-pub fn sort_key(expr: Expr, options: &ast::OrderByOptions) -> SortKey {
-    SortKey { expr, descending: options.sort == Some(ast::OrderBySort::Desc), nulls_first: options.nulls_first }
-}
-
-fn based_on(name: &ast::Ident) -> ast::WindowSpec {
-    ast::WindowSpec {
-        window_name: Some(name.clone()),
-        partition_by: Vec::new(),
-        order_by: Vec::new(),
-        window_frame: None,
-    }
 }
 
 /// Keeps the name in `f(name => value)` from being read as a column.

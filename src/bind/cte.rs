@@ -6,78 +6,15 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use sqlparser::ast::{self, SetExpr, Visit};
 
-use super::{Binder, Bound, Result};
+use super::binder::{Binder, Result};
+use super::bound::Bound;
+use super::definitions::Definition;
 use crate::catalog::{Name, View};
 use crate::plan::*;
-use crate::source::{Dialect, Span};
+use crate::source::Span;
 
 /// A CTE is shared when its copies would together have more operators than this.
 const LARGEST_INLINING: usize = 600;
-
-struct Definition {
-    name: Name,
-    kind: &'static str,
-    bound: Bound,
-    column_names: Vec<Name>,
-    shared: Option<Cte>,
-    span: Span,
-    reads: usize,
-}
-
-#[derive(Default)]
-pub struct Ctes {
-    /// The innermost is last.
-    in_scope: Vec<Definition>,
-    views: Vec<(Arc<View>, Definition)>,
-    views_being_bound: Vec<Arc<View>>,
-}
-
-impl Ctes {
-    pub fn mark(&self) -> usize {
-        self.in_scope.len()
-    }
-
-    /// Ends the scope of the CTEs defined since `mark`, and stacks those that are shared on `bound`.
-    pub(super) fn close(&mut self, mark: usize, bound: Bound) -> Bound {
-        self.in_scope.drain(mark..).rev().fold(bound, |body, definition| definition.stacked_on(body))
-    }
-
-    pub(super) fn share_views(&mut self, bound: Bound) -> Bound {
-        self.views.drain(..).rev().fold(bound, |body, (_, definition)| definition.stacked_on(body))
-    }
-
-    pub(super) fn read(&mut self, name: &Name, alias: &Name, names: &[Name], span: Span) -> Option<Bound> {
-        Some(self.in_scope.iter_mut().rfind(|definition| definition.name == *name)?.read(alias, names, span))
-    }
-}
-
-impl Definition {
-    fn read(&mut self, alias: &Name, names: &[Name], span: Span) -> Bound {
-        self.reads += 1;
-        let names: Vec<Name> = names.iter().chain(self.column_names.iter().skip(names.len())).cloned().collect();
-        if let Some(cte) = &self.shared {
-            let column = |(at, old): (usize, &Column)| match names.get(at) {
-                Some(name) => Column::new(name.clone(), Some(alias.clone()), old.ty, ColumnKind::Named),
-                None => old.requalified(Some(alias.clone())),
-            };
-            let columns: Vec<Column> = self.bound.columns.iter().enumerate().map(column).collect();
-            let reference = CteRef { cte: cte.clone(), alias: alias.clone(), columns: columns.clone() };
-            return Bound { plan: Plan::new(Operator::CteRef(reference), Vec::new(), Some(span)), columns };
-        }
-        let mut copy = self.bound.clone();
-        if self.reads > 1 {
-            let (plan, renaming) = copy.plan.duplicate();
-            copy = Bound { plan, columns: copy.columns.iter().map(|column| renaming.column(column)).collect() };
-        }
-        copy.behind(Boundary { alias: alias.clone(), definition: Some((self.kind, self.name.clone())) }, &names)
-    }
-
-    fn stacked_on(self, body: Bound) -> Bound {
-        let Some(cte) = self.shared.filter(|_| self.reads > 0) else { return body };
-        let with = Operator::With(With { cte, columns: self.bound.columns });
-        Bound { plan: Plan::new(with, vec![self.bound.plan, body.plan], Some(self.span)), ..body }
-    }
-}
 
 /// How often each one-part table name occurs.
 fn mentions(query: &impl Visit) -> FxHashMap<String, usize> {
@@ -98,8 +35,7 @@ fn shared(name: &Name, sharing: Sharing) -> Option<Cte> {
 impl Binder<'_> {
     pub(super) fn define_ctes(&mut self, with: &ast::With, query: &ast::Query) -> Result<()> {
         let counts = mentions(query);
-        let may_recurse =
-            with.recursive || matches!(self.source.dialect, Dialect::TSql | Dialect::Sqlite | Dialect::Snowflake);
+        let may_recurse = with.recursive || self.source.dialect.recurses_without_keyword();
         for cte in &with.cte_tables {
             let (name, span) = (Name::from(&cte.alias.name), self.touch(cte.alias.name.span));
             let column_names = cte.alias.columns.iter().map(|column| Name::from(&column.name)).collect();

@@ -1,51 +1,15 @@
 //! Scalar expressions.
 
-use std::ops::ControlFlow;
 use std::rc::Rc;
 
-use sqlparser::ast::{self, BinaryOperator as B, Expr as E, VisitMut, VisitorMut};
+use sqlparser::ast::{self, BinaryOperator as B, Expr as E};
 
-use super::{Binder, Result};
+use super::binder::{Binder, Result};
+use super::tree::as_query;
 use crate::catalog::Name;
-use crate::dialect::{Function, Role, takes_time_unit};
+use crate::dialect::{Function, Role};
 use crate::plan::*;
-use crate::source::{Diagnostic, Dialect};
-
-/// Stands for an operand while a piece of syntax is printed. Decoding admits no NUL, so no query holds one.
-const HOLE: &str = "\0";
-
-/// The operands of a run of one operator, found without recursion: the run may be thousands long.
-pub fn chain<'a>(expr: &'a E, operator: &B) -> Vec<&'a E> {
-    let (mut terms, mut pending) = (Vec::new(), vec![expr]);
-    while let Some(next) = pending.pop() {
-        match without_parentheses(next) {
-            E::BinaryOp { left, op, right } if op == operator => pending.extend([&**right, &**left]),
-            _ => terms.push(next),
-        }
-    }
-    terms
-}
-
-pub fn without_parentheses(mut expr: &E) -> &E {
-    while let E::Nested(inner) = expr {
-        expr = inner;
-    }
-    expr
-}
-
-pub fn field_access(value: Expr, fields: &[Name]) -> Expr {
-    if fields.is_empty() {
-        return value;
-    }
-    let path: String = fields.iter().map(|field| format!(".{field}")).collect();
-    let syntax = Syntax {
-        name: "field".into(),
-        function: Function::STRICT.with_role(Role::Field),
-        pieces: vec![String::new(), path],
-        enclosed: true,
-    };
-    Expr::new(Op::Syntax(Rc::new(syntax)), vec![value])
-}
+use crate::source::Extent;
 
 fn comparison(operator: &B) -> Option<Comparison> {
     Some(match operator {
@@ -59,13 +23,28 @@ fn comparison(operator: &B) -> Option<Comparison> {
     })
 }
 
-fn as_query(expr: &E) -> Option<&ast::Query> {
-    if let E::Subquery(query) = without_parentheses(expr) { Some(query) } else { None }
-}
-
 impl Binder<'_> {
     pub(super) fn expr(&mut self, expr: &E) -> Result<Expr> {
-        self.nested(|binder| binder.any_expr(expr))
+        let extent = self.extent_of_operand(expr);
+        self.expr_at(expr, extent)
+    }
+
+    /// Binds an expression whose place is known, if it is part of a condition.
+    pub(super) fn expr_at(&mut self, expr: &E, extent: Option<Extent>) -> Result<Expr> {
+        let outer = std::mem::replace(&mut self.extent, extent);
+        let bound = self.nested(|binder| binder.any_expr(expr));
+        self.extent = outer;
+        let bound = bound?;
+        if let Some(extent) = extent {
+            self.parts.push((bound.clone(), self.span(extent.range())));
+        }
+        Ok(bound)
+    }
+
+    /// The operands of a run of AND or of OR.
+    fn terms(&mut self, whole: &E, operator: &B) -> Result<Vec<Expr>> {
+        let terms = self.source.extents.terms(whole, self.extent, operator);
+        terms.into_iter().map(|(term, extent)| self.expr_at(term, extent)).collect()
     }
 
     pub(super) fn exprs<'e>(&mut self, exprs: impl IntoIterator<Item = &'e E>) -> Result<Vec<Expr>> {
@@ -230,14 +209,14 @@ impl Binder<'_> {
 
     fn binary(&mut self, whole: &E, left: &E, operator: &B, right: &E) -> Result<Expr> {
         let op = match operator {
-            B::And => return Ok(Expr::and(self.exprs(chain(whole, operator))?)),
-            B::Or => return Ok(Expr::or(self.exprs(chain(whole, operator))?)),
+            B::And => return Ok(Expr::and(self.terms(whole, operator)?)),
+            B::Or => return Ok(Expr::or(self.terms(whole, operator)?)),
             B::Plus => Op::Arithmetic(Arithmetic::Add),
             B::Minus => Op::Arithmetic(Arithmetic::Subtract),
             B::Multiply => Op::Arithmetic(Arithmetic::Multiply),
             B::Divide => Op::Arithmetic(Arithmetic::Divide),
             B::Modulo => Op::Arithmetic(Arithmetic::Remainder),
-            B::StringConcat if self.source.dialect != Dialect::MySql => Op::Concat,
+            B::StringConcat if !self.source.dialect.pipes_mean_or() => Op::Concat,
             B::Spaceship | B::Is => Op::Same { negated: false },
             B::IsNot => Op::Same { negated: true },
             B::Assignment => return self.syntax(whole, ":=", Function::VOLATILE.with_role(Role::Assignment)),
@@ -294,128 +273,4 @@ impl Binder<'_> {
             args,
         ))
     }
-
-    fn in_subquery(&mut self, value: &E, query: &ast::Query, negated: bool) -> Result<Expr> {
-        let test = self.subquery(SubqueryKind::IN, Some(value), query)?;
-        Ok(if negated { test.negation() } else { test })
-    }
-
-    pub(super) fn subquery(&mut self, mut kind: SubqueryKind, value: Option<&E>, query: &ast::Query) -> Result<Expr> {
-        let args = match value.map(without_parentheses) {
-            Some(E::Tuple(values)) => self.exprs(values)?,
-            value => self.exprs(value)?,
-        };
-        self.subquery_count += 1;
-        let number = self.subquery_count;
-        let (mut bound, range) = self.spanning(|binder| binder.query(query))?;
-        let (span, wanted) = (self.span(range), args.len().max(1));
-        if let Some(plan) = equal_structs(&bound, &args).filter(|_| kind == SubqueryKind::IN) {
-            let exists = Subquery { kind: SubqueryKind::Exists, plan, columns: Vec::new(), number, span };
-            return Ok(Expr::new(Op::Subquery(Rc::new(exists)), Vec::new()));
-        }
-        // FOR XML and FOR JSON make one value of all the rows, and AS STRUCT one of all the columns.
-        let packs_columns = query.body.as_select().is_some_and(|select| select.value_table_mode.is_some());
-        if kind == SubqueryKind::Scalar && (query.for_clause.is_some() || packs_columns) {
-            kind = SubqueryKind::Collection;
-        }
-        match kind {
-            SubqueryKind::Exists => bound.columns.clear(),
-            SubqueryKind::Collection => {}
-            // `SELECT *` of an undeclared table has the right number of columns, but we cannot name them.
-            _ if bound.columns.iter().any(|column| column.is_rest()) => {
-                let collection =
-                    Subquery { kind: SubqueryKind::Collection, plan: bound.plan, columns: bound.columns, number, span };
-                let rows = Expr::new(Op::Subquery(Rc::new(collection)), Vec::new());
-                let SubqueryKind::Quantified(comparison, quantifier) = kind else { return Ok(rows) };
-                let keyword =
-                    format!(" {} {} ", comparison.symbol(), if quantifier == Quantifier::Any { "ANY" } else { "ALL" });
-                let syntax = Syntax {
-                    name: "any".into(),
-                    function: Function::UNKNOWN,
-                    pieces: vec![String::new(), keyword, String::new()],
-                    enclosed: false,
-                };
-                let value = if args.len() == 1 { args[0].clone() } else { Expr::new(Op::Row, args) };
-                return Ok(Expr::new(Op::Syntax(Rc::new(syntax)), vec![value, rows]));
-            }
-            _ if bound.columns.len() != wanted => {
-                let message =
-                    format!("the number of columns in this subquery is {}, but must be {wanted}", bound.columns.len());
-                return Err(Diagnostic::error(span, message));
-            }
-            _ => {}
-        }
-        let is_not_in = kind == SubqueryKind::Quantified(Comparison::NotEqual, Quantifier::All);
-        if is_not_in {
-            kind = SubqueryKind::IN;
-        }
-        let subquery = Expr::new(
-            Op::Subquery(Rc::new(Subquery { kind, plan: bound.plan, columns: bound.columns, number, span })),
-            args,
-        );
-        Ok(if is_not_in { subquery.negation() } else { subquery })
-    }
-
-    /// Binds syntax that we do not model, as its text with the operands cut out.
-    pub(super) fn syntax(&mut self, expr: &E, name: &str, function: Function) -> Result<Expr> {
-        let mut cutter = Cutter { depth: 0, queries: 0, operands: Vec::new(), skips_units: takes_time_unit(name) };
-        let mut outline = expr.clone();
-        let _ = VisitMut::visit(&mut outline, &mut cutter);
-        // Operands are numbered, because a few forms print them in another order than they are visited.
-        let (mut pieces, mut args) = (Vec::new(), Vec::new());
-        for (position, part) in outline.to_string().split(HOLE).enumerate() {
-            match part.parse::<usize>().ok().filter(|_| position % 2 == 1).and_then(|at| cutter.operands.get(at)) {
-                Some(E::Subquery(query)) if name == "any" => {
-                    args.push(self.subquery(SubqueryKind::Collection, None, query)?)
-                }
-                Some(operand) => args.push(self.expr(operand)?),
-                None => pieces.push(part.to_owned()),
-            }
-        }
-        if pieces.len() != args.len() + 1 {
-            return self.error("this expression is not supported");
-        }
-        let enclosed = !pieces[0].is_empty() && pieces[args.len()].ends_with([')', ']']) || name == "lambda";
-        Ok(Expr::new(Op::Syntax(Rc::new(Syntax { name: name.to_owned(), function, pieces, enclosed })), args))
-    }
-}
-
-/// Replaces the direct operands of an expression with numbered holes.
-struct Cutter {
-    depth: usize,
-    queries: usize,
-    operands: Vec<E>,
-    skips_units: bool,
-}
-
-impl VisitorMut for Cutter {
-    type Break = ();
-
-    fn pre_visit_query(&mut self, _: &mut ast::Query) -> ControlFlow<()> {
-        self.queries += 1;
-        ControlFlow::Continue(())
-    }
-
-    fn pre_visit_expr(&mut self, expr: &mut E) -> ControlFlow<()> {
-        if self.depth == 1 && self.queries == 0 && !(self.skips_units && super::call::is_time_unit(expr)) {
-            let hole = E::Identifier(ast::Ident::new(format!("{HOLE}{}{HOLE}", self.operands.len())));
-            self.operands.push(std::mem::replace(expr, hole));
-        }
-        self.depth += 1;
-        ControlFlow::Continue(())
-    }
-
-    fn post_visit_expr(&mut self, _: &mut E) -> ControlFlow<()> {
-        self.depth -= 1;
-        ControlFlow::Continue(())
-    }
-}
-
-/// `(a, b) IN (SELECT (x, y) ...)` compares two structs, in which NULL equals NULL. These are the rows that match.
-fn equal_structs(bound: &super::Bound, ours: &[Expr]) -> Option<Plan> {
-    let ([_], Operator::Project(project)) = (bound.columns.as_slice(), bound.plan.operator()) else { return None };
-    let theirs = &project.items.first()?.expr;
-    let same = |(ours, theirs): (&Expr, &Expr)| Conjunct::made(ours.clone().same_as(theirs.clone()));
-    (*theirs.op() == Op::Row && theirs.args().len() == ours.len())
-        .then(|| bound.plan.input().filtered(ours.iter().zip(theirs.args()).map(same).collect()))
 }

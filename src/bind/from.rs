@@ -1,43 +1,26 @@
 //! The things that FROM can name: tables, derived tables, table functions, and what we do not model.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use sqlparser::ast::{self, TableFactor as T};
 
+use super::binder::{Binder, Result};
+use super::bound::{Bound, Source};
 use super::scope::{Field, Scope};
-use super::{Binder, Bound, Result};
+use super::tree::{call, call_on};
 use crate::catalog::{Name, Relation, Table, Type};
-use crate::dialect::Function;
 use crate::plan::*;
 use crate::source::{Span, closest};
 
-/// Part of a FROM clause, and the names that it brings into scope.
-#[derive(Clone)]
-pub struct Source {
-    pub plan: Plan,
-    pub fields: Vec<Field>,
-}
-
-impl Source {
-    fn of(name: &Name, bound: Bound) -> Self {
-        Self { fields: Field::of(Some(name), &bound.columns), plan: bound.plan }
-    }
-
-    pub fn columns(&self) -> Vec<Column> {
-        self.fields.iter().filter_map(|field| field.expr.as_column().cloned()).collect()
-    }
-}
-
 /// The name that the query uses for a table, the one we show, and any new names for its columns.
-struct Alias {
-    written: Name,
-    shown: Name,
-    columns: Vec<Name>,
+pub struct Alias {
+    pub written: Name,
+    pub shown: Name,
+    pub columns: Vec<Name>,
 }
 
 impl Binder<'_> {
-    fn alias(&mut self, alias: Option<&ast::TableAlias>, default: &Name) -> Alias {
+    pub(super) fn alias(&mut self, alias: Option<&ast::TableAlias>, default: &Name) -> Alias {
         alias.inspect(|alias| drop(self.touch(alias.name.span)));
         let written = alias.map_or_else(|| default.clone(), |alias| Name::from(&alias.name));
         let columns = alias.iter().flat_map(|alias| &alias.columns).map(|column| Name::from(&column.name)).collect();
@@ -108,7 +91,7 @@ impl Binder<'_> {
         if path.len() == 2
             && path[0] != path[1]
             && self.catalog.find(&path).is_none()
-            && self.unnests_paths()
+            && self.source.dialect.unnests_paths()
             && left.iter().any(|field| field.table.as_ref() == path.first())
         {
             return self.table_function(&call_on("unnest", &[ast::Expr::CompoundIdentifier(idents)]), alias, left);
@@ -128,73 +111,6 @@ impl Binder<'_> {
             }
         };
         Ok(Source::of(&alias.written, bound))
-    }
-
-    fn unnests_paths(&self) -> bool {
-        matches!(self.source.dialect, crate::source::Dialect::BigQuery | crate::source::Dialect::Redshift)
-    }
-
-    pub(super) fn lateral_view(&mut self, view: &ast::LateralView, left: &[Field]) -> Result<Source> {
-        let name = view
-            .lateral_view_name
-            .0
-            .last()
-            .and_then(|part| part.as_ident().cloned())
-            .unwrap_or_else(|| "lateral_view".into());
-        let columns = view
-            .lateral_col_alias
-            .iter()
-            .map(|name| ast::TableAliasColumnDef { name: name.clone(), data_type: None })
-            .collect();
-        self.table_function(
-            &view.lateral_view,
-            Some(&ast::TableAlias { explicit: true, name, columns, at: None }),
-            left,
-        )
-    }
-
-    fn table_function(&mut self, call: &ast::Expr, alias: Option<&ast::TableAlias>, left: &[Field]) -> Result<Source> {
-        let ((call, range), _) =
-            self.in_scope(Scope::over(left.to_vec()), |binder| binder.spanning(|binder| binder.expr(call)))?;
-        let function = call.op().function_name().unwrap_or("table_function").to_owned();
-        // The rows that it multiplies are modelled by the join, so the call itself is repeatable.
-        let call = match call.op() {
-            Op::Call(plain) if plain.function.returns_set() => Expr::new(
-                Op::Call(Rc::new(Call { name: function.clone(), function: Function::UNKNOWN, ..**plain })),
-                call.args().to_vec(),
-            ),
-            _ => call,
-        };
-        let is_anonymous = alias.is_none();
-        let alias = self.alias(alias, &Name::new(&function));
-        let named = |names: Vec<Name>| {
-            names
-                .into_iter()
-                .map(|name| Column::new(name, Some(alias.shown.clone()), Type::Unknown, ColumnKind::Named))
-                .collect()
-        };
-        let columns: Vec<Column> = match function.as_str() {
-            _ if !alias.columns.is_empty() => named(alias.columns.clone()),
-            "unnest" if !is_anonymous => {
-                self.unnested.push(alias.written.clone());
-                named(vec![alias.written.clone()])
-            }
-            "flatten" => named(["seq", "key", "path", "index", "value", "this"].map(Name::new).to_vec()),
-            _ => self.open_columns(&function, &alias.shown),
-        };
-        let form = OpaqueForm::Function(call, alias.columns);
-        let opaque = Opaque {
-            what: function.to_uppercase().into(),
-            form,
-            alias: alias.shown,
-            columns: columns.clone(),
-            reads: Vec::new(),
-            volatile: false,
-        };
-        Ok(Source::of(
-            &alias.written,
-            Bound { plan: Plan::new(Operator::Opaque(opaque), Vec::new(), Some(self.span(range))), columns },
-        ))
     }
 
     /// The columns of something whose result we cannot know: whichever the query mentions.
@@ -301,27 +217,4 @@ fn scan(table: Arc<Table>, path: &[Name], alias: &Alias, span: Span) -> Bound {
     } else {
         bound.behind(Boundary { alias: alias.shown.clone(), definition: None }, &alias.columns)
     }
-}
-
-fn call(name: &ast::ObjectName, args: &[ast::FunctionArg]) -> ast::Expr {
-    ast::Expr::Function(ast::Function {
-        name: name.clone(),
-        uses_odbc_syntax: false,
-        parameters: ast::FunctionArguments::None,
-        args: ast::FunctionArguments::List(ast::FunctionArgumentList {
-            duplicate_treatment: None,
-            args: args.to_vec(),
-            clauses: Vec::new(),
-        }),
-        within_group: Vec::new(),
-        filter: None,
-        null_treatment: None,
-        over: None,
-    })
-}
-
-fn call_on(name: &str, operands: &[ast::Expr]) -> ast::Expr {
-    let args: Vec<_> =
-        operands.iter().map(|operand| ast::FunctionArg::Unnamed(ast::FunctionArgExpr::Expr(operand.clone()))).collect();
-    call(&ast::ObjectName::from(vec![ast::Ident::new(name)]), &args)
 }

@@ -3,8 +3,8 @@
 use sqlparser::ast::{self, Expr as E, GroupByExpr, GroupByWithModifier};
 use sqlparser::keywords::Keyword;
 
-use super::select::Output;
-use super::{Binder, Result};
+use super::binder::{Binder, Result};
+use super::scope::Output;
 use crate::dialect::Role;
 use crate::plan::*;
 use crate::source::Span;

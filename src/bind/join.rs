@@ -3,9 +3,9 @@
 use sqlparser::ast::{self, JoinConstraint, JoinOperator as J};
 use sqlparser::keywords::Keyword;
 
-use super::from::Source;
+use super::binder::{Binder, Result};
+use super::bound::Source;
 use super::scope::{Field, Scope};
-use super::{Binder, Result};
 use crate::catalog::Name;
 use crate::plan::*;
 use crate::source::{Diagnostic, Span};
@@ -151,6 +151,7 @@ impl Binder<'_> {
                 expr: equality.clone(),
                 span: self.here(),
                 clause: Clause::On,
+                parts: Vec::new(),
             };
             on.push(Conjunct::written(equality, self.record(written)));
             let expr = match kind {

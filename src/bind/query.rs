@@ -5,9 +5,9 @@ use std::rc::Rc;
 use sqlparser::ast::{self, SetExpr, SetQuantifier};
 use sqlparser::keywords::Keyword;
 
-use super::scope::{Field, Scope};
-use super::select::Output;
-use super::{Binder, Bound, Result};
+use super::binder::{Binder, Result};
+use super::bound::Bound;
+use super::scope::{Field, Output, Scope};
 use crate::catalog::{Name, Type};
 use crate::plan::*;
 
@@ -222,72 +222,5 @@ fn pair_by_name(branches: &mut [Bound]) {
             columns: items.iter().map(|item| item.column.clone()).collect(),
             plan: branch.plan.projected(items),
         };
-    }
-}
-
-impl Bound {
-    /// The limit goes right on its ORDER BY, below any projection that only hides the sort keys.
-    pub(super) fn limited(self, limit: Limit, span: crate::source::Span) -> Bound {
-        let over = |input: &Plan| Plan::new(Operator::Limit(limit), vec![input.clone()], Some(span));
-        let hides_keys = matches!(self.plan.operator(), Operator::Project(_))
-            && self.plan.span().is_none()
-            && matches!(self.plan.input().operator(), Operator::Sort(_));
-        let plan = if hides_keys { self.plan.with_input(over(self.plan.input())) } else { over(&self.plan) };
-        Bound { plan, ..self }
-    }
-
-    /// This query as a table: with columns of its own, under an alias, and renamed as far as `names` goes.
-    pub(super) fn behind(self, boundary: Boundary, names: &[Name]) -> Bound {
-        // With an undeclared table's `*` no one knows which column a name is for, so the names read it as a whole.
-        if let Some(rest) = self.columns.iter().find(|column| column.is_rest()).filter(|_| !names.is_empty()) {
-            let columns: Vec<Column> = names
-                .iter()
-                .map(|name| Column::new(name.clone(), Some(boundary.alias.clone()), Type::Unknown, ColumnKind::Named))
-                .collect();
-            let what = format!("renaming of {rest} by position").into();
-            let opaque = Opaque {
-                what,
-                form: OpaqueForm::Unwritable,
-                alias: boundary.alias,
-                columns: columns.clone(),
-                reads: vec![self.columns],
-                volatile: false,
-            };
-            return Bound { plan: self.plan.under(Operator::Opaque(opaque)), columns };
-        }
-        let alias = Some(boundary.alias.clone());
-        let column = |(at, old): (usize, &Column)| match names.get(at) {
-            Some(name) => Column::new(name.clone(), alias.clone(), old.ty, ColumnKind::Named),
-            None => old.requalified(alias.clone()),
-        };
-        let columns: Vec<Column> = self.columns.iter().enumerate().map(column).collect();
-        Bound { plan: relabel(&self.plan, &self.columns, &columns, Rc::new(boundary)), columns }
-    }
-}
-
-/// Renames columns in the operator that defines them, which then carries the boundary's name.
-fn relabel(plan: &Plan, old: &[Column], new: &[Column], boundary: Rc<Boundary>) -> Plan {
-    let renaming = Substitution::renaming(old, new);
-    let mut operator = plan.operator().clone();
-    match &mut operator {
-        Operator::Project(Project { boundary: own, items }) => {
-            *own = Some(boundary);
-            items.iter_mut().for_each(|item| item.column = renaming.column(&item.column));
-            plan.with_operator(operator)
-        }
-        Operator::SetOperation(SetOperation { boundary: own, columns, .. }) => {
-            *own = Some(boundary);
-            columns.iter_mut().for_each(|column| *column = renaming.column(column));
-            plan.with_operator(operator)
-        }
-        Operator::Sort(_) | Operator::Limit(_) | Operator::Aggregate(_) => {
-            let mut operator = operator.map_exprs(|expr| renaming.expr(expr));
-            operator.rename_columns(&mut |column| renaming.column(column));
-            Plan::new(operator, vec![relabel(plan.input(), old, new, boundary)], plan.span().cloned())
-        }
-        _ => {
-            let items = new.iter().zip(old).map(|(new, old)| Item::new(new.clone(), old.into())).collect();
-            plan.under(Operator::Project(Project { items, boundary: Some(boundary) }))
-        }
     }
 }

@@ -4,28 +4,13 @@ use rustc_hash::FxHashSet;
 use sqlparser::ast::{self, Expr as E, SelectItem};
 use sqlparser::keywords::Keyword;
 
-use super::call::sort_key;
+use super::binder::{Binder, Result};
+use super::bound::Bound;
 use super::group::Grouping;
-use super::scope::{AliasUse, Scope};
-use super::{Binder, Bound, Result};
+use super::scope::{AliasUse, Output, Scope};
 use crate::catalog::Name;
 use crate::plan::*;
-use crate::source::{Diagnostic, Dialect, Span};
-
-/// One entry of a select list.
-pub struct Output {
-    pub expr: Expr,
-    pub name: Option<Name>,
-    pub from_star: bool,
-    /// The column that is to hold it, where an ordinary new one would not do.
-    pub column: Option<Column>,
-}
-
-impl Output {
-    pub fn new(expr: Expr, name: Option<Name>) -> Self {
-        Self { expr, name, from_star: false, column: None }
-    }
-}
+use crate::source::{Diagnostic, Span};
 
 /// The clauses, over the columns of FROM and of the scope's aggregates and windows.
 struct Clauses {
@@ -197,7 +182,7 @@ impl Binder<'_> {
                 }
                 // T-SQL writes `total = a + b`.
                 SelectItem::UnnamedExpr(E::BinaryOp { left, op: ast::BinaryOperator::Eq, right })
-                    if self.source.dialect == Dialect::TSql =>
+                    if self.source.dialect.names_outputs_with_equals() =>
                 {
                     match &**left {
                         E::Identifier(alias) => (&**right, std::slice::from_ref(alias)),
@@ -218,7 +203,7 @@ impl Binder<'_> {
                 let name = match expr {
                     E::Identifier(name) => Some(name.into()),
                     E::CompoundIdentifier(parts) => parts.last().map(Name::from),
-                    E::Cast { .. } | E::Nested(_) if self.source.dialect == Dialect::Postgres => {
+                    E::Cast { .. } | E::Nested(_) if self.source.dialect.cast_keeps_column_name() => {
                         bound.columns().first().map(|column| column.name.clone())
                     }
                     _ => None,
@@ -227,60 +212,6 @@ impl Binder<'_> {
             }
         }
         Ok(outputs)
-    }
-
-    pub(super) fn order_by(&mut self, order_by: &ast::OrderBy, outputs: &[Output]) -> Result<Vec<SortKey>> {
-        let all = |options| Ok(outputs.iter().map(|output| sort_key(output.expr.clone(), options)).collect());
-        match &order_by.kind {
-            ast::OrderByKind::All(options) => all(options),
-            ast::OrderByKind::Expressions(keys) => match keys.as_slice() {
-                [ast::OrderByExpr { expr: E::Identifier(word), options, .. }]
-                    if word.quote_style.is_none() && word.value.eq_ignore_ascii_case("all") =>
-                {
-                    all(options)
-                }
-                _ => keys
-                    .iter()
-                    .map(|key| Ok(sort_key(self.output_or_expr(&key.expr, outputs)?, &key.options)))
-                    .collect(),
-            },
-        }
-    }
-
-    /// In ORDER BY, a bare name means the select list's column first.
-    fn output_or_expr(&mut self, expr: &E, outputs: &[Output]) -> Result<Expr> {
-        if let E::Identifier(name) = expr
-            && let Some(output) =
-                outputs.iter().find(|output| output.name.as_ref().is_some_and(|own| own.is(&name.value)))
-        {
-            self.touch(name.span);
-            return Ok(output.expr.clone());
-        }
-        self.ordinal_or_expr(expr, outputs)
-    }
-
-    pub(super) fn ordinal_or_expr(&mut self, expr: &E, outputs: &[Output]) -> Result<Expr> {
-        // A name that two tables have means the one in the select list.
-        let selected =
-            |output: &&Output| matches!((expr, &output.name), (E::Identifier(name), Some(own)) if own.is(&name.value));
-        let bound = self
-            .expr(expr)
-            .or_else(|problem| outputs.iter().find(selected).map(|output| output.expr.clone()).ok_or(problem))?;
-        let (E::Value(_), Ok(position)) = (expr, bound.text().parse::<usize>()) else { return Ok(bound) };
-        let is_rest =
-            |output: &&Output| output.column.as_ref().or(output.expr.as_column()).is_some_and(Column::is_rest);
-        let first_open = outputs
-            .iter()
-            .position(|output| output.from_star)
-            .filter(|_| outputs.iter().any(|output| is_rest(&output)));
-        if first_open.is_some_and(|first| position > first) {
-            let rests = outputs.iter().filter(is_rest).map(|output| output.expr.clone()).collect();
-            return Ok(Expr::new(Op::Unowned(Name::new(&format!("#{position}"))), rests));
-        }
-        match outputs.get(position.wrapping_sub(1)) {
-            Some(output) => Ok(output.expr.clone()),
-            None => self.error(format!("there is no column {position}: the select list has {}", outputs.len())),
-        }
     }
 }
 

@@ -2,10 +2,9 @@
 
 use sqlparser::ast::{self, SelectItemQualifiedWildcardKind as Qualifier, WildcardAdditionalOptions as Modifiers};
 
-use super::expr::field_access;
-use super::scope::Field;
-use super::select::Output;
-use super::{Binder, Result};
+use super::binder::{Binder, Result};
+use super::scope::{Field, Output};
+use super::syntax::field_access;
 use crate::catalog::Name;
 use crate::source::Diagnostic;
 

@@ -1,8 +1,12 @@
 //! What SQL means in each dialect that we read.
 
 mod functions;
+mod lexical;
+mod names;
+mod operators;
 
 pub use functions::{Function, Nulls, OnEmpty, Returns, Role, takes_time_unit};
+pub use lexical::HashComment;
 
 use sqlparser::dialect as grammar;
 

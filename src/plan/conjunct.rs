@@ -28,6 +28,16 @@ pub struct Written {
     pub clause: Clause,
     /// The source text on one line.
     pub text: String,
+    /// The expressions in it that stand in the text, operands first.
+    pub parts: Vec<(Expr, Span)>,
+}
+
+impl Written {
+    /// Where a part of `expr` stands, without the parentheses around it.
+    #[cfg_attr(not(test), allow(dead_code))]
+    pub fn span_of(&self, part: &Expr) -> Option<&Span> {
+        self.parts.iter().find(|(own, _)| own == part).map(|(_, span)| span)
+    }
 }
 
 /// In order of precedence: of two equal conjuncts, the one with the earlier origin is kept.

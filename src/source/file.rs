@@ -22,16 +22,35 @@ pub struct SourceFile {
     line_starts: Vec<usize>,
     /// For expanded text: from each offset on, the line of the user's file that produced it.
     written_lines: Vec<(usize, u32)>,
+    /// For expanded text: the user's file.
+    template: Option<Box<SourceFile>>,
 }
 
 impl SourceFile {
     pub fn new(name: &str, text: String, role: Role) -> Self {
         let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Self { name: name.to_owned(), text, role, line_starts, written_lines: Vec::new() }
+        Self { name: name.to_owned(), text, role, line_starts, written_lines: Vec::new(), template: None }
     }
 
     pub(super) fn expanded(&self, text: String, written_lines: Vec<(usize, u32)>) -> Self {
-        Self { written_lines, ..Self::new(&self.name, text, self.role) }
+        let template = Some(Box::new(Self::new(&self.name, self.text.clone(), self.role)));
+        Self { written_lines, template, ..Self::new(&self.name, text, self.role) }
+    }
+
+    /// Where `offset` stands in the template, if all the text on one side of it in its line was written there.
+    fn offset_in(&self, template: &SourceFile, offset: usize) -> Option<usize> {
+        let line = self.line_around(offset);
+        let written = template.line_around(*template.line_starts.get(self.line_at(offset).checked_sub(1)? as usize)?);
+        let written_text = &template.text[written.clone()];
+        let before = &self.text[line.start..offset];
+        let after = &self.text[offset..line.end];
+        if !before.is_empty() && written_text.starts_with(before) {
+            Some(written.start + before.len())
+        } else if written_text.ends_with(after) {
+            Some(written.end - after.len())
+        } else {
+            before.is_empty().then_some(written.start)
+        }
     }
 
     /// The line of the user's file, from 1.
@@ -68,6 +87,16 @@ pub struct Span {
 impl Span {
     pub fn range(&self) -> Range<usize> {
         self.start as usize..self.end as usize
+    }
+
+    /// Its bytes in the decoded text of the user's file. `None` if a template wrote any of it, or repeats it.
+    #[cfg_attr(not(test), allow(dead_code))]
+    pub fn written_range(&self) -> Option<Range<usize>> {
+        let Some(template) = &self.file.template else { return Some(self.range()) };
+        let start = self.file.offset_in(template, self.range().start)?;
+        let range = start..start + self.range().len();
+        let is_repeated = self.file.text.matches(self.text()).count() > template.text.matches(self.text()).count();
+        (template.text.get(range.clone()) == Some(self.text()) && !is_repeated).then_some(range)
     }
 
     pub fn text(&self) -> &str {

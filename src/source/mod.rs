@@ -3,15 +3,21 @@
 mod decode;
 mod detect;
 mod diagnostic;
+mod divide;
+mod extents;
 mod file;
+mod outline;
 mod parse;
 mod split;
 mod template;
+#[cfg(test)]
+mod tests;
 mod tokens;
 
 pub use crate::dialect::Dialect;
 pub use decode::decode;
 pub use diagnostic::{Diagnostic, Severity, closest};
+pub use extents::{Extent, first_offset};
 pub use file::{Role, SourceFile, Span};
 pub use parse::{ParsedQuery, Statement, Target, parse_insert};
 pub use tokens::{Tokens, offsets};

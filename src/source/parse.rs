@@ -8,10 +8,15 @@ use sqlparser::keywords::Keyword;
 use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::{Token, TokenWithSpan};
 
+use super::divide::{declared_names, divide};
+use super::extents::Extents;
 use super::split::{Chunk, Flaw, split};
-use super::tokens::{Tokens, declared_names, divide, is_space, keyword, nesting, range_of, tokenize};
+use super::tokens::{Tokens, is_space, keyword, nesting, range_of, tokenize};
 use super::{Choice, Diagnostic, Dialect, SourceFile, Span, closest};
 
+mod delegate;
+mod grammar;
+mod recorder;
 mod repair;
 mod syntax_error;
 mod vendor;
@@ -59,6 +64,7 @@ pub enum Statement {
 pub struct ParsedQuery {
     pub ast: Box<ast::Query>,
     pub tokens: Tokens,
+    pub extents: Extents,
     pub dialect: Dialect,
     /// The variables and routine parameters that the file has declared so far.
     pub variables: Vec<String>,
@@ -189,12 +195,13 @@ impl<'a> ScriptParser<'a> {
         self.check_size(&tokens)?;
         self.settle_double_quotes(&mut tokens);
         repair::normalize(&mut tokens, is_embedded);
-        let ast = self.parse(&mut tokens).or_else(|problem| match vendor::respell(&mut tokens) {
+        let (ast, extents) = self.parse(&mut tokens).or_else(|problem| match vendor::respell(&mut tokens) {
             true => self.parse(&mut tokens).map_err(|again| furthest(problem, again)),
             false => Err(problem),
         })?;
         Ok(ParsedQuery {
             ast,
+            extents,
             tokens: Tokens::new(self.file, tokens),
             dialect: self.dialect,
             variables: self.variables.clone(),
@@ -202,12 +209,13 @@ impl<'a> ScriptParser<'a> {
     }
 
     /// Tries each grammar in turn. The one that gets furthest gives the error.
-    fn parse(&self, tokens: &mut Vec<TokenWithSpan>) -> Result<Box<ast::Query>, Diagnostic> {
+    fn parse(&self, tokens: &mut Vec<TokenWithSpan>) -> Result<(Box<ast::Query>, Extents), Diagnostic> {
         let others = FALLBACKS.into_iter().filter(|&other| other != self.dialect);
         let grammars = std::iter::once(self.dialect).chain(others).map(Dialect::grammar);
         let (mut problems, mut misreading) = (Vec::new(), None);
         for grammar in grammars.chain([&HiveDialect {} as _]) {
-            let parser = Parser::new(grammar).with_recursion_limit(5 * MAX_NESTING as usize);
+            let grammar = grammar::Grammar::new(grammar);
+            let parser = Parser::new(&grammar).with_recursion_limit(5 * MAX_NESTING as usize);
             let mut parser = parser.with_tokens_with_locations(std::mem::take(tokens));
             let parsed = parser.parse_query().and_then(|ast| match parser.peek_token_ref().token {
                 Token::EOF => Ok(ast),
@@ -215,7 +223,7 @@ impl<'a> ScriptParser<'a> {
             });
             *tokens = parser.into_tokens();
             match parsed.map(|ast| (repair::misreading(&ast), ast)) {
-                Ok((None, ast)) => return Ok(ast),
+                Ok((None, ast)) => return Ok((ast, grammar.into_extents())),
                 Ok((Some((range, message)), _)) => misreading = Some(Diagnostic::error(self.file.span(range), message)),
                 Err(error @ ParserError::RecursionLimitExceeded) => {
                     return Err(syntax_error::describe(self.file, &error, tokens));
@@ -255,8 +263,7 @@ impl<'a> ScriptParser<'a> {
             return;
         };
         let only_values = quoted.iter().all(|&(_, in_value_position)| in_value_position);
-        let guess_strings =
-            only_values && !self.dialect_was_named && matches!(self.dialect, Dialect::Generic | Dialect::Sqlite);
+        let guess_strings = only_values && !self.dialect_was_named && self.dialect.unknown_quoted_name_is_string();
         let are_strings = self.dialect.has_c_strings() || guess_strings;
         if !self.dialect_was_named && (are_strings || quoted.iter().any(|&(_, in_value_position)| in_value_position)) {
             let reading = if are_strings { "a string" } else { "a column name" };

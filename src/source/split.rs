@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::Dialect;
+use crate::dialect::{Dialect, HashComment};
 
 /// The text between two separators.
 pub struct Chunk {
@@ -149,9 +149,9 @@ impl<'a> Scanner<'a> {
             '\\' => self.end_chunk(self.line().len()),
             '-' if rest.starts_with("--") => self.blank(self.line().len()),
             '#' if self.starts_hash_comment() => self.blank(self.line().len()),
-            '/' if rest.starts_with("//") && self.dialect == Dialect::Snowflake => self.blank(self.line().len()),
+            '/' if rest.starts_with("//") && self.dialect.has_slash_comments() => self.blank(self.line().len()),
             '/' if rest.starts_with("/*") => self.block_comment(),
-            '\'' | '"' if self.dialect == Dialect::BigQuery && rest.as_bytes().starts_with(&[next as u8; 3]) => {
+            '\'' | '"' if self.dialect.has_triple_quotes() && rest.as_bytes().starts_with(&[next as u8; 3]) => {
                 self.quoted(3, &rest[..3], "string");
             }
             '\'' => self.quoted(1, "'", "string"),
@@ -178,10 +178,10 @@ impl<'a> Scanner<'a> {
         let after = self.rest()[1..].chars().next().unwrap_or(' ');
         let first_on_line =
             || self.text[..self.at].trim_end_matches([' ', '\t']).chars().last().is_none_or(|c| c == '\n');
-        match self.dialect {
-            Dialect::TSql => after.is_whitespace() && first_on_line(),
-            Dialect::Postgres | Dialect::Redshift => after != '>' && first_on_line(),
-            _ => after != '>',
+        match self.dialect.hash_comment() {
+            HashComment::FirstOnLineBeforeSpace => after.is_whitespace() && first_on_line(),
+            HashComment::FirstOnLine => after != '>' && first_on_line(),
+            HashComment::Anywhere => after != '>',
         }
     }
 

@@ -1,0 +1,73 @@
+//! The CTEs and views that have been bound, and what each mention of one gets.
+
+use std::sync::Arc;
+
+use super::bound::Bound;
+use crate::catalog::{Name, View};
+use crate::plan::*;
+use crate::source::Span;
+
+pub struct Definition {
+    pub name: Name,
+    pub kind: &'static str,
+    pub bound: Bound,
+    pub column_names: Vec<Name>,
+    pub shared: Option<Cte>,
+    pub span: Span,
+    pub reads: usize,
+}
+
+#[derive(Default)]
+pub struct Ctes {
+    /// The innermost is last.
+    pub in_scope: Vec<Definition>,
+    pub views: Vec<(Arc<View>, Definition)>,
+    pub views_being_bound: Vec<Arc<View>>,
+}
+
+impl Ctes {
+    pub fn mark(&self) -> usize {
+        self.in_scope.len()
+    }
+
+    /// Ends the scope of the CTEs defined since `mark`, and stacks those that are shared on `bound`.
+    pub fn close(&mut self, mark: usize, bound: Bound) -> Bound {
+        self.in_scope.drain(mark..).rev().fold(bound, |body, definition| definition.stacked_on(body))
+    }
+
+    pub fn share_views(&mut self, bound: Bound) -> Bound {
+        self.views.drain(..).rev().fold(bound, |body, (_, definition)| definition.stacked_on(body))
+    }
+
+    pub fn read(&mut self, name: &Name, alias: &Name, names: &[Name], span: Span) -> Option<Bound> {
+        Some(self.in_scope.iter_mut().rfind(|definition| definition.name == *name)?.read(alias, names, span))
+    }
+}
+
+impl Definition {
+    pub fn read(&mut self, alias: &Name, names: &[Name], span: Span) -> Bound {
+        self.reads += 1;
+        let names: Vec<Name> = names.iter().chain(self.column_names.iter().skip(names.len())).cloned().collect();
+        if let Some(cte) = &self.shared {
+            let column = |(at, old): (usize, &Column)| match names.get(at) {
+                Some(name) => Column::new(name.clone(), Some(alias.clone()), old.ty, ColumnKind::Named),
+                None => old.requalified(Some(alias.clone())),
+            };
+            let columns: Vec<Column> = self.bound.columns.iter().enumerate().map(column).collect();
+            let reference = CteRef { cte: cte.clone(), alias: alias.clone(), columns: columns.clone() };
+            return Bound { plan: Plan::new(Operator::CteRef(reference), Vec::new(), Some(span)), columns };
+        }
+        let mut copy = self.bound.clone();
+        if self.reads > 1 {
+            let (plan, renaming) = copy.plan.duplicate();
+            copy = Bound { plan, columns: copy.columns.iter().map(|column| renaming.column(column)).collect() };
+        }
+        copy.behind(Boundary { alias: alias.clone(), definition: Some((self.kind, self.name.clone())) }, &names)
+    }
+
+    fn stacked_on(self, body: Bound) -> Bound {
+        let Some(cte) = self.shared.filter(|_| self.reads > 0) else { return body };
+        let with = Operator::With(With { cte, columns: self.bound.columns });
+        Bound { plan: Plan::new(with, vec![self.bound.plan, body.plan], Some(self.span)), ..body }
+    }
+}

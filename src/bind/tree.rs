@@ -1,0 +1,52 @@
+//! Small questions about the parser's syntax tree, and pieces of one.
+
+use sqlparser::ast::{self, Expr as E};
+
+use crate::plan::{Expr, SortKey};
+
+pub fn without_parentheses(mut expr: &E) -> &E {
+    while let E::Nested(inner) = expr {
+        expr = inner;
+    }
+    expr
+}
+
+pub fn as_query(expr: &E) -> Option<&ast::Query> {
+    if let E::Subquery(query) = without_parentheses(expr) { Some(query) } else { None }
+}
+
+pub fn is_time_unit(expr: &E) -> bool {
+    const UNITS: &str = "year yy yyyy isoyear quarter qq q month mm m week wk ww isoweek iso_week weekday dw dow day \
+        dd d dayofyear dy doy hour hh minute mi n second ss s millisecond ms microsecond epoch";
+    let E::Identifier(name) = expr else { return false };
+    let word = name.value.to_lowercase();
+    name.quote_style.is_none()
+        && UNITS.split_whitespace().any(|unit| word == unit || word.strip_suffix('s') == Some(unit))
+}
+
+pub fn sort_key(expr: Expr, options: &ast::OrderByOptions) -> SortKey {
+    SortKey { expr, descending: options.sort == Some(ast::OrderBySort::Desc), nulls_first: options.nulls_first }
+}
+
+pub fn call(name: &ast::ObjectName, args: &[ast::FunctionArg]) -> ast::Expr {
+    ast::Expr::Function(ast::Function {
+        name: name.clone(),
+        uses_odbc_syntax: false,
+        parameters: ast::FunctionArguments::None,
+        args: ast::FunctionArguments::List(ast::FunctionArgumentList {
+            duplicate_treatment: None,
+            args: args.to_vec(),
+            clauses: Vec::new(),
+        }),
+        within_group: Vec::new(),
+        filter: None,
+        null_treatment: None,
+        over: None,
+    })
+}
+
+pub fn call_on(name: &str, operands: &[ast::Expr]) -> ast::Expr {
+    let args: Vec<_> =
+        operands.iter().map(|operand| ast::FunctionArg::Unnamed(ast::FunctionArgExpr::Expr(operand.clone()))).collect();
+    call(&ast::ObjectName::from(vec![ast::Ident::new(name)]), &args)
+}
