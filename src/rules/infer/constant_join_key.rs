@@ -13,30 +13,42 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    let (node, join) = (site.node, site.node.as_join().filter(|join| join.kind == JoinKind::Inner)?);
-    let constant = |side: Side, key: &Expr| {
-        let facts = node.side(side).facts_about(key).into_iter().filter(|fact| !fact.unless_null);
-        facts.into_iter().find_map(|fact| {
-            let (first, second) = fact.conjunct.expr.as_equality()?;
-            [(first, second), (second, first)]
-                .into_iter()
-                .find(|(own, value)| *own == key && value.as_literal().is_some())
-                .map(|(_, value)| value.clone())
-        })
-    };
-    let (equality, value) = join.on.iter().find_map(|conjunct| {
-        let [left, right] = node.key_pair(&conjunct.expr)?;
-        let value = constant(Side::Left, left)
-            .filter(|value| [left, right].iter().all(|key| key.ty().compares_directly_with(value.ty())))?;
-        (constant(Side::Right, right)? == value).then_some((conjunct, value))
-    })?;
+    let node = site.node;
+    let join = node.as_join()?;
+    if join.kind != JoinKind::Inner {
+        return None;
+    }
+    let (equality, value) = join.on.iter().find_map(|conjunct| Some((conjunct, shared_constant(node, conjunct)?)))?;
+
     let plan = node.with_operator(Operator::Join(Join { on: without(&join.on, equality), ..join.clone() }));
+
     let why = format!(
         "Both sides of {equality} are already fixed to {value}, so it holds for every pair and the join need not \
          test it."
     );
-    Some(
-        Firing::new(plan, vec![equality.clone()], format!("dropped from {}", node.mention()), why)
-            .fate(Fate::Removed(Removal::BothSidesAre(value.clone()))),
-    )
+    let firing = Firing::new(plan, vec![equality.clone()], format!("dropped from {}", node.mention()), why);
+    Some(firing.fate(Fate::Removed(Removal::BothSidesAre(value))))
+}
+
+/// The literal to which the join's inputs fix both keys of `equality`.
+fn shared_constant(join: &Plan, equality: &Conjunct) -> Option<Expr> {
+    let [left, right] = join.key_pair(&equality.expr)?;
+    let value = fixed_value(join.side(Side::Left), left)?;
+    if !left.ty().compares_directly_with(value.ty()) || !right.ty().compares_directly_with(value.ty()) {
+        return None;
+    }
+    if fixed_value(join.side(Side::Right), right)? == value { Some(value) } else { None }
+}
+
+/// The literal that `key` equals in every row of `input`.
+fn fixed_value(input: &Plan, key: &Expr) -> Option<Expr> {
+    for fact in input.facts_about(key).iter().filter(|fact| !fact.unless_null) {
+        let Some((first, second)) = fact.conjunct.expr.as_equality() else { continue };
+        for (tested, value) in [(first, second), (second, first)] {
+            if tested == key && value.as_literal().is_some() {
+                return Some(value.clone());
+            }
+        }
+    }
+    None
 }

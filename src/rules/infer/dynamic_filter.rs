@@ -14,52 +14,79 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    let (node, join) = (site.node, site.node.as_join()?);
+    let node = site.node;
+    let join = node.as_join()?;
     if join.kind.preserves(Side::Left) || node.is_dependent() {
         return None;
     }
-    join.on.iter().find_map(|conjunct| {
-        let is_ordering = matches!(conjunct.expr.op(), Op::Compare(comparison) if *comparison != Comparison::NotEqual);
-        let [first, second] = conjunct.expr.args() else { return None };
-        let [probe, build] =
-            node.key_pair(&first.clone().equals(second.clone())).filter(|_| is_ordering)?.map(Expr::clone);
-        let (left, table) = attach(node.input(), probe.as_column()?, &build)?;
-        let why = format!(
-            "The join first reads {}, its build side. The values of {build} found there are then sent to the scan of \
-             {table}, which skips rows whose {probe} cannot match.",
-            node.side(Side::Right).tables(),
-        );
-        Some(Firing::new(
-            node.with_side(Side::Left, left),
-            vec![conjunct.clone()],
-            format!("filters the scan of {table} at run time"),
-            why,
-        ))
-    })
+    join.on.iter().find_map(|conjunct| filter_by(node, conjunct))
+}
+
+fn filter_by(node: &Plan, conjunct: &Conjunct) -> Option<Firing> {
+    let [probe, build] = compared_keys(node, &conjunct.expr)?;
+
+    let Attached { plan: left, table } = attach(node.input(), probe.as_column()?, &build)?;
+    let plan = node.with_side(Side::Left, left);
+
+    let why = format!(
+        "The join first reads {}, its build side. The values of {build} found there are then sent to the scan of \
+         {table}, which skips rows whose {probe} cannot match.",
+        node.side(Side::Right).tables(),
+    );
+    Some(Firing::new(plan, vec![conjunct.clone()], format!("filters the scan of {table} at run time"), why))
+}
+
+/// The left and the right key, if `condition` compares them in a way that bounds the left one.
+fn compared_keys(join: &Plan, condition: &Expr) -> Option<[Expr; 2]> {
+    let Op::Compare(comparison) = condition.op() else { return None };
+    if *comparison == Comparison::NotEqual {
+        return None;
+    }
+    let as_equality = condition.args()[0].clone().equals(condition.args()[1].clone());
+    Some(join.key_pair(&as_equality)?.map(Expr::clone))
+}
+
+/// A plan in which one scan has gained a filter.
+struct Attached {
+    plan: Plan,
+    /// That scan's title.
+    table: String,
 }
 
 /// Follows a column down to its scan, and adds the filter unless it is there already.
-fn attach(plan: &Plan, column: &Column, build: &Expr) -> Option<(Plan, String)> {
-    let below = |side: Side, column: &Column| {
-        attach(plan.side(side), column, build).map(|(input, table)| (plan.with_side(side, input), table))
-    };
-    match plan.operator() {
-        Operator::Scan(scan) => {
-            let (mut scan, filter) = (scan.clone(), (column.clone(), build.clone()));
-            (!scan.dynamic_filters.contains(&filter)).then(|| scan.dynamic_filters.push(filter))?;
-            let table = scan.title();
-            Some((plan.with_operator(Operator::Scan(scan)), table))
+fn attach(plan: &Plan, column: &Column, build: &Expr) -> Option<Attached> {
+    if let Some(scan) = plan.as_scan() {
+        let filter = (column.clone(), build.clone());
+        if scan.dynamic_filters.contains(&filter) {
+            return None;
         }
+        let mut scan = scan.clone();
+        scan.dynamic_filters.push(filter);
+        return Some(Attached { table: scan.title(), plan: plan.with_operator(Operator::Scan(scan)) });
+    }
+    let (side, source) = source_below(plan, column)?;
+    let below = attach(plan.side(side), source, build)?;
+    Some(Attached { plan: plan.with_side(side, below.plan), table: below.table })
+}
+
+/// The input and the column that `column` comes from, if its rows can be filtered there instead.
+fn source_below<'a>(plan: &'a Plan, column: &'a Column) -> Option<(Side, &'a Column)> {
+    match plan.operator() {
         Operator::Filter(_) | Operator::Sort(_) | Operator::RowId(_) if plan.input().outputs().contains(column) => {
-            below(Side::Left, column)
+            Some((Side::Left, column))
         }
         Operator::Project(project) => {
-            below(Side::Left, project.items.iter().find(|item| item.column == *column)?.expr.as_column()?)
+            let item = project.items.iter().find(|item| item.column == *column)?;
+            Some((Side::Left, item.expr.as_column()?))
         }
         Operator::Aggregate(aggregate) => {
-            below(Side::Left, aggregate.keys_in_every_set().find(|key| key.column == *column)?.expr.as_column()?)
+            let key = aggregate.keys_in_every_set().find(|key| key.column == *column)?;
+            Some((Side::Left, key.expr.as_column()?))
         }
-        Operator::Join(join) => below(plan.side_read_by(&column.into()).filter(|&side| !join.kind.pads(side))?, column),
+        Operator::Join(join) => {
+            let side = plan.side_read_by(&column.into())?;
+            if join.kind.pads(side) { None } else { Some((side, column)) }
+        }
         _ => None,
     }
 }

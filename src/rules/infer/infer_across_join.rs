@@ -1,7 +1,8 @@
 use rustc_hash::FxHashSet;
 
-use super::with_inferred;
+use super::join_conditions::with_inferred;
 use crate::catalog::{Family, Type};
+use crate::rules::Above;
 use crate::rules::prelude::*;
 
 rule! {
@@ -26,144 +27,198 @@ struct Crossing<'a> {
     equality: &'a Conjunct,
     from: &'a Expr,
     to: &'a Expr,
-    target: Side,
+    /// The side that `to` reads.
+    receiver: Side,
 }
 
+/// A condition on the source key, and the same condition on the receiving key.
+struct Copied {
+    original: Conjunct,
+    copy: Conjunct,
+}
+
+/// ```text
+/// Join ON c.id = o.customer          Join ON c.id = o.customer
+/// ├─ Filter c.id > 10                ├─ Filter c.id > 10
+/// │  └─ customers c            =>    │  └─ customers c
+/// └─ orders o                        └─ Filter o.customer > 10
+///                                       └─ orders o
+/// ```
 fn apply(site: &Site) -> Option<Firing> {
-    let (node, join) = (site.node, site.node.as_join()?);
+    let join = site.node.as_join()?;
     if !site.options.infer_across_semi_joins && !join.kind.outputs(Side::Right) {
         return None;
     }
-    // Where only matches pass the filter on a mark, the mark join filters as a semi join does.
-    let keys = join.on.iter().chain(join.null_aware.iter().filter(|_| is_filtering_mark(site, join)));
-    keys.filter_map(|equality| Some((equality, node.key_pair(&equality.expr)?))).find_map(
-        |(equality, [left, right])| {
-            if !site.options.infer_across_expressions && left.as_column().and(right.as_column()).is_none() {
-                return None;
-            }
-            let rightwards = Crossing { equality, from: left, to: right, target: Side::Right };
-            cross(site, join, &rightwards)
-                .or_else(|| cross(site, join, &Crossing { equality, from: right, to: left, target: Side::Left }))
-        },
-    )
+    crossings(site, join).iter().find_map(|crossing| copy_across(site, join, crossing))
 }
 
+fn crossings<'a>(site: &Site<'a>, join: &'a Join) -> Vec<Crossing<'a>> {
+    let null_aware: &[Conjunct] = if is_filtering_mark(site, join) { &join.null_aware } else { &[] };
+    let mut crossings = Vec::new();
+    for equality in join.on.iter().chain(null_aware) {
+        let Some([left, right]) = site.node.key_pair(&equality.expr) else { continue };
+        let are_columns = left.as_column().is_some() && right.as_column().is_some();
+        if are_columns || site.options.infer_across_expressions {
+            crossings.push(Crossing { equality, from: left, to: right, receiver: Side::Right });
+            crossings.push(Crossing { equality, from: right, to: left, receiver: Side::Left });
+        }
+    }
+    crossings
+}
+
+/// Where only matches pass the filter on its mark, a mark join filters as a semi join does.
 fn is_filtering_mark(site: &Site, join: &Join) -> bool {
-    let crate::rules::Above::Operator { node: parent, .. } = site.above else { return false };
-    join.mark.is_some()
-        && parent
-            .as_filter()
-            .is_some_and(|filter| filter.iter().any(|conjunct| conjunct.expr.as_column() == join.mark.as_ref()))
+    let Some(mark) = &join.mark else { return false };
+    let Above::Operator { node: parent, .. } = site.above else { return false };
+    parent.as_filter().is_some_and(|filter| filter.iter().any(|conjunct| conjunct.expr.as_column() == Some(mark)))
 }
 
-fn cross(site: &Site, join: &Join, crossing: &Crossing) -> Option<Firing> {
-    let (node, Crossing { equality, from, to, target }) = (site.node, crossing);
-    let is_preserved = join.kind.preserves(*target) && !is_filtering_mark(site, join);
-    if is_preserved && site.declines.is_none() {
+fn copy_across(site: &Site, join: &Join, crossing: &Crossing) -> Option<Firing> {
+    let node = site.node;
+    if join.kind.preserves(crossing.receiver) && !is_filtering_mark(site, join) {
+        decline_preserved_side(site, join, crossing);
         return None;
     }
-    let facts = facts(site, join, crossing);
-    facts.first()?;
-    let target_facts = node.side(*target).facts_about(to);
-    let mut known: FxHashSet<Expr> =
-        target_facts.into_iter().map(|fact| fact.conjunct.expr).chain(join.inferred.iter().cloned()).collect();
-    let (mut originals, mut copies) = (Vec::new(), Vec::new());
-    for fact in facts {
-        let Some(expr) = fact.expr.restated(from, to).filter(|expr| known.insert(expr.clone())) else { continue };
-        let copy = Conjunct { growth: fact.growth.after_copying(&fact.expr, &expr), ..fact.implying(expr) };
-        if copy.growth.times > MAX_GROWTH || join.on.iter().any(|stated| stated.expr == copy.expr) {
-            continue;
-        }
-        let wrong = || with_inferred(node, join, *target, vec![copy.clone()]);
-        if is_preserved {
-            if fact.origin == Origin::Written && type_guard(&fact, from, to).is_none() {
-                site.decline::<()>(|| {
-                    one_way(site, join.kind, crossing, &copy).stops(&fact, node).verdict("Not copied").wrong(wrong())
-                });
-            }
-        } else if let Some(obstacle) = type_guard(&fact, from, to) {
-            let wrong = (obstacle.kind == ObstacleKind::Unsound).then(wrong);
-            site.decline::<()>(|| Obstacle { wrong, ..obstacle.stops(&fact, node).verdict("Not copied") });
-        } else {
-            originals.push(fact);
+    let mut originals = Vec::new();
+    let mut copies = Vec::new();
+    for Copied { original, copy } in new_copies(site, join, crossing) {
+        let Some(obstacle) = obstacle_to_copying(&original, crossing) else {
+            originals.push(original);
             copies.push(copy);
-        }
+            continue;
+        };
+        site.note(|| {
+            let obstacle = obstacle.stops(&original, node).verdict("Not copied");
+            match obstacle.kind {
+                ObstacleKind::Unsound => obstacle.wrong(with_inferred(node, join, crossing.receiver, vec![copy])),
+                _ => obstacle,
+            }
+        });
     }
-    copies.first()?;
-    let [source, receiver] =
-        [(target.other(), from), (*target, to)].map(|(side, key)| node.side(side).tables_holding(Some(key.columns())));
+    if copies.is_empty() {
+        return None;
+    }
+
+    let plan = with_inferred(node, join, crossing.receiver, copies.clone());
+
+    let source = node.side(crossing.receiver.other()).tables_holding(Some(crossing.from.columns()));
+    let receiver = node.side(crossing.receiver).tables_holding(Some(crossing.to.columns()));
     let why = format!(
-        "Every row of {source} that can match has {}, and a match needs {equality}. So only rows of {receiver} with \
-         {} can match.",
+        "Every row of {source} that can match has {}, and a match needs {}. So only rows of {receiver} with {} can \
+         match.",
         Subject(&originals),
+        crossing.equality,
         Subject(&copies),
     );
-    let action = format!("copied to {receiver} as {}", Subject(&copies));
-    Some(Firing::new(with_inferred(node, join, *target, copies), originals, action, why))
+    Some(Firing::new(plan, originals, format!("copied to {receiver} as {}", Subject(&copies)), why))
+}
+
+/// The copies that would tell the receiving side something new.
+fn new_copies(site: &Site, join: &Join, crossing: &Crossing) -> Vec<Copied> {
+    let originals = known_of_source_key(site, join, crossing);
+    if originals.is_empty() {
+        return Vec::new();
+    }
+    let receivers_facts = site.node.side(crossing.receiver).facts_about(crossing.to);
+    let mut known: FxHashSet<Expr> = receivers_facts.into_iter().map(|fact| fact.conjunct.expr).collect();
+    known.extend(join.inferred.iter().cloned());
+    known.extend(join.on.iter().map(|stated| stated.expr.clone()));
+
+    let mut copies = Vec::new();
+    for original in originals {
+        let Some(expr) = original.expr.restated(crossing.from, crossing.to) else { continue };
+        let is_new = known.insert(expr.clone());
+        let growth = original.growth.after_copying(&original.expr, &expr);
+        if is_new && growth.times <= MAX_GROWTH {
+            let copy = Conjunct { growth, ..original.implying(expr) };
+            copies.push(Copied { original, copy });
+        }
+    }
+    copies
 }
 
 /// What holds of the source key in every pair that matches.
-fn facts(site: &Site, join: &Join, Crossing { equality, from, target, .. }: &Crossing) -> Vec<Conjunct> {
-    let (options, source) = (site.options, target.other());
-    if !options.infer_from_inside && source == Side::Right && matches!(join.source, JoinSource::Subquery { .. }) {
+fn known_of_source_key(site: &Site, join: &Join, crossing: &Crossing) -> Vec<Conjunct> {
+    let options = site.options;
+    let source = crossing.receiver.other();
+    let is_inside_subquery = source == Side::Right && matches!(join.source, JoinSource::Subquery { .. });
+    if is_inside_subquery && !options.infer_from_inside {
         return Vec::new();
     }
-    let null_never_matches = equality.expr.as_equality().is_some();
-    let is_usable = |fact: &Fact| {
-        (!fact.unless_null || null_never_matches && options.infer_from_padded_side)
-            && (!fact.is_indirect || options.infer_from_inside)
-    };
-    let below = site.node.side(source).facts_about(from).into_iter().filter(is_usable).map(|fact| fact.conjunct);
-    let in_on = join
-        .on
-        .iter()
-        .filter(|stated| options.infer_from_outer_on && stated.expr.restated(from, from).is_some())
-        .cloned();
+    let null_never_matches = crossing.equality.expr.as_equality().is_some();
+    let mut known = Vec::new();
+    for fact in site.node.side(source).facts_about(crossing.from) {
+        let holds_of_matches = !fact.unless_null || (null_never_matches && options.infer_from_padded_side);
+        if holds_of_matches && (!fact.is_indirect || options.infer_from_inside) {
+            known.push(fact.conjunct);
+        }
+    }
+    if options.infer_from_outer_on {
+        let is_about_key = |stated: &&Conjunct| stated.expr.restated(crossing.from, crossing.from).is_some();
+        known.extend(join.on.iter().filter(is_about_key).cloned());
+    }
     // The equality itself says that the key is not NULL, so copying that adds nothing.
-    let says_more = |fact: &Conjunct| {
-        fact.origin == Origin::Written || *fact.expr.op() != Op::Is { test: Test::Null, negated: true }
-    };
-    below.chain(in_on).filter(says_more).collect()
+    let not_null = Op::Is { test: Test::Null, negated: true };
+    known.retain(|fact| fact.origin == Origin::Written || *fact.expr.op() != not_null);
+    known
 }
 
-fn type_guard(fact: &Conjunct, from: &Expr, to: &Expr) -> Option<Obstacle> {
-    let (ours, theirs) = (from.ty(), to.ty());
-    let is_comparison = fact.expr.only_compares(from);
-    let is_declared = ours != Type::Unknown && theirs != Type::Unknown;
-    if !ours.compares_directly_with(theirs) || !is_comparison && is_declared && ours != theirs {
+fn obstacle_to_copying(original: &Conjunct, crossing: &Crossing) -> Option<Obstacle> {
+    let Crossing { from, to, .. } = crossing;
+    let from_type = from.ty();
+    let to_type = to.ty();
+    let is_comparison = original.expr.only_compares(from);
+    let types_differ = from_type != Type::Unknown && to_type != Type::Unknown && from_type != to_type;
+    if !from_type.compares_directly_with(to_type) || (types_differ && !is_comparison) {
         let why = format!(
-            "{from} is {ours} and {to} is {theirs}. Values of two types can be equal and still give this condition \
-             different answers."
+            "{from} is {from_type} and {to} is {to_type}. Values of two types can be equal and still give this \
+             condition different answers."
         );
         // Integers of two widths differ only in where they overflow, and most databases convert the constant of a
         // comparison as they convert the key. But text is ordered in its own way.
-        let orders_text = ours.family() == Some(Family::Text) && fact.expr.as_equality().is_none();
-        let are_integers = matches!((ours, theirs), (Type::Integer { .. }, Type::Integer { .. }));
-        let is_unsound = orders_text || !is_comparison && !are_integers;
+        let orders_text = from_type.family() == Some(Family::Text) && original.expr.as_equality().is_none();
+        let are_integers = matches!((from_type, to_type), (Type::Integer { .. }, Type::Integer { .. }));
+        let is_unsound = orders_text || (!is_comparison && !are_integers);
         let kind = if is_unsound { ObstacleKind::Unsound } else { ObstacleKind::Unsupported };
         return Some(Obstacle::new(kind, "different-types", why));
     }
-    if !is_comparison && matches!(ours, Type::Float | Type::Other) {
+    if !is_comparison && matches!(from_type, Type::Float | Type::Other) {
         let why = format!(
-            "{from} is {ours}, in which values such as 0.0 and -0.0 can be equal and still give this condition \
+            "{from} is {from_type}, in which values such as 0.0 and -0.0 can be equal and still give this condition \
              different answers."
         );
         return Some(Obstacle::unsupported("inexact-type", why));
     }
-    let fallible = to.fallible_part().or(fact.expr.fallible_part().filter(|_| !is_comparison))?;
+    let fallible = match to.fallible_part() {
+        Some(part) => part,
+        None if is_comparison => return None,
+        None => original.expr.fallible_part()?,
+    };
     let why = format!(
         "{fallible} can raise an error, and a copy would meet rows that the original never sees, so we do not make one."
     );
     Some(Obstacle::unsupported("can-fail", why))
 }
 
-fn one_way(site: &Site, kind: JoinKind, crossing: &Crossing, copy: &Conjunct) -> Obstacle {
-    let table = site.node.side(crossing.target).tables_holding(Some(crossing.to.columns()));
-    let why = format!(
-        "Only rows of {table} with {copy} can match, but that is {} of {}: the others must still come out. Facts \
-         never flow into a side that is preserved.",
-        site.options.preserved(kind),
-        site.node.mention(),
-    );
-    Obstacle::unsound("preserved-side", why)
+fn decline_preserved_side(site: &Site, join: &Join, crossing: &Crossing) {
+    if site.declines.is_none() {
+        return;
+    }
+    let node = site.node;
+    for Copied { original, copy } in new_copies(site, join, crossing) {
+        if original.origin != Origin::Written || obstacle_to_copying(&original, crossing).is_some() {
+            continue;
+        }
+        let why = format!(
+            "Only rows of {} with {copy} can match, but that is {} of {}: the others must still come out. Facts never \
+             flow into a side that is preserved.",
+            node.side(crossing.receiver).tables_holding(Some(crossing.to.columns())),
+            site.options.preserved(join.kind),
+            node.mention(),
+        );
+        let wrong = with_inferred(node, join, crossing.receiver, vec![copy]);
+        site.note(|| {
+            Obstacle::unsound("preserved-side", why).stops(&original, node).verdict("Not copied").wrong(wrong)
+        });
+    }
 }

@@ -1,4 +1,5 @@
-use super::Demand;
+use super::implied::implied_on;
+use super::join_conditions::JoinConditions;
 use crate::rules::prelude::*;
 
 rule! {
@@ -12,65 +13,63 @@ rule! {
     "infer-from-or", Infer
 }
 
+/// ```text
+/// Join ON (c.vip AND o.total > 9) OR (c.new AND o.paid)          Join ON the same
+/// ├─ customers c                                           =>    ├─ Filter c.vip OR c.new
+/// └─ orders o                                                    │  └─ customers c
+///                                                                └─ orders o
+/// ```
 fn apply(site: &Site) -> Option<Firing> {
-    let demand = Demand::at(site)?;
-    let node = demand.node;
-    let spans_tables = |conjunct: &&Conjunct| {
-        *conjunct.expr.op() == Op::Or && node.side_read_by(&conjunct.expr).is_none() && !conjunct.expr.is_volatile()
-    };
-    demand.conjuncts.iter().filter(spans_tables).find_map(|conjunct| {
-        demand.sides.iter().find_map(|&side| {
-            let input = node.side(side);
-            let Some(expr) = implied(&conjunct.expr, input.outputs()) else {
-                let branches = conjunct.expr.args();
-                let silent = branches.iter().find(|branch| implied(branch, input.outputs()).is_none())?;
-                let partial = Expr::or(branches.iter().filter_map(|branch| implied(branch, input.outputs())));
-                partial.columns().first().filter(|_| conjunct.origin == Origin::Written)?;
-                return site.decline(|| {
-                    let table = input.tables_holding(Some(partial.columns()));
-                    let why = format!(
-                        "The branch {silent} puts no condition on {table} alone, so any of its rows could still pass \
-                         the OR."
-                    );
-                    let wrong = demand.applied(site, side, vec![conjunct.implying(partial.clone())]);
-                    Obstacle::unsound("silent-branch", why)
-                        .stops(conjunct, node)
-                        .verdict("No filter implied")
-                        .wrong(wrong)
-                });
-            };
-            let terms = expr.terms(&Op::And).iter().filter(|term| !demand.join.inferred.contains(term));
-            let inferred: Vec<Conjunct> = terms.map(|term| conjunct.implying(term.clone())).collect();
-            inferred.first()?;
-            let table = input.tables_holding(Some(expr.columns()));
-            let why = format!(
-                "Every branch of {conjunct} has a condition on {table}. A row that meets none of them fails the \
-                 whole OR, so {expr} can run first."
-            );
-            Some(Firing::new(
-                demand.applied(site, side, inferred),
-                vec![conjunct.clone()],
-                format!("implies a filter on {table}"),
-                why,
-            ))
-        })
-    })
+    let conditions = JoinConditions::at(site)?;
+    for conjunct in conditions.conjuncts {
+        let reads_one_side = conditions.node.side_read_by(&conjunct.expr).is_some();
+        if *conjunct.expr.op() != Op::Or || reads_one_side || conjunct.expr.is_volatile() {
+            continue;
+        }
+        let firing = conditions.filterable_sides.iter().find_map(|&side| infer_for(site, &conditions, conjunct, side));
+        if firing.is_some() {
+            return firing;
+        }
+    }
+    None
 }
 
-/// The strongest condition on `columns` alone that follows from the shape of `expr`.
-fn implied(expr: &Expr, columns: &ColumnSet) -> Option<Expr> {
-    match expr.op() {
-        Op::And => {
-            let terms: Vec<Expr> = expr.args().iter().filter_map(|term| implied(term, columns)).collect();
-            (!terms.is_empty()).then(|| Expr::and(terms))
-        }
-        Op::Or => {
-            let mut seen = rustc_hash::FxHashSet::default();
-            let branches = expr.args().iter().map(|branch| implied(branch, columns)).collect::<Option<Vec<_>>>()?;
-            Some(Expr::or(branches.into_iter().filter(|branch| seen.insert(branch.clone()))))
-        }
-        // The rest of its branch may be what keeps a condition from failing.
-        _ if expr.has_subquery() || expr.fallible_part().is_some() => None,
-        _ => (!expr.columns().is_empty() && expr.columns().is_subset(columns)).then(|| expr.clone()),
+fn infer_for(site: &Site, conditions: &JoinConditions, or: &Conjunct, side: Side) -> Option<Firing> {
+    let input = conditions.node.side(side);
+    let Some(implied) = implied_on(&or.expr, input.outputs()) else {
+        return decline_silent_branch(site, conditions, or, side);
+    };
+    let new_terms = implied.terms(&Op::And).iter().filter(|term| !conditions.join.inferred.contains(term));
+    let inferred: Vec<Conjunct> = new_terms.map(|term| or.implying(term.clone())).collect();
+    if inferred.is_empty() {
+        return None;
     }
+
+    let plan = conditions.with_filtered_side(site, side, inferred);
+
+    let table = input.tables_holding(Some(implied.columns()));
+    let why = format!(
+        "Every branch of {or} has a condition on {table}. A row that meets none of them fails the whole OR, so \
+         {implied} can run first."
+    );
+    Some(Firing::new(plan, vec![or.clone()], format!("implies a filter on {table}"), why))
+}
+
+/// Some branches have a condition on this side, and one has none.
+fn decline_silent_branch(site: &Site, conditions: &JoinConditions, or: &Conjunct, side: Side) -> Option<Firing> {
+    let input = conditions.node.side(side);
+    let branches = or.expr.args();
+    let silent = branches.iter().find(|branch| implied_on(branch, input.outputs()).is_none())?;
+    let of_the_others = Expr::or(branches.iter().filter_map(|branch| implied_on(branch, input.outputs())));
+    if of_the_others.columns().is_empty() || or.origin != Origin::Written {
+        return None;
+    }
+    site.decline(|| {
+        let table = input.tables_holding(Some(of_the_others.columns()));
+        let why = format!(
+            "The branch {silent} puts no condition on {table} alone, so any of its rows could still pass the OR."
+        );
+        let wrong = conditions.with_filtered_side(site, side, vec![or.implying(of_the_others.clone())]);
+        Obstacle::unsound("silent-branch", why).stops(or, conditions.node).verdict("No filter implied").wrong(wrong)
+    })
 }

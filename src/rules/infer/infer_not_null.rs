@@ -1,4 +1,4 @@
-use super::Demand;
+use super::join_conditions::{JoinConditions, with_inferred};
 use crate::rules::prelude::*;
 
 rule! {
@@ -13,43 +13,52 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    let Demand { node, join, conjuncts, sides } = &Demand::at(site)?;
-    let above_join = !site.node.is(node);
-    // Above an outer join the test is sound for a padded side too. It stays there, and narrows the join.
-    let candidates =
-        if above_join { Side::BOTH.into_iter().filter(|&side| join.kind.pads(side)).collect() } else { sides.clone() };
-    candidates.into_iter().find_map(|side| {
-        let input = if above_join { node } else { node.side(side) };
-        let (mut inferred, mut subjects) = (Vec::new(), Vec::new());
-        for conjunct in
-            conjuncts.iter().filter(|conjunct| !conjunct.expr.is_volatile() && conjunct.origin != Origin::NotNull)
-        {
-            for column in
-                conjunct.columns().intersection(node.side(side).outputs()).iter().filter(|column| !column.is_rest())
-            {
-                let test = Expr::from(column).test_not(Test::Null);
-                let is_new = !join.inferred.contains(&test)
-                    && conjuncts.iter().all(|old| old.expr != test)
-                    && !input.is_never_null(column);
-                if is_new
-                    && conjunct
-                        .expr
-                        .rejects(Padding { nulls: &[column.clone()].into_iter().collect(), fold_constants: false })
-                {
-                    add_conjuncts(&mut inferred, [Conjunct { origin: Origin::NotNull, ..Conjunct::made(test) }]);
-                    add_conjuncts(&mut subjects, [conjunct.clone()]);
-                }
+    let conditions = JoinConditions::at(site)?;
+    if site.node.is(conditions.node) {
+        conditions.filterable_sides.iter().find_map(|&side| infer_for(site, &conditions, side))
+    } else {
+        // Above an outer join the test is sound for a padded side. It stays there, and narrows the join.
+        let mut padded_sides = Side::BOTH.into_iter().filter(|&side| conditions.join.kind.pads(side));
+        padded_sides.find_map(|side| infer_for(site, &conditions, side))
+    }
+}
+
+fn infer_for(site: &Site, conditions: &JoinConditions, side: Side) -> Option<Firing> {
+    let JoinConditions { node, join, conjuncts, .. } = *conditions;
+    let is_above_join = !site.node.is(node);
+    let tested_rows = if is_above_join { node } else { node.side(side) };
+    let mut inferred = Vec::new();
+    let mut subjects = Vec::new();
+    for conjunct in conjuncts.iter().filter(|one| !one.expr.is_volatile() && one.origin != Origin::NotNull) {
+        for column in conjunct.columns().intersection(node.side(side).outputs()).iter() {
+            let test = Expr::from(column).test_not(Test::Null);
+            let is_stated = join.inferred.contains(&test) || conjuncts.iter().any(|stated| stated.expr == test);
+            if column.is_rest() || is_stated || tested_rows.is_never_null(column) || !rejects_null(conjunct, column) {
+                continue;
             }
+            add_conjuncts(&mut inferred, [Conjunct { origin: Origin::NotNull, ..Conjunct::made(test) }]);
+            add_conjuncts(&mut subjects, [conjunct.clone()]);
         }
-        inferred.first()?;
-        let columns = and_list(inferred.iter().map(|test| &test.expr.args()[0]));
-        let why = format!(
-            "{} never true where {columns} is NULL, so those rows can be dropped early.",
-            format_args!("{} {}", Subject(&subjects), Subject(&subjects).pick("is", "are"))
-        );
-        let action = format!("implies {}", Subject(&inferred));
-        let plan =
-            if above_join { site.node.filtered(inferred) } else { super::with_inferred(node, join, side, inferred) };
-        Some(Firing::new(plan, subjects, action, why))
-    })
+    }
+    if inferred.is_empty() {
+        return None;
+    }
+
+    let plan = if is_above_join {
+        site.node.filtered(inferred.clone())
+    } else {
+        with_inferred(node, join, side, inferred.clone())
+    };
+
+    let why = format!(
+        "{} {} never true where {} is NULL, so those rows can be dropped early.",
+        Subject(&subjects),
+        Subject(&subjects).pick("is", "are"),
+        and_list(inferred.iter().map(|test| &test.expr.args()[0])),
+    );
+    Some(Firing::new(plan, subjects, format!("implies {}", Subject(&inferred)), why))
+}
+
+fn rejects_null(conjunct: &Conjunct, column: &Column) -> bool {
+    conjunct.expr.rejects(Padding { nulls: &ColumnSet::from(vec![column.clone()]), fold_constants: false })
 }

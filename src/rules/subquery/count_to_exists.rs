@@ -15,46 +15,67 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    site.node.subqueries().first()?;
-    site.node.as_filter()?.iter().find_map(|conjunct| {
-        let test = conjunct.expr.find(&|part| as_exists(site, part).is_some())?;
-        let exists = as_exists(site, test)?;
-        let operator =
-            site.node.operator().map_exprs(|expr| expr.replace(&mut |part| (part == test).then(|| exists.clone())));
-        let why = format!(
-            "{test} asks only whether there is any row, not how many. That is {exists}, which can stop at the first."
-        );
-        Some(Firing::new(site.node.with_operator(operator), vec![conjunct.clone()], format!("becomes {exists}"), why))
-    })
+    if site.node.subqueries().is_empty() {
+        return None;
+    }
+    site.node.as_filter()?.iter().find_map(|conjunct| rewrite(site, conjunct))
 }
 
+fn rewrite(site: &Site, conjunct: &Conjunct) -> Option<Firing> {
+    let test = conjunct.expr.find(&|part| as_exists(site, part).is_some())?;
+    let exists = as_exists(site, test)?;
+
+    let mut swap = |part: &Expr| if part == test { Some(exists.clone()) } else { None };
+    let plan = site.node.with_operator(site.node.operator().map_exprs(|expr| expr.replace(&mut swap)));
+
+    let why = format!(
+        "{test} asks only whether there is any row, not how many. That is {exists}, which can stop at the first."
+    );
+    Some(Firing::new(plan, vec![conjunct.clone()], format!("becomes {exists}"), why))
+}
+
+/// The EXISTS or NOT EXISTS that `test` amounts to.
 fn as_exists(site: &Site, test: &Expr) -> Option<Expr> {
-    let (Op::Compare(comparison), [first, second]) = (test.op(), test.args()) else { return None };
+    let Op::Compare(comparison) = *test.op() else { return None };
+    let [first, second] = test.args() else { return None };
     let (subquery, comparison, bound) = match (first.as_subquery(), second.as_subquery()) {
-        (Some(subquery), None) => (subquery, *comparison, second),
+        (Some(subquery), None) => (subquery, comparison, second),
         (None, Some(subquery)) => (subquery, comparison.mirrored(), first),
         _ => return None,
     };
-    let (Operator::Project(project), SubqueryKind::Scalar) = (subquery.plan.operator(), subquery.kind) else {
-        return None;
-    };
-    let Operator::Aggregate(aggregate) = subquery.plan.input().operator() else { return None };
-    let count = aggregate.calls.iter().find(|call| project.items[0].expr.as_column() == Some(&call.column))?;
-    (aggregate.is_global() && count.expr.counts_every_row()).then_some(())?;
-
-    // The test must treat every count from 1 up alike, and 0 the other way.
-    let Literal::Number(digits) = bound.as_literal()? else { return None };
-    let bound = digits.parse::<f64>().ok().filter(|bound| (0.0..=1.0).contains(bound))?;
-    let [zero, one, more] = [0.0, 1.0, 2.0].map(|count: f64| comparison.holds(count.total_cmp(&bound.abs())));
-    if zero == one || one != more || zero && !site.options.zero_count_to_not_exists {
+    let rows = counted_rows(subquery)?;
+    let is_negated = holds_only_for_zero(comparison, bound)?;
+    if is_negated && !site.options.zero_count_to_not_exists {
         return None;
     }
-    let rows = Subquery {
-        kind: SubqueryKind::Exists,
-        plan: subquery.plan.input().input().clone(),
-        columns: Vec::new(),
-        ..Subquery::clone(subquery)
-    };
-    let exists = Expr::new(Op::Subquery(Rc::new(rows)), Vec::new());
-    Some(if zero { exists.negation() } else { exists })
+    let any_row =
+        Subquery { kind: SubqueryKind::Exists, plan: rows.clone(), columns: Vec::new(), ..Subquery::clone(subquery) };
+    let exists = Expr::new(Op::Subquery(Rc::new(any_row)), Vec::new());
+    Some(if is_negated { exists.negation() } else { exists })
+}
+
+/// In `SELECT COUNT(*) FROM rows`, the rows.
+fn counted_rows(subquery: &Subquery) -> Option<&Plan> {
+    let Operator::Project(project) = subquery.plan.operator() else { return None };
+    let Operator::Aggregate(aggregate) = subquery.plan.input().operator() else { return None };
+    if subquery.kind != SubqueryKind::Scalar || !aggregate.is_global() {
+        return None;
+    }
+    let returned = aggregate.calls.iter().find(|call| project.items[0].expr.as_column() == Some(&call.column))?;
+    if returned.expr.counts_every_row() { Some(subquery.plan.input().input()) } else { None }
+}
+
+/// Whether comparing a count with `bound` is true for 0 alone, or else for every count but 0. `None` if neither.
+fn holds_only_for_zero(comparison: Comparison, bound: &Expr) -> Option<bool> {
+    let Literal::Number(digits) = bound.as_literal()? else { return None };
+    let bound: f64 = digits.parse().ok()?;
+    if !(0.0..=1.0).contains(&bound) {
+        return None;
+    }
+    let holds_for = |count: f64| comparison.holds(count.total_cmp(&bound.abs()));
+    match [0.0, 1.0, 2.0].map(holds_for) {
+        [true, false, false] => Some(true),
+        [false, true, true] => Some(false),
+        _ => None,
+    }
 }

@@ -1,6 +1,8 @@
-use super::domain::{self, Domain};
+use super::grand_total::GrandTotal;
 use super::lift::Lifter;
+use super::outer_values::{self, OuterValues};
 use super::restoration::Restoration;
+use crate::dialect::Role;
 use crate::rules::prelude::*;
 
 rule! {
@@ -17,161 +19,113 @@ rule! {
     "decorrelate-aggregate", Decorrelate
 }
 
-/// The right input as expressions over the one row of its aggregate.
-struct OneRow<'a> {
-    node: &'a Plan,
-    aggregate: &'a Aggregate,
-    /// The input's output columns.
-    items: Vec<Item>,
-    having: Vec<Conjunct>,
-}
-
+/// ```text
+/// Semi join ON n < 2, dependent              Filter coalesce(n, 0) < 2
+/// ├─ customers c                             └─ Left join ON o.customer = c.id
+/// └─ Aggregate n = count(*)            =>       ├─ customers c
+///    └─ Filter o.customer = c.id                └─ Aggregate by o.customer: n = count(*)
+///       └─ orders o                                └─ orders o
+/// ```
 fn apply(site: &Site) -> Option<Firing> {
-    let (node, join) = (site.node, site.node.as_join()?);
-    let (left, right) = (node.side(Side::Left), node.side(Side::Right));
-    (node.is_dependent() && !right.is_volatile()).then_some(())?;
-    let row = one_row(right).filter(|row| row.node.outer_columns().overlaps(left.outputs()))?;
-    let (grouped, on, domain) =
-        match Lifter::new(left.outputs(), site.options).through_aggregate(row.node, row.aggregate) {
-            Some((grouped, on)) => (grouped, on, None),
-            None if domain::obstacle(row.node, left.outputs()).is_some() => return None,
-            None => {
-                let domain = Domain::new(left, row.node);
-                let bound = domain.group(row.node);
-                (bound.plan, domain.join_back(&bound.values), Some(domain))
-            }
-        };
-    let only_counts_rows = row.aggregate.calls.iter().all(|call| call.expr.is_count_star());
-    let (restored, restoration) =
-        Restoration::new(grouped.clone(), row.aggregate, site.options.join_empty_group_row && !only_counts_rows);
-    let joined = |kind, groups: Plan| {
-        Plan::join(
-            Join::new(kind, on.clone(), join.source),
-            domain.as_ref().map_or(left, |domain| &domain.left).clone(),
-            groups,
-            node.span().cloned(),
-        )
-    };
-    let finish = |plan| domain.iter().fold(plan, |plan, domain| domain.finish(plan));
-    let plan = finish(outcome(
-        join,
-        &row,
-        restoration.over(joined(JoinKind::Left, restored)),
-        &Substitution::of_items(&restoration.items),
-    ));
+    let node = site.node;
+    let join = node.as_join()?;
+    let left = node.side(Side::Left);
+    let right = node.side(Side::Right);
+    if !node.is_dependent() || right.is_volatile() {
+        return None;
+    }
+    let total = GrandTotal::of(right)?;
+    if !total.node.outer_columns().overlaps(left.outputs()) {
+        return None;
+    }
+    let groups = Groups::new(site, &total)?;
 
-    let (calls, outer) = (and_list(row.aggregate.calls.iter().map(|call| &call.column)), left.tables());
-    let how = match &domain {
-        Some(domain) => {
-            format!("The correlation is not a plain equality that could become a grouping key. {}", domain.account())
-        }
-        None => format!("It can be computed once for each group instead, and joined on {}.", Subject(&on)),
-    };
-    let empty = match restoration.items.as_slice() {
-        [] => "NULL, which is also what the aggregate gives for no rows".into(),
-        items => {
-            format!("NULL, so {} is given back its value for no rows", and_list(items.iter().map(|item| &item.column)))
-        }
-    };
-    let why = format!(
-        "{} is computed again for each row of {outer}. {how} A row with no group gets {empty}.",
-        if calls.is_empty() { "The aggregate" } else { &calls }
-    );
-    let subjects = on
-        .iter()
-        .filter(|conjunct| !conjunct.sources.is_empty())
-        .chain(&row.having)
-        .chain(node.conjuncts())
-        .cloned()
-        .collect();
+    let only_counts_rows = total.aggregate.calls.iter().all(|call| call.expr.is_count_star());
+    let prefer_empty_row = site.options.join_empty_group_row && !only_counts_rows;
+    let (grouped, restoration) = Restoration::new(groups.plan.clone(), total.aggregate, prefer_empty_row);
+    let paired = restoration.with_empty_row(groups.left_join(node, join, grouped));
+    let plan = groups.finished(total.result_of(join, paired, &Substitution::of_items(&restoration.items)));
+
+    let written_keys = groups.on.iter().filter(|conjunct| !conjunct.sources.is_empty());
+    let subjects = written_keys.chain(&total.having).chain(node.conjuncts()).cloned().collect();
+    let calls = and_list(total.aggregate.calls.iter().map(|call| &call.column));
+    let why = reason(&calls, left, &groups, &restoration);
     let mut firing = Firing::new(plan, subjects, format!("{calls} computed once for each group"), why)
-        .fate_of(&row.having, Fate::Recast(Recast::TestOfJoinedAggregate));
+        .fate_of(&total.having, Fate::Recast(Recast::TestOfJoinedAggregate));
     if let Some(count) = restoration.items.iter().find(|item| item.expr.has_role(Role::Coalesce)) {
-        let why = format!(
-            "A row of {outer} with no partner has no group. Unless {} is set back to 0, it comes out NULL: the COUNT \
-             bug.",
-            count.column
-        );
-        let wrong = finish(outcome(join, &row, joined(JoinKind::Left, grouped), &Substitution::default()));
-        firing.alternatives.push(
-            Obstacle::unsound("count-bug", why)
-                .about(Topic::Value(Expr::from(&count.column)), row.node.span())
-                .verdict("Not just joined")
-                .wrong(wrong),
-        );
+        let unrestored = groups.left_join(node, join, groups.plan.clone());
+        let wrong = groups.finished(total.result_of(join, unrestored, &Substitution::default()));
+        firing.alternatives.push(count_bug(&count.column, left, &total).wrong(wrong));
     }
     Some(firing)
 }
 
-fn one_row(plan: &Plan) -> Option<OneRow<'_>> {
-    if let Operator::Aggregate(aggregate) = plan.operator() {
-        let items = aggregate.calls.iter().map(|call| Item::pass(&call.column)).collect();
-        return aggregate.is_global().then_some(OneRow { node: plan, aggregate, items, having: Vec::new() });
-    }
-    let is_transparent = matches!(plan.operator(), Operator::Project(_) | Operator::Filter(_) | Operator::Sort(_))
-        && plan.subqueries().is_empty();
-    let mut row = is_transparent.then(|| one_row(plan.input()))??;
-    let definitions = Substitution::of_items(&row.items);
-    match plan.operator() {
-        Operator::Project(project) => {
-            row.items =
-                project.items.iter().map(|item| Item::new(item.column.clone(), definitions.expr(&item.expr))).collect()
-        }
-        Operator::Filter(conjuncts) => {
-            row.having.extend(conjuncts.iter().map(|conjunct| definitions.conjunct(conjunct)))
-        }
-        _ => {}
-    }
-    Some(row)
+/// The aggregate, computed for all the outer rows at once.
+struct Groups {
+    plan: Plan,
+    /// Finds an outer row's group.
+    on: Vec<Conjunct>,
+    /// What it is grouped by, if the correlation could not be lifted.
+    outer_values: Option<OuterValues>,
 }
 
-/// What the join would return, given that each row of `paired` holds the one right row that could match it.
-fn outcome(join: &Join, row: &OneRow, paired: Plan, restored: &Substitution) -> Plan {
-    let values: Vec<Item> =
-        row.items.iter().map(|item| Item::new(item.column.clone(), restored.expr(&item.expr))).collect();
-    let definitions = Substitution::of_items(&values);
-    let on = join.on.iter().map(|conjunct| definitions.conjunct(conjunct));
-    let present: Vec<Conjunct> = row.having.iter().map(|conjunct| restored.conjunct(conjunct)).chain(on).collect();
-    let is_present = || Expr::and(present.iter().map(|conjunct| conjunct.expr.clone()));
-    let test = Expr::and(join.null_aware.iter().map(|test| definitions.expr(&test.expr)));
-    let when_present = |value: Expr, otherwise: Option<Expr>| match present.is_empty() {
-        true => value,
-        false => Expr::new(Op::Case, [is_present(), value].into_iter().chain(otherwise).collect()),
+impl Groups {
+    fn new(site: &Site, total: &GrandTotal) -> Option<Self> {
+        let left = site.node.side(Side::Left);
+        let mut lifter = Lifter::new(left.outputs(), site.options);
+        if let Some(lifted) = lifter.through_aggregate(total.node, total.aggregate) {
+            return Some(Self { plan: lifted.plan, on: lifted.conditions, outer_values: None });
+        }
+        if outer_values::obstacle(total.node, left.outputs()).is_some() {
+            return None;
+        }
+        let outer_values = OuterValues::new(left, total.node);
+        let runs = outer_values.through_grouping(total.node);
+        Some(Self { on: outer_values.join_back(&runs), plan: runs.plan, outer_values: Some(outer_values) })
+    }
+
+    /// The outer rows of the dependent join `node`, each beside its group in `grouped` or NULLs.
+    fn left_join(&self, node: &Plan, join: &Join, grouped: Plan) -> Plan {
+        let left = match &self.outer_values {
+            Some(outer_values) => &outer_values.left,
+            None => node.side(Side::Left),
+        };
+        Plan::join(Join::new(JoinKind::Left, self.on.clone(), join.source), left.clone(), grouped, node.span().cloned())
+    }
+
+    fn finished(&self, plan: Plan) -> Plan {
+        match &self.outer_values {
+            Some(outer_values) => outer_values.with_shared_left(plan),
+            None => plan,
+        }
+    }
+}
+
+fn reason(calls: &str, left: &Plan, groups: &Groups, restoration: &Restoration) -> String {
+    let subject = if calls.is_empty() { "The aggregate" } else { calls };
+    let how = match &groups.outer_values {
+        Some(outer_values) => format!(
+            "The correlation is not a plain equality that could become a grouping key. {}",
+            outer_values.explanation()
+        ),
+        None => format!("It can be computed once for each group instead, and joined on {}.", Subject(&groups.on)),
     };
-    match (join.kind, &join.mark) {
-        (_, Some(mark)) => {
-            paired.extended(vec![Item::new(mark.clone(), when_present(test, Some(Expr::boolean(false))))])
-        }
-        (JoinKind::Semi, _) => paired.filtered(present),
-        (JoinKind::Anti, _) => {
-            paired.filtered(vec![Conjunct::made(when_present(test, Some(Expr::boolean(false))).negation())])
-        }
-        (JoinKind::Inner, _) => {
-            paired.filtered(present).extended(values.into_iter().filter(|item| !item.passes()).collect())
-        }
-        _ => {
-            let padded = values.into_iter().map(|item| Item::new(item.column, when_present(item.expr, None)));
-            redefined(&paired, padded.filter(|item| !item.passes()).collect())
-        }
-    }
+    let without_group = if restoration.items.is_empty() {
+        "NULL, which is also what the aggregate gives for no rows".into()
+    } else {
+        let restored = and_list(restoration.items.iter().map(|item| &item.column));
+        format!("NULL, so {restored} is given back its value for no rows")
+    };
+    format!(
+        "{subject} is computed again for each row of {}. {how} A row with no group gets {without_group}.",
+        left.tables()
+    )
 }
 
-/// `plan.extended(items)`, where an item may redefine a column of `plan` in terms of its old value.
-fn redefined(plan: &Plan, items: Vec<Item>) -> Plan {
-    let (old, new): (Vec<Column>, Vec<Column>) = items
-        .iter()
-        .filter(|item| plan.outputs().contains(&item.column))
-        .map(|item| (item.column.clone(), item.column.twin()))
-        .unzip();
-    let renaming = Substitution::renaming(&old, &new);
-    fn rename(plan: &Plan, renaming: &Substitution) -> Plan {
-        let mut operator = plan.operator().clone();
-        if plan.as_join().is_some() {
-            return plan.with_inputs(plan.inputs().iter().map(|input| rename(input, renaming)).collect());
-        }
-        operator.rename_columns(&mut |column| renaming.column(column));
-        plan.with_operator(operator)
-    }
-    let input = if old.is_empty() { plan.clone() } else { rename(plan, &renaming) };
-    input.extended(items.into_iter().map(|item| Item::new(item.column, renaming.expr(&item.expr))).collect())
+fn count_bug(count: &Column, left: &Plan, total: &GrandTotal) -> Obstacle {
+    let why = format!(
+        "A row of {} with no partner has no group. Unless {count} is set back to 0, it comes out NULL: the COUNT bug.",
+        left.tables()
+    );
+    Obstacle::unsound("count-bug", why).about(Topic::Value(count.into()), total.node.span()).verdict("Not just joined")
 }

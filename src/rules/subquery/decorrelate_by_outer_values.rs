@@ -1,4 +1,4 @@
-use super::domain::{self, Domain};
+use super::outer_values::{self, OuterValues};
 use crate::rules::prelude::*;
 
 rule! {
@@ -16,28 +16,38 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    let (node, join) = (site.node, site.node.as_join()?);
-    let (left, right) = (node.side(Side::Left), node.side(Side::Right));
-    node.is_dependent().then_some(())?;
-    if let Some(obstacle) = domain::obstacle(right, left.outputs()) {
-        // UNNEST and its kin are meant to run for each row.
-        let is_expected = matches!(right.operator(), Operator::Opaque(_))
-            || right.size() == 2 && matches!(right.input().operator(), Operator::Opaque(_));
-        return site.decline(|| Obstacle {
-            only_on_request: is_expected,
-            ..obstacle.about(Topic::RightSideOf(node.clone()), node.span()).verdict("Not decorrelated")
+    let node = site.node;
+    let join = node.as_join()?;
+    if !node.is_dependent() {
+        return None;
+    }
+    let left = node.side(Side::Left);
+    let right = node.side(Side::Right);
+    if let Some(obstacle) = outer_values::obstacle(right, left.outputs()) {
+        return site.decline(|| {
+            let obstacle = obstacle.about(Topic::RightSideOf(node.clone()), node.span()).verdict("Not decorrelated");
+            // UNNEST and its kin are meant to run for each row.
+            if is_table_function(right) { obstacle.only_on_request() } else { obstacle }
         });
     }
-    let domain = Domain::new(left, right);
-    let bound = domain.push(right);
-    let on = [join.on.clone(), domain.join_back(&bound.values)].concat();
-    let plan =
-        domain.finish(Plan::join(Join { on, ..join.clone() }, domain.left.clone(), bound.plan, node.span().cloned()));
-    let columns = and_list(&domain.columns);
+
+    let outer_values = OuterValues::new(left, right);
+    let runs = outer_values.carry_down(right);
+    let on = [join.on.clone(), outer_values.join_back(&runs)].concat();
+    let joined = Plan::join(Join { on, ..join.clone() }, outer_values.left.clone(), runs.plan, node.span().cloned());
+    let plan = outer_values.with_shared_left(joined);
+
+    let columns = and_list(&outer_values.columns);
     let why = format!(
         "The right side of {} reads {columns} in a way that cannot simply become the join's condition. {}",
         node.mention(),
-        domain.account()
+        outer_values.explanation()
     );
     Some(Firing::new(plan, Vec::new(), format!("{} runs once for each distinct {columns}", node.mention()), why))
+}
+
+/// Whether the plan is a table function, perhaps under one operator.
+fn is_table_function(plan: &Plan) -> bool {
+    let is_opaque = |node: &Plan| matches!(node.operator(), Operator::Opaque(_));
+    is_opaque(plan) || (plan.size() == 2 && plan.children().all(is_opaque))
 }

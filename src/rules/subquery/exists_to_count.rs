@@ -1,6 +1,6 @@
 use std::rc::Rc;
 
-use super::host::Host;
+use super::occurrence::Occurrence;
 use crate::rules::prelude::*;
 
 rule! {
@@ -15,15 +15,21 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    let host = Host::find(site, |host| host.is_exists() && !host.is_correlated())?;
+    let exists = Occurrence::find(site, |found| found.is_exists() && !found.is_correlated())?;
+
     let count = Item::of(&Expr::call("count", Vec::new()));
-    let plan = host.subquery.plan.under(Operator::Aggregate(Aggregate::new(Vec::new(), vec![count.clone()])));
-    let counted =
-        Subquery { kind: SubqueryKind::Scalar, plan, columns: vec![count.column], ..Subquery::clone(host.subquery) };
+    let counted = Subquery {
+        kind: SubqueryKind::Scalar,
+        plan: exists.subquery.plan.under(Operator::Aggregate(Aggregate::new(Vec::new(), vec![count.clone()]))),
+        columns: vec![count.column],
+        ..Subquery::clone(exists.subquery)
+    };
     let test = Expr::new(Op::Subquery(Rc::new(counted)), Vec::new()).compare(Comparison::Greater, Expr::integer(0));
+    let plan = exists.with_value(exists.input().clone(), &test);
+
     let why = format!(
         "{} does not read the outer row, so its rows are counted once, and the count is compared with 0.",
-        host.expr
+        exists.expr
     );
-    Some(host.firing(host.replaced(host.input().clone(), &test), Recast::Count, why))
+    Some(exists.firing(plan, Recast::Count, why))
 }

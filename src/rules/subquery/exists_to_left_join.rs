@@ -1,4 +1,5 @@
-use super::host::Host;
+use super::occurrence::Occurrence;
+use crate::catalog::Type;
 use crate::rules::prelude::*;
 
 rule! {
@@ -14,19 +15,18 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    let host = Host::find(site, |host| host.is_exists())?;
-    let (rows, found) = host.found_flag();
-    let flat = host.joined_to(host.input(), host.join(JoinKind::Left, Vec::new()), &rows);
+    let exists = Occurrence::find(site, |found| found.is_exists())?;
+
+    let flag = exists.numbered_column("found", Type::Boolean);
+    let joined = exists.join_of(exists.input(), exists.join(JoinKind::Left, Vec::new()), &exists.one_row_if_any(&flag));
+    let plan = exists.with_value(joined.plan.clone(), &Expr::from(&flag).test_not(Test::Null));
+
     let why = format!(
-        "The subquery is cut to one row holding the flag {found}, and left joined to {}. {} is true where the flag \
-         is not NULL.{}",
-        host.input().tables(),
-        host.expr,
-        flat.account(),
+        "The subquery is cut to one row holding the flag {flag}, and left joined to {}. {} is true where the flag is \
+         not NULL.{}",
+        exists.input().tables(),
+        exists.expr,
+        joined.correlation_note(),
     );
-    Some(host.firing(
-        host.replaced(flat.plan, &Expr::from(&found).test_not(Test::Null)),
-        Recast::Join(JoinKind::Left),
-        why,
-    ))
+    Some(exists.firing(plan, Recast::Join(JoinKind::Left), why))
 }

@@ -1,4 +1,4 @@
-use super::host::{Demand, Host};
+use super::occurrence::{KeptRows, Occurrence};
 use crate::rules::prelude::*;
 
 rule! {
@@ -14,14 +14,17 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    let host =
-        Host::find(site, |host| host.is_exists() && host.demand() == Some(Demand::Match) && host.joins_directly())?;
-    let flat = host.joined(host.join(JoinKind::Semi, Vec::new()));
+    let exists =
+        Occurrence::find(site, |found| found.is_exists() && found.keeps(KeptRows::Matched) && found.joins_directly())?;
+
+    let joined = exists.joined(exists.join(JoinKind::Semi, Vec::new()));
+    let plan = exists.without_conjunct(joined.plan.clone());
+
     let why = format!(
         "EXISTS keeps a row of {} if the subquery finds any row for it. A semi join does just that: it returns each \
          left row that has a match, once.{}",
-        host.input().tables(),
-        flat.account(),
+        exists.input().tables(),
+        joined.correlation_note(),
     );
-    Some(host.firing(host.consumed(flat.plan), Recast::Join(JoinKind::Semi), why))
+    Some(exists.firing(plan, Recast::Join(JoinKind::Semi), why))
 }

@@ -1,4 +1,4 @@
-use super::host::{Demand, Host};
+use super::occurrence::{KeptRows, Occurrence};
 use crate::rules::prelude::*;
 
 rule! {
@@ -15,24 +15,36 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    let host =
-        Host::find(site, |host| host.is_quantified() && host.demand() == Some(Demand::Match) && host.joins_directly())?;
-    let flat = host.joined(host.join(JoinKind::Semi, host.comparisons()));
-    let [outer, inner] = Side::BOTH.map(|side| flat.plan.side(side).tables());
+    let test = Occurrence::find(site, |found| {
+        found.is_quantified() && found.keeps(KeptRows::Matched) && found.joins_directly()
+    })?;
+
+    let joined = test.joined(test.join(JoinKind::Semi, test.comparisons()));
+    let plan = test.without_conjunct(joined.plan.clone());
+
     let why = format!(
-        "{} keeps a row of {outer} if some row of {inner} matches, however many do. A semi join does just that: it \
-         returns each matching left row once.{}",
-        host.within,
-        flat.account(),
+        "{} keeps a row of {} if some row of {} matches, however many do. A semi join does just that: it returns each \
+         matching left row once.{}",
+        test.enclosing,
+        joined.plan.side(Side::Left).tables(),
+        joined.plan.side(Side::Right).tables(),
+        joined.correlation_note(),
     );
-    let mut firing = host.firing(host.consumed(flat.plan.clone()), Recast::Join(JoinKind::Semi), why);
-    if let (Some(join), false) = (flat.plan.as_join(), flat.plan.has_at_most_one_match_in(Side::Right)) {
-        let why = format!("An inner join would repeat a row of {outer} once for each row of {inner} that it matches.");
-        let wrong =
-            host.consumed(flat.plan.with_operator(Operator::Join(Join { kind: JoinKind::Inner, ..join.clone() })));
-        firing
-            .alternatives
-            .push(host.subject_of(Obstacle::unsound("inner-join", why).verdict("Not an inner join").wrong(wrong)));
-    }
+    let mut firing = test.firing(plan, Recast::Join(JoinKind::Semi), why);
+    firing.alternatives.extend(why_not_inner_join(&test, &joined.plan));
     Some(firing)
+}
+
+fn why_not_inner_join(test: &Occurrence, semi_join: &Plan) -> Option<Obstacle> {
+    if semi_join.has_at_most_one_match_in(Side::Right) {
+        return None;
+    }
+    let inner_join = Join { kind: JoinKind::Inner, ..semi_join.as_join()?.clone() };
+    let wrong = test.without_conjunct(semi_join.with_operator(Operator::Join(inner_join)));
+    let why = format!(
+        "An inner join would repeat a row of {} once for each row of {} that it matches.",
+        semi_join.side(Side::Left).tables(),
+        semi_join.side(Side::Right).tables(),
+    );
+    Some(test.attributed(Obstacle::unsound("inner-join", why).verdict("Not an inner join").wrong(wrong)))
 }

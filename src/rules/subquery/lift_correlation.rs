@@ -1,3 +1,4 @@
+use super::lift;
 use crate::rules::prelude::*;
 
 rule! {
@@ -14,20 +15,25 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    let (node, join) = (site.node, site.node.as_join()?);
-    let (left, right) = (node.side(Side::Left), node.side(Side::Right));
-    (node.is_dependent() && !right.is_volatile()).then_some(())?;
-    let flat = super::lift::flatten(join.clone(), left, right, node.span().cloned(), site.options)?;
-    let deferred = if flat.deferred.is_empty() {
-        ""
-    } else {
-        " Its select list reads the outer row, and is computed after the join."
-    };
-    let why = format!(
-        "The right side of {} need not run once for each row of {}.{}{deferred}",
+    let node = site.node;
+    let join = node.as_join()?;
+    let left = node.side(Side::Left);
+    let right = node.side(Side::Right);
+    if !node.is_dependent() || right.is_volatile() {
+        return None;
+    }
+
+    let joined = lift::into_join(join.clone(), left, right, node.span().cloned(), site.options)?;
+    let plan = joined.plan.extended(joined.deferred.clone());
+
+    let mut why = format!(
+        "The right side of {} need not run once for each row of {}.{}",
         node.mention(),
         left.tables(),
-        flat.account()
+        joined.correlation_note()
     );
-    Some(Firing::new(flat.plan.extended(flat.deferred), flat.lifted, format!("lifted into {}", node.mention()), why))
+    if !joined.deferred.is_empty() {
+        why += " Its select list reads the outer row, and is computed after the join.";
+    }
+    Some(Firing::new(plan, joined.lifted, format!("lifted into {}", node.mention()), why))
 }

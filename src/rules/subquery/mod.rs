@@ -1,8 +1,11 @@
 //! Rules that turn subqueries into joins, and dependent joins into ordinary ones.
 
-mod domain;
-mod host;
+mod grand_total;
 mod lift;
+mod null_hazard;
+mod occurrence;
+mod outer_values;
+mod per_key;
 mod restoration;
 
 family![

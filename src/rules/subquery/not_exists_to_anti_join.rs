@@ -1,4 +1,4 @@
-use super::host::{Demand, Host};
+use super::occurrence::{KeptRows, Occurrence};
 use crate::rules::prelude::*;
 
 rule! {
@@ -14,14 +14,18 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    let host =
-        Host::find(site, |host| host.is_exists() && host.demand() == Some(Demand::NoMatch) && host.joins_directly())?;
-    let flat = host.joined(host.join(JoinKind::Anti, Vec::new()));
+    let not_exists = Occurrence::find(site, |found| {
+        found.is_exists() && found.keeps(KeptRows::Unmatched) && found.joins_directly()
+    })?;
+
+    let joined = not_exists.joined(not_exists.join(JoinKind::Anti, Vec::new()));
+    let plan = not_exists.without_conjunct(joined.plan.clone());
+
     let why = format!(
         "NOT EXISTS keeps a row of {} if the subquery finds no row for it. An anti join does just that: it returns \
          each left row that has no match.{}",
-        host.input().tables(),
-        flat.account(),
+        not_exists.input().tables(),
+        joined.correlation_note(),
     );
-    Some(host.firing(host.consumed(flat.plan), Recast::Join(JoinKind::Anti), why))
+    Some(not_exists.firing(plan, Recast::Join(JoinKind::Anti), why))
 }

@@ -1,4 +1,4 @@
-use super::host::{Demand, Host};
+use super::occurrence::{KeptRows, Occurrence};
 use crate::rules::prelude::*;
 
 rule! {
@@ -14,34 +14,46 @@ rule! {
     "not-in-to-left-join", Unnest, off_by_default
 }
 
+/// ```text
+/// Filter x NOT IN (SELECT y FROM t)          Filter NOT y IS NOT NULL
+/// └─ outer rows                        =>    └─ Left join ON x = y OR x IS NULL
+///                                               ├─ Semi join
+///                                               │  ├─ outer rows
+///                                               │  └─ one row, if t has no NULL in y
+///                                               └─ t
+/// ```
 fn apply(site: &Site) -> Option<Firing> {
-    let is_simple =
-        |host: &Host| !host.is_correlated() && host.expr.args().len() == 1 && host.subquery.plan.is_repeatable();
-    let host = Host::find(site, |host| {
-        host.subquery.kind == SubqueryKind::IN && host.demand() == Some(Demand::NoMatch) && is_simple(host)
-    })?;
-    let (ours, theirs) = (&host.expr.args()[0], &host.subquery.columns[0]);
-    let (copy, renaming) = host.subquery.plan.duplicate();
-    let count = Item::new(
-        Column::named(&format!("nulls{}", host.subquery.number), crate::catalog::Type::BIGINT),
-        Expr::call("count", Vec::new()),
-    );
-    let no_nulls = copy
-        .filtered(vec![Conjunct::made(Expr::from(&renaming.column(theirs)).test(Test::Null))])
-        .under(Operator::Aggregate(Aggregate::new(Vec::new(), vec![count.clone()])))
-        .filtered(vec![Conjunct::made(Expr::from(&count.column).equals(Expr::integer(0)))]);
-    let checked = host.joined_to(host.input(), host.join(JoinKind::Semi, Vec::new()), &no_nulls).plan;
-    let on = vec![Conjunct::made(Expr::or([ours.clone().equals(theirs.into()), ours.clone().test(Test::Null)]))];
-    let joined = Plan::join(
-        host.join(JoinKind::Left, on),
-        checked,
-        host.subquery.plan.clone(),
-        Some(host.subquery.span.clone()),
-    );
+    let not_in = Occurrence::find(site, is_simple_not_in)?;
+    let outer = &not_in.expr.args()[0];
+    let inner = &not_in.subquery.columns[0];
+
+    let semi_join = not_in.join(JoinKind::Semi, Vec::new());
+    let checked = not_in.join_of(not_in.input(), semi_join, &one_row_if_no_null(&not_in)).plan;
+    let may_match = Expr::or([outer.clone().equals(inner.into()), outer.clone().test(Test::Null)]);
+    let left_join = not_in.join(JoinKind::Left, vec![Conjunct::made(may_match)]);
+    let joined = Plan::join(left_join, checked, not_in.subquery.plan.clone(), Some(not_in.subquery.span.clone()));
+    let plan = not_in.with_value(joined, &Expr::from(inner).test_not(Test::Null));
+
     let why = format!(
-        "There is no anti join here. One NULL in {theirs} would fail every row, so a semi join first requires that \
-         there is none. A left join then looks for a match, and the rows where {theirs} IS NULL found none."
+        "There is no anti join here. One NULL in {inner} would fail every row, so a semi join first requires that \
+         there is none. A left join then looks for a match, and the rows where {inner} IS NULL found none."
     );
-    let plan = host.replaced(joined, &Expr::from(theirs).test_not(Test::Null));
-    Some(host.firing(plan, Recast::LeftJoinAndNullCount, why))
+    Some(not_in.firing(plan, Recast::LeftJoinAndNullCount, why))
+}
+
+fn is_simple_not_in(found: &Occurrence) -> bool {
+    found.subquery.kind == SubqueryKind::IN
+        && found.keeps(KeptRows::Unmatched)
+        && found.expr.args().len() == 1
+        && !found.is_correlated()
+        && found.subquery.plan.is_repeatable()
+}
+
+fn one_row_if_no_null(not_in: &Occurrence) -> Plan {
+    let (copy, renaming) = not_in.subquery.plan.duplicate();
+    let value = Expr::from(&renaming.column(&not_in.subquery.columns[0]));
+    let nulls = not_in.numbered_count("nulls", Vec::new());
+    copy.filtered(vec![Conjunct::made(value.test(Test::Null))])
+        .under(Operator::Aggregate(Aggregate::new(Vec::new(), vec![nulls.clone()])))
+        .filtered(vec![Conjunct::made(Expr::from(&nulls.column).equals(Expr::integer(0)))])
 }

@@ -11,55 +11,64 @@ pub struct Restoration {
 }
 
 impl Restoration {
-    /// Also returns `grouped` with new columns for the values that need restoring.
+    /// `grouped` is `original` with more keys. It is returned with new columns for the values that need restoring.
     pub fn new(grouped: Plan, original: &Aggregate, prefer_empty_row: bool) -> (Plan, Self) {
         let Operator::Aggregate(mut aggregate) = grouped.operator().clone() else {
             unreachable!("grouping gives an aggregate")
         };
-        let needs_row = prefer_empty_row
-            || original.calls.iter().any(|call| !matches!(call.expr.on_empty(), Some(OnEmpty::Null | OnEmpty::Zero)));
-        let rows = Item::of(&Expr::call("count", Vec::new()));
-        let unread: Vec<Column> = grouped.input().outputs().union(grouped.outer_columns()).to_vec();
-        let stand_ins: Vec<Column> = unread.iter().map(Column::twin).collect();
-        let to_stand_ins = Substitution::renaming(&unread, &stand_ins);
-        let (mut items, mut over_nothing) = (Vec::new(), Vec::new());
-        for call in aggregate.calls.iter_mut().filter(|call| needs_row || call.expr.on_empty() == Some(OnEmpty::Zero)) {
-            let found = call.column.twin();
-            let value = if needs_row {
-                over_nothing.push(Item::new(
-                    Column::named(&format!("if_empty{}", items.len() + 1), found.ty),
-                    to_stand_ins.expr(&call.expr),
-                ));
-                Expr::new(
-                    Op::Case,
-                    vec![
-                        Expr::from(&rows.column).test(Test::Null),
-                        Expr::from(&over_nothing[items.len()].column),
-                        Expr::from(&found),
-                    ],
-                )
-            } else {
-                Expr::call("coalesce", vec![Expr::from(&found), Expr::integer(0)])
-            };
-            items.push(Item::new(std::mem::replace(&mut call.column, found), value));
-        }
-        let empty_row = needs_row.then(|| {
-            aggregate.calls.push(rows);
-            let key = |key: &Item| Item::new(key.column.twin(), to_stand_ins.expr(&key.expr));
-            let keys = aggregate.keys[..original.keys.len()].iter().map(key).collect();
-            Plan::empty(&stand_ins).under(Operator::Aggregate(Aggregate {
-                keys,
-                calls: over_nothing,
-                ..original.clone()
-            }))
-        });
-        (grouped.with_operator(Operator::Aggregate(aggregate)), Self { items, empty_row })
+        let has_known_value = |call: &Item| matches!(call.expr.on_empty(), Some(OnEmpty::Null | OnEmpty::Zero));
+        let restoration = if prefer_empty_row || !original.calls.iter().all(has_known_value) {
+            Self::from_empty_row(&mut aggregate, &grouped, original)
+        } else {
+            Self::with_zeros(&mut aggregate)
+        };
+        (grouped.with_operator(Operator::Aggregate(aggregate)), restoration)
     }
 
-    /// The join, with whatever else `items` read.
-    pub fn over(&self, join: Plan) -> Plan {
-        self.empty_row.iter().fold(join, |join, row| {
-            Plan::join(Join::new(JoinKind::Inner, Vec::new(), JoinSource::Made), join, row.clone(), None)
-        })
+    /// `n = coalesce(n', 0)` for each count. The join's NULL is already right for the other calls.
+    fn with_zeros(aggregate: &mut Aggregate) -> Self {
+        let mut items = Vec::new();
+        for call in aggregate.calls.iter_mut().filter(|call| call.expr.on_empty() == Some(OnEmpty::Zero)) {
+            let of_group = call.column.twin();
+            let value = Expr::call("coalesce", vec![Expr::from(&of_group), Expr::integer(0)]);
+            items.push(Item::new(call.column.clone(), value));
+            call.column = of_group;
+        }
+        Self { items, empty_row: None }
+    }
+
+    /// `a = CASE WHEN count(*) IS NULL THEN if_empty1 ELSE a' END` for each call, where `if_empty1` is the same call
+    /// over no rows.
+    fn from_empty_row(aggregate: &mut Aggregate, grouped: &Plan, original: &Aggregate) -> Self {
+        let group_size = Item::of(&Expr::call("count", Vec::new()));
+        let readable: Vec<Column> = grouped.input().outputs().union(grouped.outer_columns()).to_vec();
+        let stand_ins: Vec<Column> = readable.iter().map(Column::twin).collect();
+        let to_stand_ins = Substitution::renaming(&readable, &stand_ins);
+
+        let mut items = Vec::new();
+        let mut calls_over_nothing = Vec::new();
+        for (index, call) in aggregate.calls.iter_mut().enumerate() {
+            let of_group = call.column.twin();
+            let if_empty = Column::named(&format!("if_empty{}", index + 1), of_group.ty);
+            let has_no_group = Expr::from(&group_size.column).test(Test::Null);
+            let value = Expr::new(Op::Case, vec![has_no_group, Expr::from(&if_empty), Expr::from(&of_group)]);
+            items.push(Item::new(call.column.clone(), value));
+            calls_over_nothing.push(Item::new(if_empty, to_stand_ins.expr(&call.expr)));
+            call.column = of_group;
+        }
+        aggregate.calls.push(group_size);
+
+        let original_keys = &aggregate.keys[..original.keys.len()];
+        let keys = original_keys.iter().map(|key| Item::new(key.column.twin(), to_stand_ins.expr(&key.expr))).collect();
+        let over_nothing = Aggregate { keys, calls: calls_over_nothing, ..original.clone() };
+        Self { items, empty_row: Some(Plan::empty(&stand_ins).under(Operator::Aggregate(over_nothing))) }
+    }
+
+    /// The join, with the row over no input beside it if `items` read one.
+    pub fn with_empty_row(&self, join: Plan) -> Plan {
+        match &self.empty_row {
+            Some(row) => Plan::join(Join::new(JoinKind::Inner, Vec::new(), JoinSource::Made), join, row.clone(), None),
+            None => join,
+        }
     }
 }

@@ -1,4 +1,5 @@
-use super::host::Host;
+use super::occurrence::Occurrence;
+use crate::dialect::Role;
 use crate::rules::prelude::*;
 
 rule! {
@@ -15,83 +16,99 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    site.node.subqueries().first()?;
-    for rows in site.node.subqueries().iter().filter(|subquery| subquery.kind == SubqueryKind::Collection) {
-        site.decline::<()>(|| {
+    for subquery in site.node.subqueries().iter().filter(|subquery| subquery.kind == SubqueryKind::Collection) {
+        site.note(|| no_join_for_collection(subquery));
+    }
+    let scalar = Occurrence::find(site, |found| is_wanted(found) && join_for(found).is_some())?;
+    let join = join_for(&scalar)?;
+    let kind = join.kind;
+
+    let joined = scalar.joined(join);
+    let value = Substitution::of_items(&joined.deferred).expr(&Expr::from(&scalar.subquery.columns[0]));
+    let plan = scalar.with_value(joined.plan.clone(), &value);
+
+    let why = reason(&scalar, kind) + &joined.correlation_note();
+    let becomes = if kind == JoinKind::Inner { Recast::CrossJoin } else { Recast::Join(kind) };
+    Some(scalar.firing(plan, becomes, why))
+}
+
+fn is_wanted(found: &Occurrence) -> bool {
+    found.subquery.kind == SubqueryKind::Scalar
+        && (found.is_correlated() || found.site.options.join_uncorrelated_scalars)
+}
+
+/// The simplest join that gives each outer row the subquery's value.
+fn join_for(scalar: &Occurrence) -> Option<Join> {
+    let rows = &scalar.subquery.plan;
+    if rows.has_one_row() && !scalar.is_correlated() {
+        return Some(scalar.join(JoinKind::Inner, Vec::new()));
+    }
+    if rows.is_unique_on(&ColumnSet::default()) {
+        return Some(scalar.join(JoinKind::Left, Vec::new()));
+    }
+    let conditions = conditions_to_run(scalar);
+    if !conditions.iter().all(|condition| join_can_test(scalar, condition)) {
+        return scalar.site.decline(|| {
             let why = format!(
-                "Subquery {} returns a whole row or list, or columns that we cannot name, and we have no join for \
-                 that.",
-                rows.number
+                "CASE or COALESCE decides whether subquery {} runs at all, by a test that a join cannot repeat.",
+                scalar.subquery.number
             );
-            Obstacle::unsupported("collection", why)
-                .about(Topic::Subquery(rows.number), Some(&rows.span))
-                .verdict("Not unnested")
+            scalar.attributed(Obstacle::unsupported("guarded", why).verdict("Not unnested"))
         });
     }
-    let is_wanted = |host: &Host| {
-        host.subquery.kind == SubqueryKind::Scalar && (host.is_correlated() || site.options.join_uncorrelated_scalars)
-    };
-    let host = Host::find(site, |host| is_wanted(host) && (is_at_most_one_row(host) || guard(host).is_some()))?;
-    let (number, outer) = (host.subquery.number, host.input().tables());
-    let (kind, on, why) = if host.subquery.plan.has_one_row() && !host.is_correlated() {
-        (
-            JoinKind::Inner,
-            Vec::new(),
-            format!(
-                "Subquery {number} always returns exactly one row, so a cross join adds its value to each row of \
-                 {outer}."
-            ),
-        )
-    } else if is_at_most_one_row(&host) {
-        (
-            JoinKind::Left,
-            Vec::new(),
-            format!(
-                "Subquery {number} returns at most one row, so a left join adds its value, or NULL, to each row of \
-                 {outer}."
-            ),
-        )
-    } else {
-        let why = format!(
-            "Subquery {number} must return at most one row, but nothing guarantees it. A single join adds its value, \
-             or NULL, to each row of {outer}, and raises an error on a second match."
-        );
-        (JoinKind::Single, guard(&host)?, why)
-    };
-    let flat = host.joined(host.join(kind, on));
-    let value = Substitution::of_items(&flat.deferred).expr(&Expr::from(&host.subquery.columns[0]));
-    let becomes = if kind == JoinKind::Inner { Recast::CrossJoin } else { Recast::Join(kind) };
-    Some(host.firing(host.replaced(flat.plan.clone(), &value), becomes, why + &flat.account()))
+    Some(scalar.join(JoinKind::Single, conditions.into_iter().map(Conjunct::made).collect()))
 }
 
-fn is_at_most_one_row(host: &Host) -> bool {
-    host.subquery.plan.is_unique_on(&ColumnSet::default())
-}
-
-/// The conditions under which CASE and COALESCE evaluate the subquery, if a join can test them.
-fn guard(host: &Host) -> Option<Vec<Conjunct>> {
-    let (mut conditions, mut expr) = (Vec::new(), host.within);
-    while expr != host.expr {
-        let at = expr.args().iter().position(|arg| arg.find(&|part| part == host.expr).is_some())?;
-        let earlier = &expr.args()[..at];
+/// The conditions under which the CASE and COALESCE around the subquery evaluate it.
+fn conditions_to_run(scalar: &Occurrence) -> Vec<Expr> {
+    let holds_subquery = |expr: &Expr| expr.find(&|part| part == scalar.expr).is_some();
+    let mut conditions = Vec::new();
+    let mut expr = scalar.enclosing;
+    while let Some(position) = expr.args().iter().position(holds_subquery) {
+        let earlier = &expr.args()[..position];
         if *expr.op() == Op::Case {
-            conditions.extend(earlier.chunks(2).map(|branch| {
-                if branch.len() == 2 { branch[0].clone().test_not(Test::True) } else { branch[0].clone() }
-            }));
+            for branch in earlier.chunks(2) {
+                // A whole branch was passed over. A lone condition is that of the subquery's own branch.
+                let condition = branch[0].clone();
+                conditions.push(if branch.len() == 2 { condition.test_not(Test::True) } else { condition });
+            }
         } else if expr.has_role(Role::Coalesce) {
             conditions.extend(earlier.iter().map(|value| value.clone().test(Test::Null)));
         }
-        expr = &expr.args()[at];
+        expr = &expr.args()[position];
     }
-    let is_elsewhere = |column: &Column| host.site.node.supplies(column) && !host.input().outputs().contains(column);
-    if conditions.iter().any(|condition| {
-        condition.is_volatile() || condition.has_subquery() || condition.columns().iter().any(is_elsewhere)
-    }) {
-        let why = format!(
-            "CASE or COALESCE decides whether subquery {} runs at all, by a test that a join cannot repeat.",
-            host.subquery.number
-        );
-        return host.site.decline(|| host.subject_of(Obstacle::unsupported("guarded", why).verdict("Not unnested")));
+    conditions
+}
+
+fn join_can_test(scalar: &Occurrence, condition: &Expr) -> bool {
+    let is_of_other_input =
+        |column: &Column| scalar.site.node.supplies(column) && !scalar.input().outputs().contains(column);
+    !condition.is_volatile() && !condition.has_subquery() && !condition.columns().iter().any(is_of_other_input)
+}
+
+fn reason(scalar: &Occurrence, kind: JoinKind) -> String {
+    let number = scalar.subquery.number;
+    let outer = scalar.input().tables();
+    match kind {
+        JoinKind::Inner => format!(
+            "Subquery {number} always returns exactly one row, so a cross join adds its value to each row of {outer}."
+        ),
+        JoinKind::Left => format!(
+            "Subquery {number} returns at most one row, so a left join adds its value, or NULL, to each row of {outer}."
+        ),
+        _ => format!(
+            "Subquery {number} must return at most one row, but nothing guarantees it. A single join adds its value, \
+             or NULL, to each row of {outer}, and raises an error on a second match."
+        ),
     }
-    Some(conditions.into_iter().map(Conjunct::made).collect())
+}
+
+fn no_join_for_collection(subquery: &Subquery) -> Obstacle {
+    let why = format!(
+        "Subquery {} returns a whole row or list, or columns that we cannot name, and we have no join for that.",
+        subquery.number
+    );
+    Obstacle::unsupported("collection", why)
+        .about(Topic::Subquery(subquery.number), Some(&subquery.span))
+        .verdict("Not unnested")
 }

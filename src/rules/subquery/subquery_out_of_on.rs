@@ -13,11 +13,16 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    let (node, join) = (site.node, site.node.as_join().filter(|join| join.kind == JoinKind::Inner)?);
-    node.subqueries().first()?;
-    let sifted = site.sift(&join.on, |conjunct| conjunct.expr.has_subquery().then_some(()))?;
+    let node = site.node;
+    let join = node.as_join()?;
+    if join.kind != JoinKind::Inner || node.subqueries().is_empty() {
+        return None;
+    }
+    let sifted = site.select(&join.on, |conjunct| conjunct.expr.has_subquery())?;
+
     let plan =
         node.with_operator(Operator::Join(Join { on: sifted.kept, ..join.clone() })).filtered(sifted.moved.clone());
+
     let why = format!(
         "For an inner join ON and WHERE mean the same. Above the join, the subquery in {} can become a join of its \
          own.",

@@ -1,4 +1,5 @@
-use super::host::{Demand, Host};
+use super::occurrence::{KeptRows, Occurrence};
+use crate::catalog::Type;
 use crate::rules::prelude::*;
 
 rule! {
@@ -14,21 +15,24 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    let host = Host::find(site, |host| {
-        host.demand() == Some(Demand::Match) && (host.is_exists() || host.matches_one_value())
+    let test = Occurrence::find(site, |found| {
+        found.keeps(KeptRows::Matched) && (found.is_exists() || found.matches_one_value())
     })?;
-    let distinct = if host.is_exists() {
-        host.found_flag().0
+
+    let distinct_rows = if test.is_exists() {
+        test.one_row_if_any(&test.numbered_column("found", Type::Boolean))
     } else {
-        host.subquery.plan.distinct(host.subquery.columns.iter().map(Item::pass).collect())
+        test.subquery.plan.distinct(test.subquery.columns.iter().map(Item::pass).collect())
     };
-    let flat = host.joined_to(host.input(), host.join(JoinKind::Inner, host.comparisons()), &distinct);
+    let joined = test.join_of(test.input(), test.join(JoinKind::Inner, test.comparisons()), &distinct_rows);
+    let plan = test.without_conjunct(joined.plan.clone());
+
     let why = format!(
         "{} keeps the rows of {} that have a match. With the subquery's duplicates removed there is at most one, so \
          an inner join repeats no row.{}",
-        host.within,
-        host.input().tables(),
-        flat.account(),
+        test.enclosing,
+        test.input().tables(),
+        joined.correlation_note(),
     );
-    Some(host.firing(host.consumed(flat.plan), Recast::Join(JoinKind::Inner), why))
+    Some(test.firing(plan, Recast::Join(JoinKind::Inner), why))
 }

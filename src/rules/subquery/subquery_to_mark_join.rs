@@ -1,4 +1,4 @@
-use super::host::Host;
+use super::occurrence::Occurrence;
 use crate::catalog::Type;
 use crate::rules::prelude::*;
 
@@ -15,56 +15,70 @@ rule! {
     "subquery-to-mark-join", Unnest
 }
 
+/// ```text
+/// Filter c.vip OR c.id IN (SELECT o.customer          Filter c.vip OR mark1
+/// │                        FROM orders o)       =>    └─ Mark join, mark1: c.id = o.customer
+/// └─ customers c                                         ├─ customers c
+///                                                        └─ orders o
+/// ```
 fn apply(site: &Site) -> Option<Firing> {
-    let host = Host::find(site, |host| (host.is_exists() || host.is_quantified()) && host.joins_directly())?;
-    let mark = Column::named(&format!("mark{}", host.subquery.number), Type::Boolean);
-    let is_three_valued = !host.nullable_operands().is_empty();
-    let (on, null_aware) =
-        if is_three_valued { (Vec::new(), host.comparisons()) } else { (host.comparisons(), Vec::new()) };
-    let unwritten = |tests: Vec<Conjunct>| tests.into_iter().map(|test| Conjunct::made(test.expr)).collect();
-    let flat = host.joined(Join {
-        null_aware: unwritten(null_aware),
-        mark: Some(mark.clone()),
-        ..host.join(JoinKind::Mark, unwritten(on))
-    });
-    let answer = |matched: Expr| if host.is_all() { matched.negation() } else { matched };
-    let (outer, place) = (host.input().tables(), place(&host));
-    let values = if is_three_valued {
+    let test = Occurrence::find(site, |found| (found.is_exists() || found.is_quantified()) && found.joins_directly())?;
+
+    let mark = test.numbered_column("mark", Type::Boolean);
+    let can_be_unknown = !test.nullable_operands().is_empty();
+    // The written condition lives on above the join, so the comparisons do not stand for it.
+    let comparisons = test.comparisons().into_iter().map(|comparison| Conjunct::made(comparison.expr)).collect();
+    let join = if can_be_unknown {
+        Join { null_aware: comparisons, ..test.join(JoinKind::Mark, Vec::new()) }
+    } else {
+        test.join(JoinKind::Mark, comparisons)
+    };
+    let joined = test.joined(Join { mark: Some(mark.clone()), ..join });
+    let plan = test.with_value(joined.plan.clone(), &test.answer(Expr::from(&mark)));
+
+    let why = reason(&test, &mark, can_be_unknown) + &joined.correlation_note();
+    let mut firing = test.firing(plan, Recast::Join(JoinKind::Mark), why);
+    firing.alternatives.extend(why_not_semi_join(&test));
+    Some(firing)
+}
+
+fn reason(test: &Occurrence, mark: &Column, can_be_unknown: bool) -> String {
+    let opening = match position(test) {
+        Some(position) => format!(
+            "{} stands {position}, so a row with no match is still needed, and a semi join would drop it.",
+            test.expr
+        ),
+        None => format!("{} is answered first and filtered on afterwards.", test.expr),
+    };
+    let values = if can_be_unknown {
         "true if a row matches, else unknown if a comparison met a NULL, else false"
     } else {
         "true if a row matches, else false"
     };
-    let opening = match &place {
-        Some(place) => format!(
-            "{} stands {place}, so a row with no match is still needed, and a semi join would drop it.",
-            host.expr
-        ),
-        None => format!("{} is answered first and filtered on afterwards.", host.expr),
-    };
-    let why = format!("{opening} A mark join keeps every row of {outer} and adds {mark}: {values}.{}", flat.account());
-    let mut firing =
-        host.firing(host.replaced(flat.plan, &answer(Expr::from(&mark))), Recast::Join(JoinKind::Mark), why);
-    if let Some(place) = place {
-        let semi = host.joined(host.join(JoinKind::Semi, host.comparisons()));
-        let why =
-            format!("The subquery stands {place}. A semi join would drop the rows of {outer} that have no match.");
-        let wrong = host.replaced(semi.plan, &answer(Expr::boolean(true)));
-        firing.alternatives.push(
-            host.subject_of(
-                Obstacle::unsound("semi-join", why).verdict("Not a semi join").wrong(wrong).only_on_request(),
-            ),
-        );
-    }
-    Some(firing)
+    format!("{opening} A mark join keeps every row of {} and adds {mark}: {values}.", test.input().tables())
+}
+
+fn why_not_semi_join(test: &Occurrence) -> Option<Obstacle> {
+    let position = position(test)?;
+    let semi_join = test.joined(test.join(JoinKind::Semi, test.comparisons()));
+    let wrong = test.with_value(semi_join.plan, &test.answer(Expr::boolean(true)));
+    let why = format!(
+        "The subquery stands {position}. A semi join would drop the rows of {} that have no match.",
+        test.input().tables()
+    );
+    Some(test.attributed(Obstacle::unsound("semi-join", why).verdict("Not a semi join").wrong(wrong).only_on_request()))
 }
 
 /// Where the subquery stands, unless it is a whole conjunct of a filter.
-fn place(host: &Host) -> Option<String> {
-    Some(match (host.site.node.operator(), host.within.op()) {
-        _ if host.demand().is_some() => return None,
-        (Operator::Filter(_), Op::Or) => "under OR".into(),
-        (Operator::Filter(_), _) => "inside a larger condition".into(),
-        (Operator::Join(_), _) => format!("in the ON of {}", host.site.node.mention()),
-        _ => format!("in {}", host.site.node.mention()),
+fn position(test: &Occurrence) -> Option<String> {
+    if test.kept_rows().is_some() {
+        return None;
+    }
+    let node = test.site.node;
+    Some(match node.operator() {
+        Operator::Filter(_) if *test.enclosing.op() == Op::Or => "under OR".into(),
+        Operator::Filter(_) => "inside a larger condition".into(),
+        Operator::Join(_) => format!("in the ON of {}", node.mention()),
+        _ => format!("in {}", node.mention()),
     })
 }

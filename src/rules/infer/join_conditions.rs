@@ -1,0 +1,48 @@
+//! The conditions that inference starts from at a join, and how it hands a new one to an input.
+
+use std::rc::Rc;
+
+use crate::rules::prelude::*;
+
+/// The join with `inferred` applied to one input, and remembered so that it is not inferred again.
+pub fn with_inferred(node: &Plan, join: &Join, side: Side, inferred: Vec<Conjunct>) -> Plan {
+    let mut join = join.clone();
+    Rc::make_mut(&mut join.inferred).extend(inferred.iter().map(|conjunct| conjunct.expr.clone()));
+    let mut inputs = node.inputs().to_vec();
+    inputs[side as usize] = node.side(side).filtered(inferred);
+    Plan::new(Operator::Join(join), inputs, node.span().cloned())
+}
+
+/// A join, and conditions that its rows must pass: its own ON, or a Filter just above it.
+pub struct JoinConditions<'a> {
+    pub node: &'a Plan,
+    pub join: &'a Join,
+    pub conjuncts: &'a [Conjunct],
+    /// The inputs that may be filtered by what those conditions imply.
+    pub filterable_sides: Vec<Side>,
+}
+
+impl<'a> JoinConditions<'a> {
+    pub fn at(site: &Site<'a>) -> Option<Self> {
+        let sides = Side::BOTH.into_iter();
+        match site.node.operator() {
+            Operator::Join(join) => {
+                let filterable_sides = sides.filter(|&side| !join.kind.preserves(side)).collect();
+                Some(Self { node: site.node, join, conjuncts: &join.on, filterable_sides })
+            }
+            Operator::Filter(conjuncts) => {
+                let node = site.node.input();
+                let join = node.as_join()?;
+                let filterable_sides = sides.filter(|&side| join.kind.outputs(side) && !join.kind.pads(side)).collect();
+                Some(Self { node, join, conjuncts, filterable_sides })
+            }
+            _ => None,
+        }
+    }
+
+    /// The site's node with `inferred` applied to one input of the join.
+    pub fn with_filtered_side(&self, site: &Site, side: Side, inferred: Vec<Conjunct>) -> Plan {
+        let join = with_inferred(self.node, self.join, side, inferred);
+        if site.node.is(self.node) { join } else { site.node.with_input(join) }
+    }
+}
