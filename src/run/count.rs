@@ -14,7 +14,7 @@ use crate::optimize::Trace;
 use crate::plan::{Join, Operator, Plan};
 use crate::source::Dialect;
 use crate::sql::{self, Target, embedded_name, identifier};
-use crate::storage::Data;
+use crate::storage::{Data, is_long_number};
 
 /// The tables of one query may together hold this many rows.
 const MOST_LOADED_ROWS: u64 = 2_000_000;
@@ -117,6 +117,9 @@ fn check_use(schema: &Schema, column: &UsedColumn, value: &Value, path: &Path) -
         let wanted = match used_as.family() {
             Some(Family::Number) if column.ty == Type::Text && value.converted(Type::Float).is_none() => {
                 "a number such as 1200.5"
+            }
+            Some(Family::Number) if column.ty == Type::Text && is_long_number(&value.to_string()) => {
+                "a number of at most 15 digits; compare a longer one as text, in quotes"
             }
             Some(Family::Time) if value.converted(Type::Timestamp).is_none() => "a date such as 2024-01-31",
             _ => continue,

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use csv::StringRecord;
 
-use super::RowSink;
+use super::rows::{RowSink, is_long_number};
 use crate::catalog::{ColumnDefinition, Family, Name, Type, Value};
 use crate::source::decode;
 
@@ -20,6 +20,8 @@ pub struct Layout {
     skipped: usize,
     /// The fields that have a name or a value.
     fields: Vec<usize>,
+    /// For each of those, the type that the sample suggests.
+    types: Vec<Type>,
 }
 
 /// The text of up to `most` bytes, and whether that is all.
@@ -35,11 +37,32 @@ fn text(path: &Path, most: u64) -> Result<(String, bool)> {
     Ok((decode(&bytes)?, is_whole))
 }
 
-/// The records that are not blank.
-fn records(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
+/// A record, with its fields trimmed.
+struct Record {
+    fields: StringRecord,
+    line: u64,
+    empty_lines_before: usize,
+    /// A quote in it runs over the end of a line, and is not closed where a field ends.
+    has_open_quote: bool,
+}
+
+fn records(text: &str, delimiter: u8) -> impl Iterator<Item = Record> {
     let mut builder = csv::ReaderBuilder::new();
-    builder.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
-    builder.from_reader(text.as_bytes()).into_records().flatten().filter(|record| filled(record) > 0)
+    let mut reader = builder.delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes());
+    std::iter::from_fn(move || {
+        let start = reader.position().clone();
+        let mut fields = StringRecord::new();
+        if !reader.read_record(&mut fields).is_ok_and(|has_read| has_read) {
+            return None;
+        }
+        let written = text.get(start.byte() as usize..reader.position().byte() as usize).unwrap_or_default();
+        // The reader forgives any use of quotes, so a field of several lines is held against how it should be written.
+        let is_well_quoted = |field: &str| written.contains(&format!("\"{}\"", field.replace('"', "\"\"")));
+        let has_open_quote = fields.iter().any(|field| field.contains('\n') && !is_well_quoted(field));
+        let empty_lines_before = written.bytes().take_while(|&byte| byte == b'\n').count();
+        fields.trim();
+        Some(Record { fields, line: start.line() + empty_lines_before as u64, empty_lines_before, has_open_quote })
+    })
 }
 
 fn filled(record: &StringRecord) -> usize {
@@ -48,31 +71,50 @@ fn filled(record: &StringRecord) -> usize {
 
 /// The most common number of fields, and how many of the first records have it.
 fn usual_width(text: &str, delimiter: u8) -> (usize, usize) {
-    let widths: Vec<usize> = records(text, delimiter).take(50).map(|record| record.len()).collect();
+    let with_values = records(text, delimiter).filter(|record| filled(&record.fields) > 0);
+    let widths: Vec<usize> = with_values.take(50).map(|record| record.fields.len()).collect();
     let counted = widths.iter().map(|&width| (widths.iter().filter(|&&other| other == width).count(), width));
     counted.max().map_or((0, 0), |(count, width)| (width, count))
+}
+
+fn likeliest_delimiter(text: &str) -> u8 {
+    let merit = |&delimiter: &u8| match usual_width(text, delimiter) {
+        (0 | 1, _) => None,
+        (width, count) => Some((count, width)),
+    };
+    [b'|', b'\t', b';', b','].into_iter().max_by_key(merit).unwrap_or(b',')
+}
+
+fn refuse_open_quote(record: &Record) -> Result<()> {
+    if record.has_open_quote {
+        bail!("a quote on line {} is not closed at the end of a field; write a quote in a value as \"\"", record.line);
+    }
+    Ok(())
 }
 
 impl Layout {
     pub fn detect(path: &Path) -> Result<(Layout, Vec<ColumnDefinition>)> {
         let (text, is_whole) = text(path, SAMPLE_BYTES)?;
-        let merit = |&delimiter: &u8| {
-            Some(usual_width(&text, delimiter)).filter(|&(width, _)| width > 1).map(|(width, count)| (count, width))
-        };
-        let delimiter = [b'|', b'\t', b';', b','].into_iter().max_by_key(merit).unwrap_or(b',');
-        let mut all: Vec<StringRecord> = records(&text, delimiter).collect();
-        all.truncate(all.len().saturating_sub(usize::from(!is_whole)));
+        let delimiter = likeliest_delimiter(&text);
+        let mut all: Vec<Record> = records(&text, delimiter).collect();
+        if !is_whole && all.len() > 1 {
+            all.pop();
+        }
+        all.iter().try_for_each(refuse_open_quote)?;
         // A title above the header fills few fields.
-        let widest = all.iter().map(filled).max().context("it is empty")?;
-        let skipped = 1 + all
-            .iter()
-            .position(|record| filled(record) * 2 > widest && !record[0].starts_with("sep="))
-            .unwrap_or(0);
-        let (header, rows) = (&all[skipped - 1], &all[skipped..]);
-        let is_used =
-            |&at: &usize| all[skipped - 1..].iter().any(|record| record.get(at).is_some_and(|field| !field.is_empty()));
-        let layout = Layout { delimiter, skipped, fields: (0..header.len()).filter(is_used).collect() };
-        rows.iter().try_for_each(|row| layout.check(row, header))?;
+        let widest = all.iter().map(|record| filled(&record.fields)).max().unwrap_or(0);
+        let is_header = |record: &Record| filled(&record.fields) * 2 > widest && !record.fields[0].starts_with("sep=");
+        let header_at = all.iter().position(is_header).context("it is empty")?;
+        let header = &all[header_at].fields;
+        let rows = &all[header_at + 1..];
+        let is_used = |&at: &usize| {
+            all[header_at..].iter().any(|record| record.fields.get(at).is_some_and(|field| !field.is_empty()))
+        };
+        let fields = (0..header.len()).filter(is_used).collect();
+        let mut layout = Layout { delimiter, skipped: header_at + 1, fields, types: Vec::new() };
+        for row in rows.iter().filter(|row| layout.is_row(row)) {
+            layout.check(row, header)?;
+        }
         if header.iter().all(|name| name.is_empty() || name.parse::<f64>().is_ok()) {
             bail!("its first row holds only numbers, so it has no header");
         }
@@ -82,21 +124,28 @@ impl Layout {
             if columns.iter().any(|column| column.name == name) {
                 bail!("its header has two columns named {name}");
             }
-            columns.push(ColumnDefinition {
-                name,
-                ty: layout.type_of(rows.iter().filter_map(|row| row.get(at))),
-                not_null: false,
-            });
+            let ty = layout.type_of(rows.iter().filter_map(|row| row.fields.get(at)));
+            columns.push(ColumnDefinition { name, ty, not_null: false });
         }
+        layout.types = columns.iter().map(|column| column.ty).collect();
         Ok((layout, columns))
     }
 
-    fn check(&self, row: &StringRecord, header: &StringRecord) -> Result<()> {
-        let line = row.position().map_or(0, csv::Position::line);
-        let needed = self.fields.last().map_or(0, |last| last + 1);
-        if row.len() < needed || row.iter().skip(header.len()).any(|field| !field.is_empty()) {
-            bail!("line {line} has {} fields, and the header has {needed}", row.len());
-        } else if row == header {
+    fn width(&self) -> usize {
+        self.fields.last().map_or(0, |last| last + 1)
+    }
+
+    /// Empty fields are a row of NULLs only if there is one for each column.
+    fn is_row(&self, record: &Record) -> bool {
+        filled(&record.fields) > 0 || record.fields.len() >= self.width()
+    }
+
+    fn check(&self, record: &Record, header: &StringRecord) -> Result<()> {
+        refuse_open_quote(record)?;
+        let Record { fields, line, .. } = record;
+        if fields.len() < self.width() || fields.iter().skip(header.len()).any(|field| !field.is_empty()) {
+            bail!("line {line} has {} fields, and the header has {}", fields.len(), self.width());
+        } else if fields == header {
             bail!("line {line} repeats the header");
         }
         Ok(())
@@ -113,19 +162,21 @@ impl Layout {
         }
     }
 
+    fn fits(&self, field: &str, ty: Type) -> bool {
+        let value = self.value(field, ty);
+        let is_code = field.len() > 1 && field.starts_with('0') && !field[1..].starts_with(['.', ',']);
+        match ty {
+            _ if value == Value::Null => true,
+            Type::Integer { .. } => !is_code && field.parse::<i64>().is_ok(),
+            Type::Float => !is_code && !is_long_number(field) && value.as_number().is_some(),
+            Type::Boolean => field.eq_ignore_ascii_case("true") || field.eq_ignore_ascii_case("false"),
+            Type::Date => field.len() <= 10 && value.as_time().is_some(),
+            Type::Timestamp => value.as_time().is_some(),
+            _ => true,
+        }
+    }
+
     fn type_of<'a>(&self, fields: impl Iterator<Item = &'a str> + Clone) -> Type {
-        let fits = |field: &str, ty: Type| {
-            let value = self.value(field, ty);
-            let is_code = field.len() > 1 && field.starts_with('0') && !field[1..].starts_with(['.', ',']);
-            match ty {
-                _ if value == Value::Null => true,
-                Type::Integer { .. } => !is_code && field.parse::<i64>().is_ok(),
-                Type::Float => !is_code && value.as_number().is_some(),
-                Type::Boolean => field.eq_ignore_ascii_case("true") || field.eq_ignore_ascii_case("false"),
-                Type::Date => field.len() <= 10 && value.as_time().is_some(),
-                _ => value.as_time().is_some(),
-            }
-        };
         // `1,200` may be a thousand and more, or little over one. Another value must settle it.
         let mut decimals =
             fields.clone().filter_map(|field| field.split_once(',')).map(|(_, after)| after.len()).peekable();
@@ -133,7 +184,7 @@ impl Layout {
             return Type::Text;
         }
         let candidates = [Type::BIGINT, Type::Float, Type::Boolean, Type::Date, Type::Timestamp];
-        candidates.into_iter().find(|&ty| fields.clone().all(|field| fits(field, ty))).unwrap_or(Type::Text)
+        candidates.into_iter().find(|&ty| fields.clone().all(|field| self.fits(field, ty))).unwrap_or(Type::Text)
     }
 
     pub fn read_rows(
@@ -149,16 +200,34 @@ impl Layout {
             bail!("{} is larger than 1 GiB, which is the limit", path.display());
         }
         let mut all = records(&text, self.delimiter).skip(self.skipped - 1);
-        let header = all.next().with_context(unreadable)?;
-        all.try_for_each(|record| {
+        let header = all.next().with_context(unreadable)?.fields;
+        // With one column, an empty line is how databases write a NULL.
+        let is_one_column = header.len() == 1;
+        let nulls = vec![Value::Null; columns.len()];
+        for record in all.filter(|record| self.is_row(record)) {
             self.check(&record, &header).with_context(unreadable)?;
-            sink(
-                &positions
-                    .iter()
-                    .zip(columns)
-                    .map(|(&at, (_, ty))| self.value(&record[self.fields[at]], *ty))
-                    .collect::<Vec<_>>(),
-            )
-        })
+            if is_one_column {
+                (0..record.empty_lines_before).try_for_each(|_| sink(&nulls))?;
+            }
+            let cells = positions.iter().zip(columns).map(|(&at, column)| self.cell(&record, at, column));
+            sink(&cells.collect::<Result<Vec<Value>>>().with_context(unreadable)?)?;
+        }
+        if is_one_column {
+            let line_ends = text.bytes().rev().take_while(|&byte| byte == b'\n').count();
+            (1..line_ends).try_for_each(|_| sink(&nulls))?;
+        }
+        Ok(())
+    }
+
+    fn cell(&self, record: &Record, position: usize, (name, ty): &(Name, Type)) -> Result<Value> {
+        let field = &record.fields[self.fields[position]];
+        if *ty == self.types[position] && !self.fits(field, *ty) {
+            bail!(
+                "line {} has `{field}` in the column {name}, which the first 4 MiB showed as {ty}; declare its type \
+                 with --schema",
+                record.line
+            );
+        }
+        Ok(self.value(field, *ty))
     }
 }

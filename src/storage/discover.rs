@@ -1,141 +1,182 @@
 //! Finds the tables in a file or a folder.
 
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
+use super::listing::{FileKind, Listing, name_of};
 use super::parquet::{Dataset, ParquetFile};
-use super::{Format, Stored, csv, sqlite};
-use crate::catalog::{ColumnDefinition, Name, Table};
+use super::partition::{self, Partition};
+use super::stored::{Format, Stored};
+use super::{csv, lakehouse, sqlite};
+use crate::catalog::Name;
 
-#[derive(PartialEq)]
-enum Kind {
-    Parquet,
-    Csv,
-    Sqlite,
-}
-
-pub fn tables(path: &Path, found: &mut Vec<Stored>) -> Result<()> {
-    let before = found.len();
-    if path.is_dir() {
-        folder(path, found)?;
+/// A table that cannot be read is found too, and fails only the queries that read it.
+pub fn tables(path: &Path) -> Result<Vec<Stored>> {
+    let found = if path.is_dir() {
+        in_folder(&Listing::of(path)?)
     } else {
-        let kind = kind(path)?.with_context(|| format!("{} is not a Parquet, CSV or SQLite file", path.display()))?;
-        file(path, &kind, found)?;
-    }
-    if found.len() == before {
+        match FileKind::of(path)? {
+            FileKind::Foreign | FileKind::Other => bail!("{} is not a Parquet, CSV or SQLite file", path.display()),
+            FileKind::Sqlite => in_database(path)?,
+            FileKind::Csv => vec![csv_table(path)],
+            FileKind::Parquet => vec![parquet_table(path, open_alone(path))],
+        }
+    };
+    if found.is_empty() {
         bail!("{} holds no table", path.display());
     }
-    Ok(())
+    Ok(found)
 }
 
-fn kind(path: &Path) -> Result<Option<Kind>> {
-    let mut start = Vec::new();
-    let read = std::fs::File::open(path).and_then(|file| file.take(16).read_to_end(&mut start));
-    read.with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
-        _ if start.starts_with(b"SQLite format 3\0") => Some(Kind::Sqlite),
-        "csv" | "tsv" => Some(Kind::Csv),
-        _ if start.starts_with(b"PAR1") => Some(Kind::Parquet),
-        "parquet" | "parq" | "pq" => Some(Kind::Parquet),
-        "sqlite" | "sqlite3" => Some(Kind::Sqlite),
-        _ => None,
-    })
+/// `orders.snappy.parquet` is the table `orders`, and `sales.db` the database `sales`.
+fn stem(path: &Path) -> Name {
+    Name::new(name_of(path).split('.').next().unwrap_or_default())
 }
 
-fn stored(path: &Path, columns: Vec<ColumnDefinition>, format: Format) -> Stored {
-    let whole = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let name = whole.file_name().unwrap_or_default().to_string_lossy();
-    // `orders.snappy.parquet` is the table `orders`.
-    let name = Name::new(name.split('.').next().unwrap_or_default());
-    Stored { table: Arc::new(Table::new(vec![name], columns)), path: path.to_owned(), format }
+/// The folder that holds a table stands for its database.
+fn database_of(path: &Path) -> Name {
+    stem(std::path::absolute(path).unwrap_or_default().parent().unwrap_or(path))
 }
 
-fn parquet_table(path: &Path, files: Vec<(Arc<ParquetFile>, Partition)>) -> Stored {
-    let dataset = Dataset::new(files);
-    stored(path, dataset.columns(), Format::Parquet(dataset))
+fn unreadable(path: &Path, cause: String) -> Stored {
+    Stored::new(database_of(path), stem(path), Vec::new(), path, Format::Unreadable(cause))
 }
 
-fn file(path: &Path, kind: &Kind, found: &mut Vec<Stored>) -> Result<()> {
-    match kind {
-        Kind::Parquet => found.push(parquet_table(path, vec![(Arc::new(ParquetFile::open(path)?), Vec::new())])),
-        Kind::Csv => {
-            let (layout, columns) =
-                csv::Layout::detect(path).with_context(|| format!("cannot read {} as CSV", path.display()))?;
-            found.push(stored(path, columns, Format::Csv(layout)));
-        }
-        Kind::Sqlite => {
-            let tables =
-                sqlite::tables(path).with_context(|| format!("cannot read {} as a SQLite database", path.display()))?;
-            found.extend(tables.into_iter().map(|table| Stored {
-                table: Arc::new(table),
-                path: path.to_owned(),
-                format: Format::Sqlite,
-            }));
+fn parquet_table(path: &Path, dataset: Result<Dataset>) -> Stored {
+    match dataset {
+        Ok(dataset) => Stored::new(database_of(path), stem(path), dataset.columns(), path, Format::Parquet(dataset)),
+        Err(cause) => unreadable(path, format!("{cause:#}")),
+    }
+}
+
+fn open_alone(path: &Path) -> Result<Dataset> {
+    Ok(Dataset::new(vec![(Arc::new(ParquetFile::open(path)?), Vec::new())]))
+}
+
+fn csv_table(path: &Path) -> Stored {
+    match csv::Layout::detect(path) {
+        Ok((layout, columns)) => Stored::new(database_of(path), stem(path), columns, path, Format::Csv(layout)),
+        Err(cause) => unreadable(path, format!("cannot read {} as CSV: {cause:#}", path.display())),
+    }
+}
+
+fn in_database(path: &Path) -> Result<Vec<Stored>> {
+    let tables =
+        sqlite::tables(path).with_context(|| format!("cannot read {} as a SQLite database", path.display()))?;
+    let stored =
+        |table| Stored { table: Arc::new(table), database: stem(path), path: path.into(), format: Format::Sqlite };
+    Ok(tables.into_iter().map(stored).collect())
+}
+
+/// Each file is a table. So is a folder of partitions, of Parquet files that are parts of one, or with a log.
+fn in_folder(folder: &Listing) -> Vec<Stored> {
+    if let Some(dataset) = lakehouse::open(folder) {
+        return vec![parquet_table(&folder.path, dataset)];
+    }
+    let (parts, others): (Vec<&Listing>, Vec<&Listing>) = folder.folders.iter().partition(|inner| is_part(inner));
+    let mut found = Vec::new();
+    if parts.is_empty() {
+        found.extend(in_flat_folder(folder));
+    } else {
+        let mut files = Vec::new();
+        let gathered = gather(folder, &Vec::new(), true, &mut files);
+        if gathered.is_err() || !files.is_empty() {
+            found.push(parquet_table(&folder.path, gathered.map(|()| Dataset::new(files))));
         }
     }
-    Ok(())
+    found.extend(folder.files_of(FileKind::Csv).map(csv_table));
+    for path in folder.files_of(FileKind::Sqlite) {
+        found.extend(in_database(path).unwrap_or_else(|cause| vec![unreadable(path, format!("{cause:#}"))]));
+    }
+    found.extend(folder.failures.iter().map(|(path, cause)| unreadable(path, cause.clone())));
+    found.extend(others.into_iter().flat_map(in_folder));
+    found
 }
 
-/// The entries of a folder in order, without markers such as `_SUCCESS`, hidden files, and links to folders.
-fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
-    let listing = std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut paths: Vec<PathBuf> = listing.with_context(|| format!("cannot read {}", folder.display()))?;
-    paths.retain(|path| {
-        !(path.file_name().unwrap_or_default().to_string_lossy().starts_with(['.', '_', '~'])
-            || path.is_symlink() && path.is_dir())
+/// Each Parquet file by itself, and all of them as the folder's table if they belong together.
+fn in_flat_folder(folder: &Listing) -> Vec<Stored> {
+    let mut found = Vec::new();
+    let mut files = Vec::new();
+    let mut damage = folder.failures.first().map(|(_, cause)| cause.clone());
+    for path in folder.files_of(FileKind::Parquet) {
+        match ParquetFile::open(path).map(Arc::new) {
+            Ok(file) => {
+                found.push(parquet_table(path, Ok(Dataset::new(vec![(Arc::clone(&file), Vec::new())]))));
+                files.push(file);
+            }
+            Err(cause) => {
+                found.push(unreadable(path, format!("{cause:#}")));
+                damage = Some(format!("{cause:#}"));
+            }
+        }
+    }
+    if found.is_empty() || !are_parts_of_one_table(&files, &stem(&folder.path)) {
+        return found;
+    }
+    found.push(match damage {
+        Some(cause) => unreadable(&folder.path, cause),
+        None => {
+            parquet_table(&folder.path, Ok(Dataset::new(files.into_iter().map(|file| (file, Vec::new())).collect())))
+        }
     });
-    paths.sort();
-    Ok(paths)
+    found
 }
 
-/// The keys and values in a file's path. `None` is NULL.
-pub type Partition = Vec<(Name, Option<String>)>;
-
-fn partition_key(folder: &Path) -> Option<(Name, Option<String>)> {
-    let (key, value) = folder.file_name()?.to_str()?.split_once('=').filter(|_| folder.is_dir())?;
-    let decoded = |text| percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned();
-    Some((Name::new(&decoded(key)), (value != "__HIVE_DEFAULT_PARTITION__" && value != "NULL").then(|| decoded(value))))
+/// Columns are added to a table, and dropped, as it ages.
+fn are_parts_of_one_table(files: &[Arc<ParquetFile>], folder_name: &Name) -> bool {
+    let Some(widest) = files.iter().max_by_key(|file| file.column_names().count()) else { return true };
+    let only_added = files.iter().all(|file| file.column_names().all(|name| widest.has_column(name)));
+    let share_a_column = widest.column_names().any(|name| files.iter().all(|file| file.has_column(name)));
+    only_added || share_a_column && files.iter().all(|file| stem(&file.path) != *folder_name)
 }
 
-fn partitioned_files(
-    folder: &Path,
+/// Whether a folder holds some of its parent's rows: a partition, a branch of Hive's UNION, or a Hive transaction.
+fn is_part(folder: &Listing) -> bool {
+    let name = name_of(&folder.path);
+    partition::key_and_value(&name).is_some()
+        || name.starts_with("HIVE_UNION_SUBDIR_")
+        || is_transaction(&name, "delta_")
+        || supersedes_rows(&name)
+}
+
+fn supersedes_rows(folder_name: &str) -> bool {
+    is_transaction(folder_name, "base_") || is_transaction(folder_name, "delete_delta_")
+}
+
+/// Hive pads a transaction's number to seven digits.
+fn is_transaction(folder_name: &str, prefix: &str) -> bool {
+    folder_name.strip_prefix(prefix).is_some_and(|rest| rest.bytes().take_while(u8::is_ascii_digit).count() >= 7)
+}
+
+/// At the table's top, only folders that are parts count. Below it, every folder and file must be accounted for.
+fn gather(
+    folder: &Listing,
     partition: &Partition,
+    is_top: bool,
     files: &mut Vec<(Arc<ParquetFile>, Partition)>,
 ) -> Result<()> {
-    for path in entries(folder)? {
-        if let Some(key) = partition_key(&path) {
-            partitioned_files(&path, &[partition.as_slice(), &[key]].concat(), files)?;
-        } else if path.is_file() && kind(&path)? == Some(Kind::Parquet) {
-            files.push((Arc::new(ParquetFile::open(&path)?), partition.clone()));
+    if let Some((_, cause)) = folder.failures.first() {
+        bail!("{cause}");
+    }
+    for (path, kind) in &folder.files {
+        match kind {
+            FileKind::Parquet => files.push((Arc::new(ParquetFile::open(path)?), partition.clone())),
+            FileKind::Csv | FileKind::Foreign if !is_top => {
+                bail!("{} is not Parquet, and we read a table of several folders only in Parquet", path.display())
+            }
+            _ => {}
         }
     }
-    Ok(())
-}
-
-/// Each file is a table. A folder of partitions, or of Parquet files with the same columns, is one too.
-fn folder(path: &Path, found: &mut Vec<Stored>) -> Result<()> {
-    let mut files = Vec::new();
-    partitioned_files(path, &Vec::new(), &mut files)?;
-    let is_partitioned = files.iter().any(|(_, partition)| !partition.is_empty());
-    if is_partitioned
-        || files.first().is_some_and(|(first, _)| files.iter().all(|(file, _)| file.has_columns_of(first)))
-    {
-        found.push(parquet_table(path, files.clone()));
-    }
-    if !is_partitioned {
-        found.extend(files.into_iter().map(|file| parquet_table(&file.0.path.clone(), vec![file])));
-    }
-    for entry in entries(path)?.iter().filter(|entry| partition_key(entry).is_none()) {
-        if entry.is_dir() {
-            folder(entry, found)?;
-        } else if entry.is_file()
-            && let Some(kind) = kind(entry)?.filter(|kind| *kind != Kind::Parquet)
-        {
-            file(entry, &kind, found)?;
+    for inner in folder.folders.iter().filter(|inner| !is_top || is_part(inner)) {
+        let name = name_of(&inner.path);
+        if supersedes_rows(&name) {
+            bail!("{} replaces or deletes rows of a Hive ACID table, which we cannot follow", inner.path.display());
         }
+        let mut longer = partition.clone();
+        longer.extend(partition::key_and_value(&name));
+        gather(inner, &longer, false, files)?;
     }
     Ok(())
 }

@@ -2,139 +2,141 @@
 
 mod csv;
 mod discover;
+mod lakehouse;
+mod listing;
 mod parquet;
+mod partition;
+mod rows;
 mod sqlite;
+mod stored;
 
 pub use parquet::{FileReading, Pruning, Share};
+pub use rows::is_long_number;
+pub use stored::{Reading, Stored};
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use crate::catalog::{Catalog, Name, Relation, Table, Type, Value};
-use crate::plan::{Conjunct, Op, Scan, and_list};
-
-/// Takes each row that is read.
-type RowSink<'a> = dyn FnMut(&[Value]) -> Result<()> + 'a;
+use crate::catalog::{Catalog, ColumnDefinition, Name, Relation, Table};
+use crate::plan::and_list;
+use listing::{FileKind, name_of};
+use stored::Format;
 
 #[derive(Default)]
 pub struct Data {
-    /// Of two with one name, the first counts.
-    tables: Vec<Stored>,
-}
-
-pub struct Stored {
-    table: Arc<Table>,
-    path: PathBuf,
-    format: Format,
-}
-
-enum Format {
-    Parquet(parquet::Dataset),
-    Csv(csv::Layout),
-    Sqlite,
-}
-
-/// What a scan reads from storage.
-pub enum Reading {
-    Parquet(Pruning),
-    /// What a row store does in place of skipping.
-    RowStore(String),
+    /// By lower-case name. The first answers to the bare name, and any others to it with their database's.
+    tables: BTreeMap<String, Vec<Stored>>,
+    given: Vec<PathBuf>,
+    /// Why each unreadable table is so, until a query reads it and fails.
+    untold: Mutex<BTreeSet<String>>,
 }
 
 impl Data {
     pub fn open(paths: &[PathBuf]) -> Result<Data> {
-        let mut tables = Vec::new();
-        paths.iter().try_for_each(|path| discover::tables(path, &mut tables))?;
-        Ok(Data { tables })
+        let mut by_name: BTreeMap<String, Vec<Stored>> = BTreeMap::new();
+        let mut untold = BTreeSet::new();
+        for path in paths {
+            for stored in discover::tables(path)? {
+                if let Format::Unreadable(cause) = &stored.format {
+                    untold.insert(cause.clone());
+                }
+                by_name.entry(stored.table.name().key()).or_default().push(stored);
+            }
+        }
+        let tables = by_name.into_iter().map(|(name, namesakes)| (name, told_apart(namesakes))).collect();
+        Ok(Data { tables, given: paths.to_vec(), untold: Mutex::new(untold) })
     }
 
     pub fn declare(&self, catalog: &mut Catalog) {
-        self.tables.iter().rev().for_each(|stored| catalog.insert(Relation::Table(Arc::clone(&stored.table))));
-    }
-
-    pub fn find(&self, table: &Table) -> Option<&Stored> {
-        self.tables.iter().find(|stored| stored.table.name() == table.name())
-    }
-}
-
-impl Stored {
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
-    pub fn has_guessed_types(&self) -> bool {
-        matches!(self.format, Format::Csv(_))
-    }
-
-    /// The number of rows, if it can be had without reading them.
-    pub fn known_row_count(&self) -> Option<u64> {
-        if let Format::Parquet(dataset) = &self.format { Some(dataset.row_count()) } else { None }
-    }
-
-    pub fn read_rows(&self, columns: &[(Name, Type)], sink: &mut RowSink) -> Result<()> {
-        let position = |(name, _): &(Name, Type)| {
-            self.table.position(name.as_str()).with_context(|| format!("{} has no column {name}", self.path.display()))
-        };
-        let positions = columns.iter().map(position).collect::<Result<Vec<usize>>>()?;
-        let mut convert = |row: &[Value]| {
-            let converted = row.iter().zip(columns).map(|(value, (name, ty))| {
-                // SQLite lets a column hold values of any type.
-                let kept = matches!(self.format, Format::Sqlite).then(|| value.clone());
-                value
-                    .converted(*ty)
-                    .or(kept)
-                    .with_context(|| format!("{} has `{value}` in the {ty} column {name}", self.path.display()))
-            });
-            sink(&converted.collect::<Result<Vec<Value>>>()?)
-        };
-        match &self.format {
-            Format::Parquet(dataset) => dataset.read_rows(columns, &mut convert),
-            Format::Csv(layout) => layout.read_rows(&self.path, &positions, columns, &mut convert),
-            Format::Sqlite => sqlite::read_rows(&self.path, &self.table, &positions, &mut convert),
+        for stored in self.tables.values().flatten().filter(|stored| !stored.table.columns.is_empty()) {
+            catalog.insert(Relation::Table(Arc::clone(&stored.table)));
         }
     }
 
-    pub fn reading(&self, scan: &Scan) -> Result<Reading> {
-        let drops = if scan.filters.is_empty() {
-            String::new()
-        } else {
-            format!(" Rows that fail {} are dropped at once.", and_list(&scan.filters))
-        };
-        let indexed = scan.filters.iter().find_map(|filter| Some((filter, self.indexed_column(scan, filter)?)));
-        Ok(match (&self.format, indexed) {
-            (Format::Parquet(dataset), _) => Reading::Parquet(dataset.prune(scan)?),
-            (Format::Csv(_), _) => Reading::RowStore(format!(
-                "A CSV file has no index and no statistics, so every row is read whole.{drops}"
-            )),
-            (Format::Sqlite, Some((filter, column))) => Reading::RowStore(format!(
-                "SQLite stores whole rows. Its index on {column} can serve {filter}, so only the rows that pass need \
-                 be read."
-            )),
-            (Format::Sqlite, None) if scan.filters.is_empty() => {
-                Reading::RowStore("SQLite stores whole rows, and this scan has no filter, so all are read.".into())
-            }
-            (Format::Sqlite, None) => Reading::RowStore(format!(
-                "SQLite stores whole rows, and no index serves the filter, so all are read.{drops}"
-            )),
-        })
+    pub fn find(&self, table: &Table) -> Option<&Stored> {
+        let (bare, qualified) = self.tables.get(&table.name().key())?.split_first()?;
+        let found = qualified.iter().find(|stored| table.path.ends_with(&stored.table.path)).unwrap_or(bare);
+        if let (Format::Unreadable(cause), Ok(mut untold)) = (&found.format, self.untold.lock()) {
+            untold.remove(cause);
+        }
+        Some(found)
     }
 
-    fn indexed_column(&self, scan: &Scan, filter: &Conjunct) -> Option<&Name> {
-        let (columns, others): (Vec<_>, Vec<_>) = filter.expr.args().iter().partition(|arg| arg.as_column().is_some());
-        let is_search = match filter.expr.op() {
-            Op::Compare(comparison) => *comparison != crate::plan::Comparison::NotEqual,
-            op => matches!(
-                op,
-                Op::In { negated: false }
-                    | Op::Between { negated: false }
-                    | Op::Is { test: crate::plan::Test::Null, negated: false }
-            ),
-        };
-        let [column] = columns.as_slice() else { return None };
-        let position = self.table.position(scan.table.columns[scan.position(column.as_column()?)?].name.as_str())?;
-        (is_search && others.iter().all(|other| other.is_constant()) && self.table.indexed.contains(&position))
-            .then(|| &self.table.columns[position].name)
+    /// What is wrong with the files that no query has read.
+    pub fn unread_problems(&self) -> Vec<String> {
+        self.untold.lock().map_or_else(|_| Vec::new(), |untold| untold.iter().cloned().collect())
     }
+
+    /// Whether this file, given by its real path, holds rows of a table or says which are live.
+    pub fn is_kept_in(&self, file: &Path) -> bool {
+        let is_log = |folder: &Path| ["_delta_log", "metadata"].contains(&name_of(folder).as_str());
+        let name = file.to_string_lossy();
+        let database = ["-wal", "-shm", "-journal"].iter().find_map(|ending| name.strip_suffix(ending));
+        let file = database.map_or(file, Path::new);
+        let is_data = FileKind::of(file).is_ok_and(|kind| kind != FileKind::Other);
+        let mut roots = self.given.iter().filter_map(|given| given.canonicalize().ok());
+        let is_below = roots.any(|root| match file.strip_prefix(root) {
+            Ok(rest) => is_data || rest.parent().is_some_and(is_log),
+            Err(_) => false,
+        });
+        // A link in a folder may lead out of it.
+        let is_linked = |stored: &Stored| stored.path.canonicalize().is_ok_and(|real| file.starts_with(real));
+        is_below || is_data && self.tables.values().flatten().any(is_linked)
+    }
+}
+
+/// Makes one table of each name. Where several have it, the bare name is refused, and each is named by its database.
+fn told_apart(namesakes: Vec<Stored>) -> Vec<Stored> {
+    if namesakes.len() == 1 {
+        return namesakes;
+    }
+    // A path sorts before those below it. A file in a folder of its own name is a part of that table.
+    let by_path: BTreeMap<PathBuf, Stored> = namesakes.into_iter().map(|one| (real_place(&one.path), one)).collect();
+    let mut distinct: Vec<(PathBuf, Stored)> = Vec::new();
+    for (path, stored) in by_path {
+        let is_part = |(whole, _): &(PathBuf, Stored)| path.parent() == Some(whole) && path.is_file();
+        if !distinct.last().is_some_and(is_part) {
+            distinct.push((path, stored));
+        }
+    }
+    let distinct: Vec<Stored> = distinct.into_iter().map(|(_, stored)| stored).collect();
+    if distinct.len() == 1 {
+        return distinct;
+    }
+    let mut named = vec![ambiguous(&distinct)];
+    let mut by_database: BTreeMap<String, Vec<Stored>> = BTreeMap::new();
+    for stored in distinct {
+        by_database.entry(stored.database.key()).or_default().push(stored);
+    }
+    for mut same in by_database.into_values() {
+        let mut stored = if same.len() == 1 { same.remove(0) } else { ambiguous(&same) };
+        Arc::make_mut(&mut stored.table).path.insert(0, stored.database.clone());
+        named.push(stored);
+    }
+    named
+}
+
+fn real_place(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+/// It has the columns of them all, so that a query gets as far as the refusal.
+fn ambiguous(namesakes: &[Stored]) -> Stored {
+    let first = &namesakes[0];
+    let name: &Name = first.table.name();
+    let mut seen = BTreeSet::new();
+    let all_columns = namesakes.iter().flat_map(|stored| &stored.table.columns);
+    let columns = all_columns.filter(|column| seen.insert(column.name.key()));
+    let columns = columns.map(|column| ColumnDefinition { not_null: false, ..column.clone() }).collect();
+    let paths = and_list(namesakes.iter().take(5).map(|stored| stored.path.display()));
+    let remedy = if namesakes[1].database == first.database {
+        "give only one to --data, or rename the others".to_owned()
+    } else {
+        format!("name its database, as in {}.{name}", first.database)
+    };
+    let cause = format!("{paths} each hold a table named {name}; {remedy}");
+    Stored::new(first.database.clone(), name.clone(), columns, &first.path, Format::Unreadable(cause))
 }

@@ -1,12 +1,15 @@
 //! SQLite databases, opened read-only.
 
-use std::path::Path;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
+use rusqlite::config::DbConfig;
 use rusqlite::types::{Assign, FromSql, FromSqlResult, ValueRef};
 use rusqlite::{Connection, OpenFlags, ToSql};
 
-use super::RowSink;
+use super::rows::RowSink;
 use crate::catalog::{ColumnDefinition, Name, Table, Type, Value};
 
 impl FromSql for Value {
@@ -31,10 +34,43 @@ impl ToSql for Value {
     }
 }
 
-fn open(path: &Path) -> rusqlite::Result<Connection> {
-    let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-    connection.execute_batch("PRAGMA trusted_schema = OFF")?;
+/// Even a reader of a WAL database makes its `-wal` and `-shm` files, unless it is told that it need not.
+fn open(path: &Path) -> Result<Connection> {
+    let path = path.canonicalize()?;
+    let has_log = beside(&path, "-wal").exists();
+    let has_index = beside(&path, "-shm").exists();
+    let is_log_without_index = has_log && !has_index;
+    let parameters = if is_log_without_index {
+        // No program has it open, so locks can be skipped, and the log's index be built in memory.
+        if cfg!(windows) { "vfs=win32-none" } else { "vfs=unix-none" }
+    } else if has_log {
+        "readonly_shm=1"
+    } else if is_in_wal_mode(&path)? {
+        "immutable=1"
+    } else {
+        "mode=ro"
+    };
+    let uri = format!("file:{}?{parameters}", percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC));
+    let connection = Connection::open_with_flags(uri, OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI)?;
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+    if is_log_without_index {
+        connection.pragma_update(None, "locking_mode", "EXCLUSIVE")?;
+    }
+    connection.pragma_update(None, "trusted_schema", false)?;
     Ok(connection)
+}
+
+fn beside(database: &Path, ending: &str) -> PathBuf {
+    let mut name = database.as_os_str().to_owned();
+    name.push(ending);
+    name.into()
+}
+
+/// The header's byte 19 is the version needed to read the file, which is 2 for WAL.
+fn is_in_wal_mode(path: &Path) -> std::io::Result<bool> {
+    let mut header = Vec::new();
+    std::fs::File::open(path)?.take(20).read_to_end(&mut header)?;
+    Ok(header.get(19) == Some(&2))
 }
 
 fn query(connection: &Connection, sql: &str, parameters: impl rusqlite::Params) -> rusqlite::Result<Vec<Vec<Value>>> {
@@ -90,7 +126,18 @@ pub fn read_rows(path: &Path, table: &Table, positions: &[usize], sink: &mut Row
     let connection = open(path).with_context(unreadable)?;
     let mut statement =
         connection.prepare(&format!("SELECT 0{list} FROM {}", quoted(table.name()))).with_context(unreadable)?;
-    let rows = statement
-        .query_map([], |row| (1..=positions.len()).map(|at| row.get(at)).collect::<rusqlite::Result<Vec<Value>>>());
-    rows.with_context(unreadable)?.try_for_each(|row| sink(&row.with_context(unreadable)?))
+    let mut rows = statement.query([]).with_context(unreadable)?;
+    while let Some(row) = rows.next().with_context(unreadable)? {
+        let mut values = Vec::new();
+        for (at, &position) in (1..).zip(positions) {
+            let stored = row.get_ref(at)?;
+            if matches!(stored, ValueRef::Text(bytes) | ValueRef::Blob(bytes) if str::from_utf8(bytes).is_err()) {
+                let column = &table.columns[position].name;
+                bail!("{} has binary values in the column {column}, and we can run only text", path.display());
+            }
+            values.push(Value::column_result(stored)?);
+        }
+        sink(&values)?;
+    }
+    Ok(())
 }

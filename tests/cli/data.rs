@@ -62,7 +62,7 @@ fn a_csv_file_gives_the_same_rows_however_it_is_saved() {
     let saved = [
         "id,city,total\n1,Oslo,2.5\n2,\"Lima, PE\",\n3,Oslo,10\n",
         "\u{feff}id;city;total\r\n1;Oslo;2,5\r\n2;Lima, PE;\r\n3;Oslo;10",
-        "id\tcity\ttotal\n\n1\tOslo\t2.5\n\t\t\n2\tLima, PE\t\n3\tOslo\t10\n",
+        "id\tcity\ttotal\n\n1\tOslo\t2.5\n\t\n2\tLima, PE\t\n3\tOslo\t10\n",
         "Sales by city,,\n,,\nID, City, Total\n1, Oslo, 2.5\n2,\"Lima, PE\",NULL\n3, Oslo, 10\n",
         "sep=;\nid;city;total;\n1;Oslo;2.5;\n2;Lima, PE;;\n3;Oslo;10;\n",
     ];

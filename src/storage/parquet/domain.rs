@@ -94,7 +94,10 @@ impl Domain {
     pub fn of_partition(ty: Type) -> Domain {
         match ty {
             Type::Integer { .. } => Domain::Number { encoding: Encoding::Signed(8), ty, scale: 0 },
+            Type::Decimal { scale, .. } => Domain::Number { encoding: Encoding::Bytes(None), ty, scale: scale.into() },
+            Type::Boolean => Domain::Boolean,
             Type::Date => Domain::Time { encoding: Encoding::Signed(4), unit: NANOS_PER_DAY },
+            Type::Timestamp => Domain::Time { encoding: Encoding::Signed(8), unit: 1_000 },
             Type::Text => Domain::Text,
             _ => Domain::Other,
         }

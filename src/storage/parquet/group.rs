@@ -14,8 +14,8 @@ use parquet::file::page_index::column_index::ColumnIndexMetaData as Index;
 use parquet::file::serialized_reader::SerializedPageReader;
 
 use super::domain::Key;
+use super::file::{Field, ParquetFile};
 use super::predicate::{Predicate, Wanted};
-use super::{Field, ParquetFile};
 
 /// What is known of the values in a stretch of rows.
 #[derive(Default)]
@@ -116,7 +116,7 @@ impl Group<'_> {
     }
 
     fn chunk(&self, leaf: usize) -> &ColumnChunkMetaData {
-        self.metadata.row_group(self.index).column(leaf)
+        self.parquet.metadata.row_group(self.index).column(leaf)
     }
 
     fn bounds(&self, field: &Field, min: Option<&[u8]>, max: Option<&[u8]>, deprecated: bool) -> Option<(Key, Key)> {
@@ -139,7 +139,7 @@ impl Group<'_> {
                 statistics.is_min_max_deprecated(),
             ),
             no_nulls: field.required || statistics.null_count_opt() == Some(0),
-            only_nulls: statistics.null_count_opt() == Some(self.rows().unsigned_abs()),
+            only_nulls: !field.required && statistics.null_count_opt() == Some(self.rows().unsigned_abs()),
             no_nans: statistics.nan_count_opt() == Some(0),
         }
     }
@@ -222,6 +222,15 @@ impl Group<'_> {
         let index = indexes
             .column_index(field.leaves.start)
             .filter(|index| index.num_pages() == pages.len() as u64 && !pages.is_empty())?;
+        // A writer that kept no statistics for a page may mark it as all NULL.
+        let has_no_nulls = self.zone(field).no_nulls;
+        let is_false_mark = |(at, (rows, _)): (usize, &(Range<i64>, u64))| {
+            index.is_null_page(at)
+                && (has_no_nulls || index.null_count(at).is_some_and(|nulls| nulls != rows.end - rows.start))
+        };
+        if pages.iter().enumerate().any(is_false_mark) {
+            return None;
+        }
         let zone = |at: usize| {
             macro_rules! bounds {
                 ($index:expr) => {

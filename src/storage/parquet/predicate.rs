@@ -277,7 +277,11 @@ impl Placement {
 
 /// The stored value that a partition's text stands for.
 pub fn partition_key(text: &str, domain: Domain) -> Option<Key> {
-    Placement::of(&Expr::literal(Literal::Text(text.into())), domain)
+    let literal = match domain {
+        Domain::Boolean => Literal::Boolean(text.to_lowercase().parse().ok()?),
+        _ => Literal::Text(text.into()),
+    };
+    Placement::of(&Expr::literal(literal), domain)
         .filter(|placement| placement.least == placement.greatest)
         .map(|placement| placement.least)
 }

@@ -6,13 +6,16 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use parquet::file::metadata::{PageIndexPolicy, ParquetMetaDataReader};
+use rustc_hash::FxHashSet;
 
+use super::dataset::Dataset;
 use super::domain::{Domain, Key};
+use super::file::{ParquetFile, reading};
 use super::group::{Group, Verdict, Zone, judge};
 use super::predicate::{Predicate, Reader, Wanted, partition_key};
-use super::{Dataset, ParquetFile, Partition, partition_value, reading};
 use crate::catalog::{Name, Type};
 use crate::plan::{Conjunct, Origin, Scan, and_list};
+use crate::storage::partition::{self, Partition};
 
 #[derive(Clone, Copy, Default)]
 pub struct Share {
@@ -65,11 +68,11 @@ impl Dataset {
 
     fn prune_by(&self, scan: &Scan, filters: &[&Conjunct]) -> Result<Pruning> {
         let mut pruning = Pruning::default();
-        let mut last_partition = None;
+        let mut seen_partitions = FxHashSet::default();
         for (parquet, partition) in &self.files {
             let predicate = predicate(scan, filters, parquet, partition);
             let by_path = judge(&predicate, 1, &mut |wanted| Ok(partition_verdict(wanted, partition, 1)))?;
-            if !partition.is_empty() && last_partition.replace(partition) != Some(partition) {
+            if !partition.is_empty() && seen_partitions.insert(partition) {
                 pruning.partitions.count(matches!(by_path, Verdict::Read(_)));
                 if let Verdict::Skip(evidence) = &by_path {
                     let keys: Vec<String> = partition
@@ -109,7 +112,8 @@ impl Dataset {
     ) -> Result<Vec<usize>> {
         let file = Arc::new(File::open(&parquet.path)?);
         let reader = ParquetMetaDataReader::new().with_page_index_policy(PageIndexPolicy::Optional);
-        let indexed = (!scan.filters.is_empty()).then(|| reader.parse_and_finish(&*file)).transpose()?;
+        // With no page index that we can read, whole row groups are read.
+        let indexed = if scan.filters.is_empty() { None } else { reader.parse_and_finish(&*file).ok() };
         let metadata = indexed.as_ref().unwrap_or(&parquet.metadata);
         let place = if self.files.len() > 1 {
             format!("{}, ", parquet.path.file_name().unwrap_or_default().display())
@@ -201,14 +205,17 @@ impl Dataset {
 
 fn predicate(scan: &Scan, filters: &[&Conjunct], parquet: &ParquetFile, partition: &Partition) -> Predicate {
     let domain_of = |name: &Name, ty: Type| parquet.field(name).map_or(Domain::of_partition(ty), |field| field.domain);
-    let reader =
-        Reader { scan, domain_of: &domain_of, is_partition_key: &|name| partition_value(partition, name).is_some() };
+    let reader = Reader {
+        scan,
+        domain_of: &domain_of,
+        is_partition_key: &|name| partition::value_of(partition, name).is_some(),
+    };
     Predicate::All(filters.iter().map(|filter| reader.read(&filter.expr, false)).collect())
 }
 
 /// What a file's path alone says about a column.
 fn partition_verdict(wanted: &Wanted, partition: &Partition, rows: i64) -> Verdict {
-    let zone = match partition_value(partition, &wanted.column) {
+    let zone = match partition::value_of(partition, &wanted.column) {
         Some(Some(text)) => Zone {
             bounds: partition_key(text, wanted.domain).map(|key| (key.clone(), key)),
             no_nulls: true,
