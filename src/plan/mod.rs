@@ -1,5 +1,6 @@
 //! Logical plans: operators, typed expressions, and the facts that follow from them.
 
+mod bounds;
 mod column;
 mod conjunct;
 mod evaluate;
@@ -18,6 +19,7 @@ mod rewrite;
 mod tests;
 
 pub use crate::dialect::Role;
+pub use bounds::Bounds;
 pub use column::{Column, ColumnKind, ColumnSet};
 pub use conjunct::{Clause, ConditionId, Conjunct, Origin, Written, add_conjuncts};
 pub use evaluate::{Padding, compare_literals};
