@@ -1,5 +1,6 @@
 //! Where results and problems go, and the exit status that they add up to.
 
+use std::borrow::Cow;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -79,6 +80,27 @@ impl Console {
         }
     }
 
+    /// For text that people read, where it may also be a CI log.
+    pub fn print_prose(&mut self, text: &str) {
+        if self.file.is_some() { self.print(text) } else { self.print(&defused(text)) }
+    }
+
+    /// One line, whatever `text` holds.
+    pub fn say(&mut self, text: &str) {
+        self.print_prose(&format!("{}\n", render::harmless(text)));
+    }
+
+    /// The `-o` file, if there is one.
+    pub fn output_file(&self) -> Option<&Path> {
+        self.file.as_ref().map(|(path, _)| path.as_path())
+    }
+
+    /// Leaves the `-o` file as it was.
+    pub fn discard_output(&mut self) {
+        self.file = None;
+        self.is_closed = true;
+    }
+
     /// Whether no one reads the output any more.
     pub fn is_closed(&self) -> bool {
         self.is_closed
@@ -91,7 +113,13 @@ impl Console {
         let text = match problem {
             Problem::At(diagnostic) => render::diagnostic(&diagnostic, &self.error_style),
             Problem::Whole(error) => error_line(&error),
+            Problem::Warning(text) => format!("warning: {}\n", render::harmless(&text)),
         };
+        self.print_aside(&defused(&text));
+    }
+
+    /// To standard error.
+    pub fn print_aside(&mut self, text: &str) {
         // With standard error gone there is nowhere to say so.
         self.progress.suspend(|| drop(AutoStream::always(io::stderr().lock()).write_all(text.as_bytes())));
     }
@@ -112,6 +140,20 @@ impl Console {
         }
         Ok(self.status)
     }
+}
+
+/// A CI runner obeys a line of the log such as `::error::text`, and `##[error]` anywhere in one.
+fn defused(text: &str) -> Cow<'_, str> {
+    if !text.contains("::") && !text.contains("##") {
+        return text.into();
+    }
+    let defused_line = |line: &str| {
+        let visible = line.trim_start();
+        let is_command = visible.strip_prefix("::").is_some_and(|rest| rest.contains("::"));
+        let line = if is_command { line.replacen("::", "\\::", 1) } else { line.to_owned() };
+        line.replace("##[", "##\\[").replace("##vso[", "##vso\\[")
+    };
+    text.split_inclusive('\n').map(defused_line).collect::<String>().into()
 }
 
 fn screen_width() -> Option<usize> {

@@ -6,7 +6,7 @@ use indicatif::ProgressBar;
 use super::args::ExplainArgs;
 use super::console::{Console, Status};
 use crate::engine::{Engine, RuleSet};
-use crate::project::{Input, Problem, Project, Settings, shown};
+use crate::project::{Input, Problem, Project, Settings};
 use crate::render::{Detail, Format, TextStyle, View};
 use crate::report::{self, Focus, Job, Report, Request};
 use crate::source::Diagnostic;
@@ -49,6 +49,7 @@ pub fn run(args: &ExplainArgs, console: &mut Console) -> Result<(), Problem> {
     let inputs = gather(args, &project, console)?;
     let data = Data::open(&args.data)?;
     let (workspace, problems) = project.workspace(&data)?;
+    protect_inputs(&project, &inputs, &data, console)?;
     problems.into_iter().for_each(|problem| console.report(problem.into()));
     let is_slow = args.verify || args.counterexamples || args.rows;
     let progress = if is_slow { console.show_progress("Running on SQLite") } else { ProgressBar::hidden() };
@@ -66,7 +67,11 @@ pub fn run(args: &ExplainArgs, console: &mut Console) -> Result<(), Problem> {
             for explained in report::map_in_parallel(some, |work| task.finish(work)) {
                 if let Some(part) = explained.part {
                     console.print(if parts == 0 { &head } else { &separator });
-                    console.print(&part);
+                    if args.output.format == Format::Text {
+                        console.print_prose(&part);
+                    } else {
+                        console.print(&part);
+                    }
                     parts += 1;
                 }
                 console.note(if explained.differs { Status::Difference } else { Status::Success });
@@ -77,6 +82,9 @@ pub fn run(args: &ExplainArgs, console: &mut Console) -> Result<(), Problem> {
             return Ok(());
         }
     }
+    // Some files are read only once a query needs them.
+    protect_inputs(&project, &inputs, &task.data, console)?;
+    task.data.unread_problems().into_iter().for_each(|cause| console.report(Problem::Warning(cause)));
     // A script that reads our JSON gets some even when no query could be explained.
     if parts == 0 && args.output.format == Format::Json && args.output.file.is_none() {
         console.print(&head);
@@ -89,6 +97,15 @@ pub fn run(args: &ExplainArgs, console: &mut Console) -> Result<(), Problem> {
         0 => return Err(no_match(&task.view.focus)),
     }
     Ok(())
+}
+
+fn protect_inputs(project: &Project, inputs: &[Input], data: &Data, console: &mut Console) -> Result<(), Problem> {
+    let Some(output) = console.output_file() else { return Ok(()) };
+    let verdict = project.refuse_as_output(output, inputs, data);
+    if verdict.is_err() {
+        console.discard_output();
+    }
+    Ok(verdict?)
 }
 
 fn no_query(inputs: &[Input]) -> Problem {
@@ -124,16 +141,7 @@ fn gather(args: &ExplainArgs, project: &Project, console: &mut Console) -> Resul
             Err(error) => console.report(error.into()),
         }
     }
-    let output = args.output.file.as_ref().and_then(|path| path.canonicalize().ok());
-    let files = found.iter().filter_map(|input| if let Input::File(path) = input { Some(path) } else { None });
-    match files
-        .chain(&settings.schema)
-        .chain(&args.data)
-        .find(|path| output.is_some() && path.canonicalize().ok() == output)
-    {
-        Some(path) => Err(anyhow!("{} is an input, so it cannot also be the output", shown(path)).into()),
-        None => Ok(found),
-    }
+    Ok(found)
 }
 
 fn requests(args: &ExplainArgs, settings: &Settings) -> Vec<Request> {

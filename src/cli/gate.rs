@@ -141,13 +141,9 @@ pub fn check(args: &GateArgs, regressions_only: bool, console: &mut Console) -> 
     let files = render::counted(checked as u64, "file");
     if failed > 0 || has_orphans {
         console.note(Status::Difference);
-        say(
-            console,
-            &format!(
-                "\n{files} checked, {failed} failed. To accept the new plans, run:\n  {}",
-                accepting_command(has_orphans)
-            ),
-        );
+        console.say("");
+        console.say(&format!("{files} checked, {failed} failed. To accept the new plans, run:"));
+        console.say(&format!("  {}", accepting_command(has_orphans)));
     } else if console.status() == Status::Success {
         let harmless = if changed > 0 { format!(", {changed} changed with no loss") } else { String::new() };
         say(console, &format!("{files} checked, none failed{harmless}"));
@@ -156,7 +152,7 @@ pub fn check(args: &GateArgs, regressions_only: bool, console: &mut Console) -> 
 }
 
 fn say(console: &mut Console, text: &str) {
-    text.split('\n').for_each(|line| console.print(&format!("{}\n", render::harmless(line))));
+    console.say(text);
 }
 
 fn show_loss(console: &mut Console, label: &str, loss: &Loss) {

@@ -5,11 +5,12 @@ mod console;
 mod explain;
 mod gate;
 mod teach;
+mod words;
 
 use std::io::Write;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 
 use crate::project::Problem;
 use args::{Cli, Command};
@@ -17,12 +18,12 @@ use console::{Console, Status};
 
 /// Runs the `explain` command on this process's arguments.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let (cli, note) = words::parse(std::env::args_os().collect());
     // A bug is reported as an error on the query that met it. A developer can still ask for the trace.
     if std::env::var_os("RUST_BACKTRACE").is_none() {
         std::panic::set_hook(Box::new(|_| {}));
     }
-    let outcome = crate::report::with_deep_stack(|| crate::report::contained(|| run(&cli)));
+    let outcome = crate::report::with_deep_stack(|| crate::report::contained(|| run(&cli, note.as_deref())));
     let status = outcome.map_err(anyhow::Error::msg).flatten().unwrap_or_else(|error| {
         drop(std::io::stderr().write_all(console::error_line(&error).as_bytes()));
         Status::BadInput
@@ -30,7 +31,7 @@ pub fn main() -> ExitCode {
     ExitCode::from(status as u8)
 }
 
-fn run(cli: &Cli) -> anyhow::Result<Status> {
+fn run(cli: &Cli, note: Option<&str>) -> anyhow::Result<Status> {
     let mut console = match &cli.command {
         Some(Command::Snapshot { gate, .. } | Command::Check { gate, .. }) => Console::new(&gate.terminal, None),
         Some(Command::Rules { output, .. } | Command::Learn { output, .. }) => {
@@ -40,6 +41,9 @@ fn run(cli: &Cli) -> anyhow::Result<Status> {
             Console::new(&cli.explain.output.terminal, cli.explain.output.file.as_deref())
         }
     };
+    if let Some(note) = note {
+        console.report(Problem::Warning(note.to_owned()));
+    }
     if let Err(problem) = dispatch(cli, &mut console) {
         console.report(problem);
     }

@@ -16,7 +16,7 @@ use crate::storage::Data;
 /// What a schema file declares replaces what the data files do.
 pub fn load(settings: &Settings, reader: &Reader, data: &Data) -> Result<(Workspace, Vec<Diagnostic>)> {
     let models = match &settings.views {
-        Some(folder) => sql_files(folder, settings)?,
+        Some(folder) => sql_files(folder, settings, reader)?,
         None => Vec::new(),
     };
     let mut workspace = Workspace::default();
@@ -26,7 +26,7 @@ pub fn load(settings: &Settings, reader: &Reader, data: &Data) -> Result<(Worksp
     data.declare(Arc::make_mut(&mut workspace.catalog));
     let mut problems = Vec::new();
     for given in &settings.schema {
-        let files = if given.is_dir() { sql_files(given, settings)? } else { vec![given.clone()] };
+        let files = if reader.is_folder(given) { sql_files(given, settings, reader)? } else { vec![given.clone()] };
         for path in files {
             problems.extend(workspace.add_schema(&shown(&path), &reader.read(&path)?));
         }

@@ -34,11 +34,11 @@ impl Input {
     }
 }
 
-pub fn at(path: &Path, settings: &Settings) -> Result<Vec<Input>> {
+pub fn at(path: &Path, settings: &Settings, reader: &Reader) -> Result<Vec<Input>> {
     if path == Path::new("-") {
         return Ok(vec![Input::Standard]);
     }
-    let files = walk::query_files(path, settings)?;
+    let files = walk::query_files(path, settings, reader)?;
     if files.is_empty() {
         bail!("{} holds no .sql file", shown(path));
     }

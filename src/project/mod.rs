@@ -2,9 +2,11 @@
 
 mod definitions;
 mod inputs;
+mod interrupt;
 mod paths;
 mod problem;
 mod reader;
+mod revision;
 mod settings;
 mod store;
 mod walk;
@@ -19,7 +21,7 @@ pub use writer::replace_file;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 
 use crate::report::{self, Job, Workspace};
 use crate::source::Diagnostic;
@@ -44,7 +46,22 @@ impl Project {
 
     /// What a path on the command line stands for.
     pub fn inputs_at(&self, path: &Path) -> Result<Vec<Input>> {
-        inputs::at(path, &self.settings)
+        inputs::at(path, &self.settings, &self.reader)
+    }
+
+    /// Fails if `output` is among these inputs, the data, or the files that have been read so far.
+    pub fn refuse_as_output(&self, output: &Path, inputs: &[Input], data: &Data) -> Result<()> {
+        let Some(real) = output.canonicalize().ok().filter(|real| real.is_file()) else { return Ok(()) };
+        let is_it = |path: &Path| path.canonicalize().is_ok_and(|own| own == real);
+        let is_input = |input: &Input| match input {
+            Input::File(path) => is_it(path),
+            Input::Standard => is_it(Path::new("/dev/stdin")),
+            Input::Command(_) => false,
+        };
+        if inputs.iter().any(is_input) || self.reader.has_read(&real) || data.is_kept_in(&real) {
+            bail!("{} is an input, so it cannot also be the output", shown(output));
+        }
+        Ok(())
     }
 
     /// What is known before any query is read, and the problems met in reading it.

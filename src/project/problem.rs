@@ -7,6 +7,8 @@ pub enum Problem {
     At(Diagnostic),
     /// It has no place in a file.
     Whole(anyhow::Error),
+    /// Nor has this, which is no error.
+    Warning(String),
 }
 
 impl Problem {
@@ -14,6 +16,7 @@ impl Problem {
         match self {
             Problem::At(diagnostic) => diagnostic.severity == Severity::Error,
             Problem::Whole(_) => true,
+            Problem::Warning(_) => false,
         }
     }
 }

@@ -45,7 +45,7 @@ impl Store {
             if settings.excludes(path) || settings.is_schema(path) {
                 continue;
             }
-            for source in query_files(path, settings)? {
+            for source in query_files(path, settings, reader)? {
                 let mut snapshot = mirrored(&source).into_os_string();
                 snapshot.push(".toml");
                 if let Some(other) = sources.insert(PathBuf::from(snapshot), source.clone())

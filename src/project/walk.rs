@@ -5,30 +5,50 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::paths::{absolute, shown};
+use super::reader::Reader;
 use super::settings::Settings;
 
 /// The file at a path, or the query files below it.
-pub fn query_files(path: &Path, settings: &Settings) -> Result<Vec<PathBuf>> {
-    if !path.is_dir() {
+pub fn query_files(path: &Path, settings: &Settings, reader: &Reader) -> Result<Vec<PathBuf>> {
+    if !reader.is_folder(path) {
         return Ok(vec![path.to_owned()]);
     }
-    let mut files = sql_files(path, settings)?;
+    let mut files = sql_files(path, settings, reader)?;
     files.retain(|file| !settings.is_schema(file));
     Ok(files)
 }
 
 /// Every `.sql` below a folder, by name, but for what `.gitignore` and the settings exclude.
-pub fn sql_files(folder: &Path, settings: &Settings) -> Result<Vec<PathBuf>> {
+pub fn sql_files(folder: &Path, settings: &Settings, reader: &Reader) -> Result<Vec<PathBuf>> {
+    let files = match reader.revision_for(folder) {
+        Some(revision) => {
+            let is_excluded = |file: &Path| {
+                let mut on_the_way = file.ancestors().take_while(|path| *path != folder);
+                on_the_way.any(|path| settings.excluded.matched(absolute(path), path != file).is_ignore())
+            };
+            revision.files_below(folder).into_iter().filter(|file| is_sql(file) && !is_excluded(file)).collect()
+        }
+        None => on_disk(folder, settings)?,
+    };
+    Ok(files.into_iter().map(|path| path.strip_prefix(".").unwrap_or(&path).to_owned()).collect())
+}
+
+fn is_sql(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("sql"))
+}
+
+fn on_disk(folder: &Path, settings: &Settings) -> Result<Vec<PathBuf>> {
     let excluded = settings.excluded.clone();
     let mut walk = ignore::WalkBuilder::new(folder);
-    // One person's global ignores must not decide what the team's gate sees.
-    walk.require_git(false).git_global(false).git_exclude(false).sort_by_file_name(Ord::cmp);
+    // One person's ignores, global or in a folder above the repository, must not decide what the team's gate sees.
+    let is_in_repository = absolute(folder).ancestors().any(|above| above.join(".git").exists());
+    walk.require_git(is_in_repository).git_global(false).git_exclude(false).sort_by_file_name(Ord::cmp);
     walk.filter_entry(move |entry| !excluded.matched(absolute(entry.path()), entry.path().is_dir()).is_ignore());
     let mut files = Vec::new();
     for entry in walk.build() {
         let path = entry.with_context(|| format!("cannot read {}", shown(folder)))?.into_path();
-        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("sql")) && !path.is_dir() {
-            files.push(path.strip_prefix(".").unwrap_or(&path).to_owned());
+        if is_sql(&path) && !path.is_dir() {
+            files.push(path);
         }
     }
     Ok(files)

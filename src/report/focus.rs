@@ -26,12 +26,11 @@ impl Focus {
         self.condition.is_some() || self.table.is_some()
     }
 
-    fn wants_condition(&self, written: &Written) -> bool {
+    /// A number past the file's last line is text, as in `--why 2025`.
+    fn wants_condition(&self, written: &Written, last_line: u32) -> bool {
         self.condition.as_ref().is_none_or(|wanted| match wanted.parse::<u32>() {
-            Ok(line) => (written.span.line()..=written.span.last_line()).contains(&line),
-            Err(_) => {
-                [&written.text, written.expr.text()].iter().any(|text| squeezed(text).contains(&squeezed(wanted)))
-            }
+            Ok(line) if line <= last_line => (written.span.line()..=written.span.last_line()).contains(&line),
+            _ => [&written.text, written.expr.text()].iter().any(|text| squeezed(text).contains(&squeezed(wanted))),
         })
     }
 
@@ -44,8 +43,12 @@ impl Focus {
     pub fn answers<'a>(&self, report: &'a Report) -> Option<Answers<'a>> {
         let trace = &report.trace;
         let scans = scan_sites(&trace.after, &|scan| self.wants_scan(scan));
-        let chosen =
-            trace.outcomes.iter().filter(|outcome| self.wants_condition(&trace.query.conditions[outcome.id.0]));
+        let file = &report.span().file;
+        let last_line = file.line_at(file.text.trim_end().len());
+        let chosen = trace
+            .outcomes
+            .iter()
+            .filter(|outcome| self.wants_condition(&trace.query.conditions[outcome.id.0], last_line));
         let routes = |outcome: &'a Outcome| {
             (outcome, scans.iter().map(|site| route(trace, &report.rule_set, outcome.id, site)).collect::<Vec<_>>())
         };
