@@ -182,6 +182,7 @@ impl Binder<'_> {
                 bound
             }
             E::CompoundFieldAccess { root, access_chain } => self.access(root, access_chain),
+            E::Collate { .. } => self.syntax(expr, "operator", Function::STRICT.with_role(Role::Collate)),
             E::OuterJoin(_) => self.error("the (+) outer join operator is not supported; write LEFT JOIN"),
             E::GroupingSets(_) | E::Cube(_) | E::Rollup(_) => self.error("grouping sets belong in GROUP BY"),
             _ => self.syntax(expr, "operator", Function::UNKNOWN.with_role(Role::Operator)),

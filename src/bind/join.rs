@@ -24,8 +24,7 @@ impl Binder<'_> {
             });
             self.check_depth(whole.as_ref().map_or(0, |source| source.plan.height()))?;
         }
-        let one_row =
-            || Plan::new(Operator::Values(Values { columns: Vec::new(), rows: vec![Vec::new()] }), Vec::new(), None);
+        let one_row = || Plan::new(Operator::Values(Values::new(Vec::new(), vec![Vec::new()])), Vec::new(), None);
         let mut whole = whole.unwrap_or_else(|| Source { plan: one_row(), fields: Vec::new() });
         for view in &select.lateral_views {
             let right = self.lateral_view(view, &whole.fields)?;
@@ -156,8 +155,8 @@ impl Binder<'_> {
             on.push(Conjunct::written(equality, self.record(written)));
             let expr = match kind {
                 JoinKind::Full => Expr::call("coalesce", pair),
-                JoinKind::Right => pair.swap_remove(1),
-                _ => pair.swap_remove(0),
+                JoinKind::Right => merged_value(&pair[1], &pair[0]),
+                _ => merged_value(&pair[0], &pair[1]),
             };
             merged.extend(kind.outputs(Side::Right).then(|| Field {
                 table: None,
@@ -174,6 +173,13 @@ impl Binder<'_> {
         }
         Ok(source)
     }
+}
+
+/// The column that USING merges has the type that both convert to. Between two exact numbers that changes no value.
+fn merged_value(kept: &Expr, other: &Expr) -> Expr {
+    let common = kept.ty().common(other.ty());
+    let is_converted = common != kept.ty() && common.is_nameable();
+    if is_converted && !common.is_exact_number() { kept.clone().cast(common) } else { kept.clone() }
 }
 
 fn combine(join: Join, left: Source, right: Source, span: Span) -> Source {

@@ -69,10 +69,10 @@ impl Binder<'_> {
             return self.error("the rows of VALUES have different numbers of columns");
         }
         let column =
-            |at: usize| Column::named(&format!("column{}", at + 1), common_type(rows.iter().map(|row| &row[at])));
+            |at: usize| Column::named(&format!("column{}", at + 1), Expr::common_type(rows.iter().map(|row| &row[at])));
         let columns: Vec<Column> = (0..width).map(column).collect();
         Ok(Bound {
-            plan: Plan::new(Operator::Values(Values { columns: columns.clone(), rows }), Vec::new(), Some(self.here())),
+            plan: Plan::new(Operator::Values(Values::new(columns.clone(), rows)), Vec::new(), Some(self.here())),
             columns,
         })
     }
@@ -133,11 +133,14 @@ impl Binder<'_> {
             Column::new(
                 first.name.clone(),
                 None,
-                if is_open { Type::Unknown } else { common_type(&values) },
+                if is_open { Type::Unknown } else { Expr::common_type(&values) },
                 first.kind.clone(),
             )
         };
         let columns: Vec<Column> = branches[0].columns.iter().enumerate().map(column).collect();
+        for branch in &mut branches {
+            type_literals(branch, &columns);
+        }
         let (inputs, lists) = branches.into_iter().map(|branch| (branch.plan, branch.columns)).unzip();
         let all = matches!(quantifier, SetQuantifier::All | SetQuantifier::AllByName);
         let set = SetOperation { kind, all, columns: columns.clone(), branches: Rc::new(lists), boundary: None };
@@ -190,7 +193,7 @@ impl Binder<'_> {
 /// The expression behind a column of a select list, so that a NULL there can take its type from the other branches.
 fn defining_expr(plan: &Plan, column: &Column) -> Expr {
     match plan.operator() {
-        Operator::Project(project) if column.ty == Type::Unknown => project
+        Operator::Project(project) => project
             .items
             .iter()
             .find(|item| item.column == *column)
@@ -199,9 +202,24 @@ fn defining_expr(plan: &Plan, column: &Column) -> Expr {
     }
 }
 
-fn common_type<'a>(values: impl IntoIterator<Item = &'a Expr>) -> Type {
-    let typed = values.into_iter().filter(|value| value.as_literal() != Some(&Literal::Null));
-    typed.map(Expr::ty).reduce(Type::common).unwrap_or(Type::Unknown)
+/// Casts each NULL or text in a branch's select list to the type that it takes from the other branches, so that it
+/// keeps that type when the branch is filtered or stands alone.
+fn type_literals(branch: &mut Bound, merged: &[Column]) {
+    let Operator::Project(project) = branch.plan.operator() else { return };
+    let mut project = project.clone();
+    for (column, merged) in branch.columns.iter_mut().zip(merged) {
+        let Some(item) = project.items.iter_mut().find(|item| item.column == *column) else { continue };
+        if item.expr.is_untyped_literal() && merged.ty.is_nameable() && merged.ty != item.expr.ty() {
+            *column = Column::new(column.name.clone(), column.qualifier.clone(), merged.ty, column.kind.clone());
+            let is_cut_by_a_cast = matches!(merged.ty, Type::Char { .. } | Type::Decimal { .. });
+            let stays_bare = is_cut_by_a_cast && item.expr.ty() == Type::Text;
+            *item = Item::new(
+                column.clone(),
+                if stays_bare { item.expr.clone() } else { item.expr.clone().cast(merged.ty) },
+            );
+        }
+    }
+    branch.plan = branch.plan.with_operator(Operator::Project(project));
 }
 
 /// Gives every branch all the columns, with NULL for those it lacks.

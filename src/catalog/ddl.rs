@@ -319,7 +319,7 @@ impl<'a> Cursor<'a> {
 
     /// KEY and INDEX are also common column names, which a type follows.
     fn is_constraint(&self) -> bool {
-        let names_a_type = self.0.get(1).is_some_and(|next| Type::parse(&next.to_string()).is_nameable());
+        let names_a_type = self.0.get(1).is_some_and(|next| Type::parse(&next.to_string()).is_built_in());
         ["constraint", "primary", "foreign", "unique", "check", "fulltext", "spatial", "exclude", "watermark"]
             .iter()
             .any(|word| self.starts(&[word]))

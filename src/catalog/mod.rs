@@ -6,7 +6,7 @@ mod types;
 mod value;
 
 pub use name::Name;
-pub use types::{Family, Type};
+pub use types::{Answer, Candidates, Family, Structure, Type};
 pub use value::Value;
 
 use std::sync::Arc;

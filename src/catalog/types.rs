@@ -1,10 +1,21 @@
-//! Types, in as much detail as the rules need.
+//! Types, in as much detail as the rules need. Two equal `Type`s are one type in the engine, but for `Unknown` and
+//! `Other`.
+
+mod equality;
+mod spelling;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::FxHasher;
+
+pub use equality::Answer;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
-    /// Not declared, or not derivable.
+    /// Not declared, or computed from something that is not.
     Unknown,
     Boolean,
     Integer {
@@ -14,20 +25,66 @@ pub enum Type {
         precision: u8,
         scale: u8,
     },
+    /// NUMERIC with no precision, in which each value keeps its own scale.
+    Numeric,
+    /// Single precision.
+    Real,
+    /// Double precision.
     Float,
+    /// Text whose values are equal only when they are the same.
     Text,
-    /// CHAR(n), which some engines pad with spaces.
+    /// CHAR(n), whose trailing spaces do not count.
     Char {
         length: u16,
     },
+    /// Text that is compared in a way of its own: the collation's name.
+    Collated(&'static str),
     Date,
     Timestamp,
+    /// An instant, shown in the session's time zone.
+    ZonedTimestamp,
     Interval,
-    /// Declared, but of a kind that the rules know nothing about.
+    /// A type that we know by its spelling, such as `uuid` or `int[]`.
+    Named(&'static str, Structure),
+    /// The type of a computed value, where engines choose differently.
+    Derived(Derived),
+    /// Declared, but we do not know even its name.
     Other,
 }
 
-/// Types whose values compare with each other without changing their order.
+/// What the values of a named type are made of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Structure {
+    /// One value, equal only to itself.
+    Atom,
+    Array,
+    /// Fields, each of which IS NULL tests.
+    Row,
+    /// It could be any of these.
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Derived {
+    pub among: Candidates,
+    /// A digest of the operation and of its operands' types. One engine gives one type for one recipe.
+    recipe: u64,
+}
+
+/// The types that a derived type may turn out to be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Candidates {
+    /// An integer or a decimal.
+    ExactNumbers,
+    /// An exact number or a double.
+    ExactOrDouble,
+    Numbers,
+    Texts,
+    DateOrTimestamp,
+    All,
+}
+
+/// Types that can be compared with each other without parsing or printing a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Family {
     Boolean,
@@ -41,78 +98,123 @@ impl Type {
     pub const INT: Type = Type::Integer { bytes: 4 };
     pub const BIGINT: Type = Type::Integer { bytes: 8 };
 
-    /// Reads a type as any of the dialects spells it.
-    pub fn parse(spelling: &str) -> Type {
-        let lower = spelling.to_lowercase();
-        let mut words = lower.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
-        let name = words.next().unwrap_or_default();
-        let mut sizes = words.filter_map(|word| word.parse::<u16>().ok());
-        match name {
-            "" => Type::Unknown,
-            _ if lower.ends_with(']') && !lower.starts_with('[') || lower.contains("collate") => Type::Other,
-            "bool" | "boolean" => Type::Boolean,
-            "tinyint" | "utinyint" | "byteint" | "bit" => Type::Integer { bytes: 1 },
-            "smallint" | "usmallint" | "int2" | "smallserial" => Type::Integer { bytes: 2 },
-            "int" | "integer" | "uinteger" | "int4" | "mediumint" | "serial" => Type::INT,
-            "bigint" | "ubigint" | "int8" | "int64" | "long" | "bigserial" | "signed" | "unsigned" => Type::BIGINT,
-            "decimal" | "numeric" | "dec" | "number" | "bignumeric" | "money" => match sizes.next() {
-                Some(precision) => {
-                    Type::Decimal { precision: precision.min(38) as u8, scale: sizes.next().unwrap_or(0).min(38) as u8 }
-                }
-                None => Type::Decimal { precision: 38, scale: 9 },
-            },
-            "float" | "float4" | "float8" | "float64" | "real" | "double" => Type::Float,
-            "char" | "character" | "nchar" | "bpchar" if !lower.contains("varying") => {
-                sizes.next().map_or(Type::Text, |length| Type::Char { length })
-            }
-            "char" | "character" | "varchar" | "varchar2" | "nvarchar" | "string" | "enum" | "clob" => Type::Text,
-            "text" | "ntext" | "tinytext" | "mediumtext" | "longtext" => Type::Text,
-            "date" => Type::Date,
-            "datetime" | "datetime2" | "smalldatetime" => Type::Timestamp,
-            _ if name.starts_with("timestamp") => Type::Timestamp,
-            "interval" => Type::Interval,
-            _ => Type::Other,
-        }
+    /// `recipe` is all that the engine's choice can depend on.
+    pub fn derived(among: Candidates, recipe: impl Hash) -> Type {
+        let mut hasher = FxHasher::default();
+        recipe.hash(&mut hasher);
+        Type::Derived(Derived { among, recipe: hasher.finish() })
     }
 
     pub fn family(self) -> Option<Family> {
         Some(match self {
             Type::Unknown => return None,
             Type::Boolean => Family::Boolean,
-            Type::Integer { .. } | Type::Decimal { .. } | Type::Float => Family::Number,
-            Type::Text | Type::Char { .. } => Family::Text,
-            Type::Date | Type::Timestamp => Family::Time,
-            Type::Interval | Type::Other => Family::Other,
+            Type::Integer { .. } | Type::Decimal { .. } | Type::Numeric | Type::Real | Type::Float => Family::Number,
+            Type::Text | Type::Char { .. } | Type::Collated(_) => Family::Text,
+            Type::Date | Type::Timestamp | Type::ZonedTimestamp => Family::Time,
+            Type::Interval | Type::Named(..) | Type::Other => Family::Other,
+            Type::Derived(derived) => match derived.among {
+                Candidates::ExactNumbers | Candidates::ExactOrDouble | Candidates::Numbers => Family::Number,
+                Candidates::Texts => Family::Text,
+                Candidates::DateOrTimestamp => Family::Time,
+                Candidates::All => return None,
+            },
         })
     }
 
-    /// False only when both types are known and comparing them converts one to a different kind of value.
-    pub fn compares_directly_with(self, other: Type) -> bool {
-        self.family().zip(other.family()).is_none_or(|(ours, theirs)| ours == theirs)
+    /// For a number: the narrowest set of numeric types that it is known to be in.
+    pub fn numeric_candidates(self) -> Option<Candidates> {
+        match self {
+            Type::Integer { .. } | Type::Decimal { .. } | Type::Numeric => Some(Candidates::ExactNumbers),
+            Type::Float => Some(Candidates::ExactOrDouble),
+            Type::Real => Some(Candidates::Numbers),
+            Type::Derived(derived) if self.family() == Some(Family::Number) => Some(derived.among),
+            _ => None,
+        }
     }
 
-    /// Whether SQL can name this type.
+    pub fn is_exact_number(self) -> bool {
+        self.numeric_candidates() == Some(Candidates::ExactNumbers)
+    }
+
+    /// Whether IS NULL may test fields, so that it is not the opposite of IS NOT NULL.
+    pub fn may_be_row(self) -> bool {
+        matches!(self, Type::Named(_, Structure::Row | Structure::Unknown) | Type::Other)
+    }
+
+    pub fn is_array(self) -> bool {
+        matches!(self, Type::Named(_, Structure::Array))
+    }
+
+    /// Whether a CAST can name just this type.
     pub fn is_nameable(self) -> bool {
-        !matches!(self, Type::Unknown | Type::Other)
+        !matches!(self, Type::Unknown | Type::Collated(_) | Type::Derived(_) | Type::Other)
+    }
+
+    /// A type that a CAST can name, and that the same operators accept.
+    pub fn nearest_nameable(self) -> Option<Type> {
+        match self.family()? {
+            _ if self.is_nameable() => Some(self),
+            Family::Number => Some(Type::Numeric),
+            Family::Text => Some(Type::Text),
+            Family::Time => Some(Type::Timestamp),
+            Family::Boolean | Family::Other => None,
+        }
+    }
+
+    /// Whether a CAST to `target` succeeds for every value.
+    pub fn always_converts_to(self, target: Type) -> bool {
+        let whole_digits = |ty: Type| match ty {
+            Type::Integer { bytes } => Some(bytes.saturating_mul(5).div_ceil(2)),
+            Type::Decimal { precision, scale } => Some(precision.saturating_sub(scale)),
+            _ => None,
+        };
+        match (self, target) {
+            (_, Type::Unknown | Type::Other) => false,
+            _ if self == target || target.family() == Some(Family::Text) => true,
+            (Type::Integer { bytes: ours }, Type::Integer { bytes: theirs }) => ours <= theirs,
+            (Type::Integer { .. } | Type::Decimal { .. }, Type::Decimal { .. }) => {
+                // Rounding to fewer places can carry into one more digit.
+                whole_digits(self) < whole_digits(target)
+            }
+            (_, Type::Numeric | Type::Float) => self.family() == Some(Family::Number),
+            _ => self.family() == Some(Family::Time) && target.family() == Some(Family::Time),
+        }
     }
 
     /// The type that values of both convert to.
     pub fn common(self, other: Type) -> Type {
-        use Type::{Char, Date, Decimal, Float, Integer, Text, Timestamp, Unknown};
-        match (self, other) {
-            _ if self == other => self,
-            (Integer { bytes: ours }, Integer { bytes: theirs }) => Integer { bytes: ours.max(theirs) },
-            (Decimal { scale: ours, .. }, Decimal { scale: theirs, .. }) => {
-                Decimal { precision: 38, scale: ours.max(theirs) }
+        use Type::{Date, Float, Integer, Timestamp, Unknown, ZonedTimestamp};
+        let among = match (self, other) {
+            _ if self == other => return self,
+            (Unknown, _) | (_, Unknown) => return Unknown,
+            (Integer { bytes: ours }, Integer { bytes: theirs }) => return Integer { bytes: ours.max(theirs) },
+            _ if self.family() != other.family() => Candidates::All,
+            (Float, _) | (_, Float) => return Float,
+            (ZonedTimestamp, _) | (_, ZonedTimestamp) => return ZonedTimestamp,
+            (Date | Timestamp, Date | Timestamp) => return Timestamp,
+            _ => match self.family() {
+                Some(Family::Number) => Type::widest_candidates([self, other]),
+                Some(Family::Text) => Candidates::Texts,
+                Some(Family::Time) => Candidates::DateOrTimestamp,
+                _ => Candidates::All,
+            },
+        };
+        Type::derived(among, (self, other))
+    }
+
+    /// What a sum, a product or a mixture of these numbers can be.
+    pub fn widest_candidates(numbers: impl IntoIterator<Item = Type>) -> Candidates {
+        let mut widest = Candidates::ExactNumbers;
+        for number in numbers {
+            match number.numeric_candidates() {
+                None => return Candidates::All,
+                Some(Candidates::ExactNumbers) => {}
+                Some(_) if widest == Candidates::Numbers => {}
+                Some(wider) => widest = wider,
             }
-            (Decimal { scale, .. }, Integer { .. }) | (Integer { .. }, Decimal { scale, .. }) => {
-                Decimal { precision: 38, scale }
-            }
-            (Float, Integer { .. } | Decimal { .. }) | (Integer { .. } | Decimal { .. }, Float) => Float,
-            (Text | Char { .. }, Text | Char { .. }) => Text,
-            (Date | Timestamp, Date | Timestamp) => Timestamp,
-            _ => Unknown,
         }
+        widest
     }
 }
 
@@ -126,12 +228,24 @@ impl fmt::Display for Type {
             Type::Integer { bytes: 4 } => "INTEGER",
             Type::Integer { .. } => "BIGINT",
             Type::Decimal { precision, scale } => return write!(f, "DECIMAL({precision}, {scale})"),
+            Type::Numeric => "NUMERIC",
+            Type::Real => "REAL",
             Type::Float => "DOUBLE PRECISION",
             Type::Text => "VARCHAR",
             Type::Char { length } => return write!(f, "CHAR({length})"),
+            Type::Collated(collation) => return write!(f, "text in the {collation} collation"),
             Type::Date => "DATE",
             Type::Timestamp => "TIMESTAMP",
+            Type::ZonedTimestamp => "TIMESTAMP WITH TIME ZONE",
             Type::Interval => "INTERVAL",
+            Type::Named(spelling, _) => spelling,
+            Type::Derived(derived) => match derived.among {
+                Candidates::ExactNumbers => "an exact number whose type the engine chooses",
+                Candidates::ExactOrDouble | Candidates::Numbers => "a number whose type the engine chooses",
+                Candidates::Texts => "text whose type the engine chooses",
+                Candidates::DateOrTimestamp => "a date or a timestamp",
+                Candidates::All => "a type that we cannot work out",
+            },
         })
     }
 }

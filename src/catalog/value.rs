@@ -66,7 +66,8 @@ impl Value {
             (_, Type::Decimal { scale, .. }) => {
                 Value::Real(format!("{:.*}", usize::from(scale), self.as_number()?).parse().ok()?)
             }
-            (_, Type::Float) => Value::Real(self.as_number()?),
+            (_, Type::Real) => Value::Real(f64::from(self.as_number()? as f32)),
+            (_, Type::Float | Type::Numeric) => Value::Real(self.as_number()?),
             (Value::Text(text), Type::Boolean) => match text.trim().to_lowercase().as_str() {
                 "true" | "t" | "1" => Value::Integer(1),
                 "false" | "f" | "0" => Value::Integer(0),
@@ -74,9 +75,9 @@ impl Value {
             },
             (_, Type::Boolean) => Value::Integer(i64::from(self.as_number()? != 0.0)),
             (_, Type::Date) => Value::time(self.as_time()?.date().into()),
-            (_, Type::Timestamp) => Value::time(self.as_time()?),
-            (_, Type::Text | Type::Char { .. }) => Value::Text(self.to_string()),
-            (_, Type::Unknown | Type::Interval | Type::Other) => self.clone(),
+            (_, Type::Timestamp | Type::ZonedTimestamp) => Value::time(self.as_time()?),
+            (_, Type::Text | Type::Char { .. } | Type::Collated(_)) => Value::Text(self.to_string()),
+            (_, Type::Unknown | Type::Interval | Type::Named(..) | Type::Derived(_) | Type::Other) => self.clone(),
         })
     }
 

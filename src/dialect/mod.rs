@@ -4,9 +4,11 @@ mod functions;
 mod lexical;
 mod names;
 mod operators;
+mod types;
 
 pub use functions::{Function, Nulls, OnEmpty, Returns, Role, takes_time_unit};
 pub use lexical::HashComment;
+pub use types::FloatWidth;
 
 use sqlparser::dialect as grammar;
 

@@ -61,6 +61,11 @@ impl Column {
         Self::new(self.name.clone(), qualifier, self.ty, self.kind.clone())
     }
 
+    /// Whether a NULL can be written in its place with no change of type that matters.
+    pub fn can_be_made_null(&self) -> bool {
+        !self.is_rest() && !matches!(self.ty, Type::Derived(_) | Type::Other)
+    }
+
     pub fn is_rest(&self) -> bool {
         matches!(self.kind, ColumnKind::Rest(_))
     }

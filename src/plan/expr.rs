@@ -7,9 +7,10 @@ use std::rc::Rc;
 use rustc_hash::FxHasher;
 
 use super::op::*;
+use super::typing::result_type;
 use super::{Column, ColumnKind, ColumnSet};
-use crate::catalog::{Family, Name, Type};
-use crate::dialect::{Function, Returns};
+use crate::catalog::{Name, Type};
+use crate::dialect::Function;
 
 struct Node {
     op: Op,
@@ -65,9 +66,9 @@ impl Expr {
         Expr::literal(Literal::Null)
     }
 
-    /// NULL of a type, where SQL can name it.
+    /// NULL of a type, as nearly as SQL can name it.
     pub fn null_of(ty: Type) -> Expr {
-        if ty.is_nameable() { Expr::null().cast(ty) } else { Expr::null() }
+        ty.nearest_nameable().map_or_else(Expr::null, |named| Expr::null().cast(named))
     }
 
     pub fn and(terms: impl IntoIterator<Item = Expr>) -> Expr {
@@ -243,73 +244,11 @@ impl Expr {
                     let is_nonzero = |digits: &str| digits.parse::<f64>().is_ok_and(|number| number != 0.0);
                     !matches!(part.args()[1].as_literal(), Some(Literal::Number(digits)) if is_nonzero(digits))
                 }
-                Op::Cast { lenient, .. } => {
-                    let (from, to) = (part.args()[0].ty(), part.ty());
-                    !lenient && (to == Type::Unknown || from.common(to) != to) && to.family() != Some(Family::Text)
-                }
+                Op::Cast { lenient, .. } => !lenient && !part.args()[0].ty().always_converts_to(part.ty()),
                 op => op.function().is_some_and(Function::may_fail),
             };
             fallible && !part.columns().is_empty()
         })
-    }
-}
-
-fn result_type(op: &Op, args: &[Expr]) -> Type {
-    let is_null = |arg: &&Expr| arg.as_literal() == Some(&Literal::Null);
-    match op {
-        Op::Column(column) => column.ty,
-        Op::Unowned(_) | Op::Parameter(_) | Op::Literal(Literal::Null) | Op::Row => Type::Unknown,
-        Op::Literal(Literal::Number(digits)) if digits.contains(['e', 'E']) => Type::Float,
-        Op::Literal(Literal::Number(digits)) => match digits.split_once('.') {
-            Some((_, fraction)) => Type::Decimal { precision: 38, scale: fraction.len().min(38) as u8 },
-            None if digits.parse::<i32>().is_ok() => Type::INT,
-            None => Type::BIGINT,
-        },
-        Op::Literal(Literal::Text(_)) | Op::Concat => Type::Text,
-        Op::Literal(Literal::Typed(name, _)) | Op::Cast { to: name, .. } => Type::parse(name),
-        Op::Interval(_) => Type::Interval,
-        Op::Negate => args[0].ty(),
-        Op::Arithmetic(operator) => match (args[0].ty(), args[1].ty()) {
-            (Type::Date, Type::Integer { .. }) => Type::Date,
-            (Type::Date | Type::Timestamp, Type::Interval) => Type::Timestamp,
-            (left, right) if left.family() != Some(Family::Number) || right.family() != Some(Family::Number) => {
-                Type::Unknown
-            }
-            _ if *operator == Arithmetic::Divide => Type::Float,
-            (left, right) => left.common(right),
-        },
-        Op::Case => {
-            let results = args.chunks(2).filter_map(<[Expr]>::last).filter(|result| !is_null(result));
-            results.map(Expr::ty).reduce(Type::common).unwrap_or(Type::Unknown)
-        }
-        Op::Call(call) => call_type(call.function, args),
-        Op::Syntax(syntax) => call_type(syntax.function, args),
-        Op::Subquery(subquery) => match subquery.kind {
-            SubqueryKind::Scalar => subquery.columns[0].ty,
-            SubqueryKind::Collection => Type::Other,
-            SubqueryKind::Exists | SubqueryKind::Quantified(..) => Type::Boolean,
-        },
-        Op::Literal(Literal::Boolean(_)) | Op::And | Op::Or | Op::Not | Op::Compare(_) | Op::Same { .. } => {
-            Type::Boolean
-        }
-        Op::Is { .. } | Op::In { .. } | Op::Between { .. } | Op::Like { .. } => Type::Boolean,
-    }
-}
-
-fn call_type(function: Function, args: &[Expr]) -> Type {
-    let first = args.first().map_or(Type::Unknown, Expr::ty);
-    match function.returns() {
-        Returns::Unknown => Type::Unknown,
-        Returns::Boolean => Type::Boolean,
-        Returns::Integer => Type::BIGINT,
-        Returns::Float if first.family() == Some(Family::Time) => Type::Unknown,
-        Returns::Float => Type::Float,
-        Returns::Text => Type::Text,
-        Returns::Date => Type::Date,
-        Returns::Timestamp => Type::Timestamp,
-        Returns::FirstArgument => first,
-        Returns::WidenedFirstArgument => first.common(Type::BIGINT),
-        Returns::CommonArgument => args.iter().map(Expr::ty).reduce(Type::common).unwrap_or(Type::Unknown),
     }
 }
 

@@ -167,7 +167,7 @@ fn through_equalities(conjuncts: &[Conjunct], key: &Expr) -> Vec<Fact> {
     for (left, right) in conjuncts.iter().filter_map(|conjunct| conjunct.expr.as_equality()) {
         for (own, other) in [(left, right), (right, left)] {
             let is_another_column = other != key && other.as_column().is_some();
-            if own == key && is_another_column && other.ty().compares_directly_with(key.ty()) {
+            if own == key && is_another_column {
                 equal_columns.push(other);
             }
         }
@@ -175,6 +175,9 @@ fn through_equalities(conjuncts: &[Conjunct], key: &Expr) -> Vec<Fact> {
     let mut facts = Vec::new();
     for other in equal_columns.into_iter().take(MOST_EQUAL_COLUMNS) {
         for comparison in conjuncts.iter().filter(|conjunct| conjunct.expr.only_compares(other)) {
+            if comparison.expr.doubt_for_equal(other, key.ty()).is_some() {
+                continue;
+            }
             if let Some(restated) = comparison.expr.restated(other, key) {
                 facts.push(Fact { conjunct: comparison.implying(restated), unless_null: false, is_indirect: true });
             }

@@ -1,7 +1,7 @@
 //! How many rows a plan can have for given values: its keys, and the keys of its joins.
 
 use super::operator::*;
-use super::{Column, ColumnSet, Comparison, Conjunct, Expr, Op, Plan};
+use super::{Column, ColumnSet, Comparison, Conjunct, Expr, Op, Plan, Role};
 
 impl Plan {
     /// The side of a join whose columns `expr` reads, if it reads that side alone.
@@ -61,7 +61,15 @@ impl Plan {
                     || self.input().is_unique_on(columns)
             }
             Operator::RowId(id) => covers(id) || self.input().is_unique_on(columns),
-            Operator::Window(_) | Operator::Sort(_) => self.input().is_unique_on(columns),
+            Operator::Window(calls) => {
+                let numbers_its_partition = |call: &WindowCall| {
+                    call.function.has_role(Role::RowNumber)
+                        && covers(&call.column)
+                        && call.partition.iter().all(|key| key.as_column().is_some_and(covers))
+                };
+                calls.iter().any(numbers_its_partition) || self.input().is_unique_on(columns)
+            }
+            Operator::Sort(_) => self.input().is_unique_on(columns),
             Operator::SetOperation(set) => !set.all && set.columns.iter().all(covers),
             Operator::Values(values) => values.rows.len() <= 1,
             Operator::With(_) => self.inputs()[1].is_unique_on(columns),
@@ -92,7 +100,10 @@ impl Plan {
         let Operator::Aggregate(aggregate) = input.operator() else { return false };
         let is_matched = |key: &Item| {
             let mut pairs = on.iter().filter_map(|equality| self.key_pair(&equality.expr));
-            pairs.any(|pair| pair[side as usize].as_column() == Some(&key.column) && pair[0].ty() == pair[1].ty())
+            pairs.any(|pair| {
+                pair[side as usize].as_column() == Some(&key.column)
+                    && pair[0].ty().compares_losslessly_with(pair[1].ty()).is_enough()
+            })
         };
         aggregate.sets.is_none() && aggregate.keys.iter().all(is_matched)
     }
@@ -118,7 +129,7 @@ fn with_fixed_columns(columns: &ColumnSet, conjuncts: &[Conjunct], own: &ColumnS
             let Some(column) = operand.as_column() else { continue };
             let is_one_value = !value.is_volatile() && !value.columns().overlaps(own);
             // The texts '1' and '01' both equal the number 1.
-            if is_one_value && column.ty.compares_directly_with(value.ty()) {
+            if is_one_value && value.singles_out(operand).is_enough() {
                 fixed.push(column.clone());
             }
         }

@@ -3,6 +3,7 @@
 mod bounds;
 mod column;
 mod conjunct;
+mod equal_values;
 mod evaluate;
 mod expr;
 mod facts;
@@ -17,11 +18,13 @@ pub mod print;
 mod rewrite;
 #[cfg(test)]
 mod tests;
+mod typing;
 
 pub use crate::dialect::Role;
 pub use bounds::Bounds;
 pub use column::{Column, ColumnKind, ColumnSet};
 pub use conjunct::{Clause, ConditionId, Conjunct, Origin, Written, add_conjuncts};
+pub use equal_values::Doubt;
 pub use evaluate::{Padding, compare_literals};
 pub use expr::Expr;
 pub use facts::Fact;

@@ -16,6 +16,7 @@ impl Expr {
             Op::Subquery(subquery) => subquery.kind == SubqueryKind::Exists,
             // Some engines give NULL where others raise an error, as for a division by zero.
             Op::Arithmetic(_) => self.fallible_part().is_none() && no_operand_is_null(),
+            Op::Cast { .. } => args[0].ty().always_converts_to(self.ty()) && no_operand_is_null(),
             Op::And | Op::Or | Op::Not | Op::Negate | Op::Concat => no_operand_is_null(),
             Op::Compare(_) | Op::In { .. } | Op::Between { .. } | Op::Like { .. } => no_operand_is_null(),
             Op::Case => {
@@ -52,7 +53,20 @@ impl Plan {
             Operator::Project(project) => project.items.iter().any(defined_by),
             Operator::Join(join) if join.mark.as_ref() == Some(column) => join.null_aware.is_empty(),
             Operator::Join(join) => Side::BOTH.into_iter().any(|side| self.is_never_null_from(join, side, column)),
-            Operator::Aggregate(aggregate) => aggregate.keys_in_every_set().chain(&aggregate.calls).any(defined_by),
+            Operator::Aggregate(aggregate) => {
+                // Every group has a row, but for the total of an empty input.
+                let has_a_value = |call: &Item| {
+                    call.column == *column
+                        && !aggregate.has_empty_set()
+                        && matches!(
+                            call.expr.role(),
+                            Some(Role::Min | Role::Max | Role::Sum | Role::Avg | Role::AnyValue)
+                        )
+                        && matches!((call.expr.op(), call.expr.args()), (Op::Call(_), [only]) if only.is_never_null(&in_input))
+                };
+                aggregate.keys_in_every_set().chain(&aggregate.calls).any(defined_by)
+                    || aggregate.calls.iter().any(has_a_value)
+            }
             Operator::Window(calls) => match calls.iter().find(|call| call.column == *column) {
                 Some(call) => call.function.is_never_null_by_itself(),
                 None => in_input(column),

@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::column::fresh_id;
-use super::{Column, Conjunct, Expr};
+use super::{Column, Conjunct, Expr, Plan};
 use crate::catalog::{Name, Table};
 use crate::dialect::Function;
 
@@ -317,6 +317,11 @@ impl SetOperation {
         !self.branches.iter().flatten().any(Column::is_rest)
     }
 
+    /// Whether it looks for equal rows, as all but UNION ALL do.
+    pub fn compares_rows(&self) -> bool {
+        !(self.all && self.kind == SetKind::Union)
+    }
+
     pub fn keyword(&self) -> String {
         let kind = match self.kind {
             SetKind::Union => "UNION",
@@ -331,6 +336,14 @@ impl SetOperation {
 pub struct Values {
     pub columns: Vec<Column>,
     pub rows: Vec<Vec<Expr>>,
+    /// For no rows in types that a CAST cannot name: what they stand for, and its columns in the order of ours.
+    pub typed_as: Option<(Plan, Vec<Column>)>,
+}
+
+impl Values {
+    pub fn new(columns: Vec<Column>, rows: Vec<Vec<Expr>>) -> Self {
+        Self { columns, rows, typed_as: None }
+    }
 }
 
 /// Why a CTE is computed once and not inlined.

@@ -17,7 +17,7 @@ use std::sync::Arc;
 use crate::engine::RuleSet;
 use crate::optimize::{self, Ending, Trace};
 use crate::plan::{Expr, Op, Origin, Plan};
-use crate::rules::{ObstacleKind, Warning};
+use crate::rules::{Guess, ObstacleKind, Warning};
 use crate::run::{self, Inserts, RowCounts, Search, Verification};
 use crate::source::{Diagnostic, ParsedQuery, Span};
 use crate::storage::{Data, Reading};
@@ -60,7 +60,7 @@ impl Report {
         let trace = optimize::optimize(binding.query, &request.rule_set, request.last_step);
         let mut report = Report {
             source: Arc::clone(&job.query),
-            assumptions: job.choices.iter().cloned().chain(binding.assumptions).collect(),
+            assumptions: job.choices.iter().cloned().chain(binding.assumptions).chain(guesses(&trace)).collect(),
             rule_set: request.rule_set.clone(),
             warnings: warnings(&trace),
             trace,
@@ -120,6 +120,17 @@ impl Report {
             Err(problem) => self.problems.push(job.error(format!("cannot count this query's rows: {problem:#}"))),
         }
     }
+}
+
+/// What the steps took to be so, each once.
+fn guesses(trace: &Trace) -> Vec<String> {
+    let mut distinct: Vec<&Guess> = Vec::new();
+    for guess in trace.steps.iter().flat_map(|step| &step.firing.guesses) {
+        if !distinct.contains(&guess) {
+            distinct.push(guess);
+        }
+    }
+    distinct.into_iter().map(ToString::to_string).collect()
 }
 
 fn warnings(trace: &Trace) -> Vec<Warning> {

@@ -20,13 +20,36 @@ pub struct Firing {
     /// What the subjects did to the rest of the plan.
     pub effect: Option<Effect>,
     pub warning: Option<Warning>,
+    /// What it took to be so without knowing.
+    pub guesses: Vec<Guess>,
     /// Tempting rewrites of the same node that would have been wrong.
     pub alternatives: Vec<Obstacle>,
 }
 
 impl Firing {
     pub fn new(plan: Plan, subjects: Vec<Conjunct>, action: String, why: String) -> Self {
-        Self { plan, subjects, action, why, fate: None, effect: None, warning: None, alternatives: Vec::new() }
+        Self {
+            plan,
+            subjects,
+            action,
+            why,
+            fate: None,
+            effect: None,
+            warning: None,
+            guesses: Vec::new(),
+            alternatives: Vec::new(),
+        }
+    }
+
+    /// For a move that tests the subjects on some value equal to one of `values`: records where only an undeclared
+    /// type could make that wrong.
+    pub fn taking_as_plain<'a>(mut self, values: impl IntoIterator<Item = &'a Expr>) -> Self {
+        for value in values {
+            if self.subjects.iter().any(|subject| subject.expr.assumes_plain(value)) {
+                self.guesses.push(Guess::EqualIsSame(value.clone()));
+            }
+        }
+        self
     }
 
     /// The fate of all the subjects.
@@ -39,6 +62,26 @@ impl Firing {
         let written = conjuncts.into_iter().filter(|conjunct| conjunct.origin == Origin::Written);
         let ids = written.flat_map(|conjunct| conjunct.sources.iter().copied()).collect();
         Self { fate: Some((fate, ids)), ..self }
+    }
+}
+
+/// Something that a step rests on, about a value whose type is not declared.
+#[derive(Clone, PartialEq)]
+pub enum Guess {
+    /// Equal values of it cannot be told apart.
+    EqualIsSame(Expr),
+    /// It has the type of the constants that it is compared with.
+    TypeOfConstants(Expr),
+}
+
+impl fmt::Display for Guess {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::EqualIsSame(value) => {
+                write!(f, "equal values of {value} are the same, unlike 'a' and 'A' or 5.5 and 5.50")
+            }
+            Self::TypeOfConstants(value) => write!(f, "{value} has the type of the constants that it is compared with"),
+        }
     }
 }
 

@@ -41,7 +41,7 @@ mod site;
 mod subquery;
 mod words;
 
-pub use firing::{Effect, Fate, Firing, Recast, Removal, Warning};
+pub use firing::{Effect, Fate, Firing, Guess, Recast, Removal, Warning};
 pub use obstacle::{Obstacle, ObstacleKind, Topic};
 pub use options::{DirectJoins, Options};
 pub use site::{Above, Site};
@@ -58,7 +58,7 @@ pub mod each {
 
 /// What every rule file imports.
 mod prelude {
-    pub use super::firing::{Effect, Fate, Firing, Recast, Removal, Warning, a_join};
+    pub use super::firing::{Effect, Fate, Firing, Guess, Recast, Removal, Warning, a_join};
     pub use super::obstacle::{Obstacle, ObstacleKind, Topic};
     pub use super::site::{Site, without};
     pub use super::words::{Subject, capital};

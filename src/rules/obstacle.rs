@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::plan::{Conjunct, Expr, Plan};
+use crate::plan::{Conjunct, Doubt, Expr, Plan};
 use crate::source::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -80,6 +80,14 @@ impl Obstacle {
 
     pub fn inherent(code: &'static str, why: String) -> Self {
         Self::new(ObstacleKind::Inherent, code, why)
+    }
+
+    /// The condition reads `ours`, and may not hold of `theirs` although they are equal.
+    pub fn doubt(doubt: Doubt, ours: &Expr, theirs: &Expr) -> Self {
+        match doubt {
+            Doubt::TwoTypes(..) => Self::unsupported("different-types", doubt.words(ours, theirs)),
+            Doubt::Lookalikes(_) => Self::unsupported("inexact-type", doubt.words(ours, theirs)),
+        }
     }
 
     /// Names the condition that stays, and the operator that stops it.

@@ -68,17 +68,18 @@ fn bracketed(items: impl Iterator<Item = String>) -> String {
 fn type_code(ty: Type) -> String {
     let code = match ty {
         Type::Unknown => "an unknown type",
-        Type::Other => "a type that we do not model",
+        Type::Other | Type::Named(..) | Type::Derived(_) | Type::Collated("citext") => "a type that we do not model",
         Type::Boolean => "BOOLEAN",
         Type::Integer { bytes: ..=2 } => "SMALLINT",
         Type::Integer { bytes: 4 } => "INTEGER",
         Type::Integer { .. } => "BIGINT",
         Type::Decimal { precision, scale } => return format!("DECIMAL({precision}, {scale})"),
-        Type::Float => "DOUBLE PRECISION",
-        Type::Text => "VARCHAR",
+        Type::Numeric => "DECIMAL(38, 9)",
+        Type::Real | Type::Float => "DOUBLE PRECISION",
+        Type::Text | Type::Collated(_) => "VARCHAR",
         Type::Char { length } => return format!("CHAR({length})"),
         Type::Date => "DATE",
-        Type::Timestamp => "TIMESTAMP",
+        Type::Timestamp | Type::ZonedTimestamp => "TIMESTAMP",
         Type::Interval => "INTERVAL",
     };
     code.to_owned()

@@ -64,7 +64,13 @@ impl Writer {
     }
 
     pub(super) fn literal_rows(&mut self, plan: &Plan, values: &Values) -> Result<Block> {
-        if values.rows.is_empty() {
+        if let Some((model, columns)) = &values.typed_as
+            && !self.is_embedded()
+            && !columns.iter().any(Column::is_rest)
+        {
+            let items = values.columns.iter().zip(columns).map(|(ours, theirs)| Item::new(ours.clone(), theirs.into()));
+            return self.block(&model.filtered(vec![Conjunct::made(Expr::boolean(false))]).projected(items.collect()));
+        } else if values.rows.is_empty() {
             return self.empty(&values.columns);
         } else if values.columns.is_empty() && values.rows.len() == 1 {
             return Ok(Block { clause: SelectPart::Where, ..Block::default() });

@@ -191,10 +191,11 @@ fn kind(ty: Type) -> String {
     match ty {
         Type::Integer { .. } => "integer".into(),
         Type::Decimal { scale, .. } => scale.to_string(),
-        Type::Float => "float".into(),
+        Type::Real => "real".into(),
+        _ if ty.family() == Some(Family::Number) => "double".into(),
         Type::Boolean => "boolean".into(),
         Type::Date => "date".into(),
-        Type::Timestamp => "timestamp".into(),
+        Type::Timestamp | Type::ZonedTimestamp => "timestamp".into(),
         _ => "text".into(),
     }
 }

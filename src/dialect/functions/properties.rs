@@ -87,6 +87,8 @@ pub enum Role {
     Field,
     /// MySQL's `@variable := value`.
     Assignment,
+    /// `value COLLATE name`.
+    Collate,
     /// An operator that the plan does not model. Unlike a function, it cannot be an aggregate.
     Operator,
 }

@@ -34,7 +34,9 @@ fn apply(site: &Site) -> Option<Firing> {
 fn shared_constant(join: &Plan, equality: &Conjunct) -> Option<Expr> {
     let [left, right] = join.key_pair(&equality.expr)?;
     let value = fixed_value(join.side(Side::Left), left)?;
-    if !left.ty().compares_directly_with(value.ty()) || !right.ty().compares_directly_with(value.ty()) {
+    if !left.ty().compares_losslessly_with(value.ty()).is_enough()
+        || !right.ty().compares_losslessly_with(value.ty()).is_enough()
+    {
         return None;
     }
     if fixed_value(join.side(Side::Right), right)? == value { Some(value) } else { None }

@@ -169,7 +169,7 @@ fn obstacle_to_copying(original: &Conjunct, crossing: &Crossing) -> Option<Obsta
     let to_type = to.ty();
     let is_comparison = original.expr.only_compares(from);
     let types_differ = from_type != Type::Unknown && to_type != Type::Unknown && from_type != to_type;
-    if !from_type.compares_directly_with(to_type) || (types_differ && !is_comparison) {
+    if !from_type.compares_losslessly_with(to_type).is_enough() || (types_differ && !is_comparison) {
         let why = format!(
             "{from} is {from_type} and {to} is {to_type}. Values of two types can be equal and still give this \
              condition different answers."

@@ -1,4 +1,4 @@
-use crate::catalog::Family;
+use crate::catalog::{Family, Type};
 use crate::rules::prelude::*;
 
 rule! {
@@ -17,10 +17,10 @@ fn apply(site: &Site) -> Option<Firing> {
     let join = site.node.as_join()?;
     let (at, [left, right], common) = node.conjuncts().enumerate().find_map(|(at, conjunct)| {
         let [left, right] = node.key_pair(&conjunct.expr)?;
-        let common = left.ty().common(right.ty());
+        let common = compared_as(left.ty(), right.ty());
         let converts = left.ty() != right.ty() && matches!(common.family(), Some(Family::Number | Family::Time));
-        // Only a column's type is exact enough to cast to without losing digits.
-        (converts && left.as_column().and(right.as_column()).is_some()).then_some((at, [left, right], common))
+        let are_columns = left.as_column().is_some() && right.as_column().is_some();
+        if converts && are_columns && common.is_nameable() { Some((at, [left, right], common)) } else { None }
     })?;
     let mut join = join.clone();
     let conjunct = join.null_aware.iter_mut().chain(&mut join.on).nth(at)?;
@@ -32,4 +32,17 @@ fn apply(site: &Site) -> Option<Firing> {
         right.ty()
     );
     Some(Firing::new(node.with_operator(Operator::Join(join)), vec![before], format!("compared as {common}"), why))
+}
+
+/// A type that holds the values of both. Engines differ on the precision that they choose for decimals.
+fn compared_as(left: Type, right: Type) -> Type {
+    match (left, right) {
+        (Type::Decimal { scale: ours, .. }, Type::Decimal { scale: theirs, .. }) => {
+            Type::Decimal { precision: 38, scale: ours.max(theirs) }
+        }
+        (Type::Decimal { scale, .. }, Type::Integer { .. }) | (Type::Integer { .. }, Type::Decimal { scale, .. }) => {
+            Type::Decimal { precision: 38, scale }
+        }
+        _ => left.common(right),
+    }
 }

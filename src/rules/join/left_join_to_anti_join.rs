@@ -21,6 +21,10 @@ fn apply(site: &Site) -> Option<Firing> {
     let (test, column) = conjuncts.iter().find_map(|conjunct| {
         let Op::Is { test: Test::Null, negated: false } = conjunct.expr.op() else { return None };
         let column = conjunct.expr.args()[0].as_column().filter(|column| right.outputs().contains(column))?;
+        // IS NULL is also true of a row whose fields are all NULL.
+        if column.ty.may_be_row() {
+            return None;
+        }
         if super::with_kind(node, join, JoinKind::Inner).is_never_null(column) {
             return Some((conjunct, column));
         }
@@ -43,7 +47,7 @@ fn apply(site: &Site) -> Option<Firing> {
             || site.is_read_above(&[(*column).clone()].into_iter().collect())
     };
     let still_read: Vec<&Column> = right.outputs().iter().filter(is_read).collect();
-    if still_read.iter().any(|column| column.is_rest()) {
+    if !still_read.iter().all(|column| column.can_be_made_null()) {
         return None;
     }
     let nulls = still_read.into_iter().map(|column| Item::new(column.clone(), Expr::null_of(column.ty))).collect();

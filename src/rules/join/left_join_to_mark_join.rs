@@ -20,6 +20,9 @@ fn apply(site: &Site) -> Option<Firing> {
         return None;
     }
     let [_, key] = node.key_pair(&equality.expr)?;
+    if key.ty().may_be_row() {
+        return None;
+    }
     let is_unmatched = Expr::from(key.as_column()?).test(Test::Null);
     let test = conjuncts.iter().find(|conjunct| conjunct.expr == is_unmatched)?;
     let mut rest = without(conjuncts, test);

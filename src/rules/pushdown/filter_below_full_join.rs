@@ -1,4 +1,4 @@
-use super::outer_join::padded_side;
+use super::outer_join::{merged_key, padded_side};
 use crate::rules::prelude::*;
 
 rule! {
@@ -6,7 +6,7 @@ rule! {
     /// `COALESCE(left key, right key)`.
     ///
     /// # Sound when
-    /// The condition reads only the merged key and compares it with constants. Rows that match have equal keys, so
+    /// The condition reads only the merged key, and cannot tell equal keys apart. Rows that match have equal keys, so
     /// they are removed together, and no row loses its match while staying itself.
     ///
     /// # Otherwise
@@ -23,7 +23,7 @@ fn apply(site: &Site) -> Option<Firing> {
     let keys: Vec<[&Expr; 2]> = join.on.iter().filter_map(|conjunct| node.key_pair(&conjunct.expr)).collect();
     let sifted = site.sift(conjuncts, |conjunct| match node.side_read_by(&conjunct.expr) {
         Some(side) => site.decline(|| padded_side(site, conjunct, JoinKind::Full, side)),
-        None => keys.iter().find_map(|key| for_each_side(conjunct, key)),
+        None => keys.iter().find_map(|key| for_each_side(conjunct, *key)),
     })?;
     let inputs = Side::BOTH
         .map(|side| node.side(side).filtered(sifted.results.iter().map(|pair| pair[side as usize].clone()).collect()));
@@ -33,19 +33,23 @@ fn apply(site: &Site) -> Option<Firing> {
         Subject(&sifted.moved).reads(),
     );
     let plan = site.node.with_remainder(sifted.kept, node.with_inputs(inputs.to_vec()));
-    Some(Firing::new(plan, sifted.moved, format!("to both sides of {}", node.mention()), why))
+    let merged: Vec<Expr> = sifted
+        .moved
+        .iter()
+        .filter_map(|moved| keys.iter().find_map(|key| merged_key(&moved.expr, *key)))
+        .cloned()
+        .collect();
+    Some(Firing::new(plan, sifted.moved, format!("to both sides of {}", node.mention()), why).taking_as_plain(&merged))
 }
 
-fn for_each_side(conjunct: &Conjunct, [left, right]: &[&Expr; 2]) -> Option<[Conjunct; 2]> {
-    let are_columns = left.as_column().is_some() && right.as_column().is_some();
-    if !are_columns || !left.ty().compares_directly_with(right.ty()) {
+/// The conjunct in terms of the left key and of the right, if it reads nothing but their merged value.
+fn for_each_side(conjunct: &Conjunct, key: [&Expr; 2]) -> Option<[Conjunct; 2]> {
+    let merged = merged_key(&conjunct.expr, key)?;
+    let [left, right] = key;
+    let is_alike = |side: &Expr| conjunct.expr.doubt_for_equal(merged, side.ty()).is_none();
+    if !is_alike(left) || !is_alike(right) || !left.ty().compares_losslessly_with(right.ty()).is_enough() {
         return None;
     }
-    let spellings =
-        [[left, right], [right, left]].map(|pair| Expr::call("coalesce", pair.map(|key| (*key).clone()).to_vec()));
-    let merged = spellings.iter().find(|merged| conjunct.expr.only_compares(merged))?;
-    Some([
-        conjunct.reworded(conjunct.expr.restated(merged, left)?),
-        conjunct.reworded(conjunct.expr.restated(merged, right)?),
-    ])
+    let on_side = |side: &Expr| Some(conjunct.reworded(conjunct.expr.restated(merged, side)?));
+    Some([on_side(left)?, on_side(right)?])
 }

@@ -1,3 +1,4 @@
+use crate::catalog::Type;
 use crate::rules::prelude::*;
 
 rule! {
@@ -5,7 +6,8 @@ rule! {
     ///
     /// # Sound when
     /// Equal rows pass or fail together in every branch. If a branch's column has another type than the result's,
-    /// the condition may only compare it with constants.
+    /// the condition may only compare it with values that mean the same to both types. Where rows are compared, and
+    /// equal values can differ as 5.5 and 5.50 do, it must not be able to tell them apart.
     ///
     /// # Otherwise
     /// If one branch gives the integer 5 and another a decimal, the result holds 5.0. `CAST(x AS VARCHAR) = '5'` is
@@ -33,18 +35,9 @@ fn apply(site: &Site) -> Option<Firing> {
             let why = || format!("It holds a subquery, which we do not copy into each branch of {}.", node.mention());
             return site.decline(|| Obstacle::unsupported("subquery", why()).stops(conjunct, node));
         }
-        match converted_column(set, &conjunct.expr) {
+        match type_obstacle(set, &conjunct.expr) {
             None => Some(()),
-            Some((ours, theirs)) => site.decline(|| {
-                let why = format!(
-                    "{} converts {theirs} ({}) to the type of {ours}, and the condition could tell the two apart.",
-                    capital(&node.mention()),
-                    theirs.ty
-                );
-                Obstacle::unsupported("converted-column", why)
-                    .stops(conjunct, node)
-                    .help("Cast the column to one type in every branch.")
-            }),
+            Some(obstacle) => site.decline(|| obstacle.stops(conjunct, node)),
         }
     })?;
     let filtered = |(input, branch): (&Plan, &Vec<Column>)| {
@@ -62,26 +55,44 @@ fn apply(site: &Site) -> Option<Firing> {
         Subject(&sifted.moved),
         node.inputs().len(),
     );
-    Some(Firing::new(plan, sifted.moved, format!("into each branch of {}", node.mention()), why))
+    let firing = Firing::new(plan, sifted.moved, format!("into each branch of {}", node.mention()), why);
+    if !set.compares_rows() {
+        return Some(firing);
+    }
+    let columns: Vec<Expr> = set.columns.iter().map(Expr::from).collect();
+    Some(firing.taking_as_plain(&columns))
 }
 
-/// A column of the result and of a branch whose difference in type the condition might notice.
-fn converted_column<'a>(set: &'a SetOperation, condition: &Expr) -> Option<(&'a Column, &'a Column)> {
-    set.columns.iter().enumerate().filter(|(_, column)| condition.columns().contains(column)).find_map(|(at, ours)| {
-        let only_compared = is_only_compared(condition, ours);
-        let declared = || {
-            set.branches.iter().map(|branch| &branch[at]).filter(|column| column.ty != crate::catalog::Type::Unknown)
+/// Why the condition might answer differently in a branch, for the type of a column.
+fn type_obstacle(set: &SetOperation, condition: &Expr) -> Option<Obstacle> {
+    for (at, column) in set.columns.iter().enumerate() {
+        if !condition.columns().contains(column) {
+            continue;
+        }
+        let in_branches: Vec<Expr> = set.branches.iter().map(|branch| Expr::from(&branch[at])).collect();
+        // One undeclared branch leaves the result's type unknown, but the others must still agree.
+        let declared = in_branches.iter().map(Expr::ty).filter(|ty| *ty != Type::Unknown).reduce(Type::common);
+        let merged = match (column.ty, declared) {
+            (Type::Unknown, Some(ty)) => {
+                Column::new(column.name.clone(), column.qualifier.clone(), ty, column.kind.clone())
+            }
+            _ => column.clone(),
         };
-        let widest = if ours.ty.is_nameable() { ours.ty } else { declared().next()?.ty };
-        declared()
-            .find(|theirs| theirs.ty != widest && !(only_compared && theirs.ty.compares_directly_with(widest)))
-            .map(|theirs| (ours, theirs))
-    })
-}
-
-/// Whether every use of the column is as a direct operand of a comparison.
-fn is_only_compared(expr: &Expr, column: &Column) -> bool {
-    let compares =
-        matches!(expr.op(), Op::Compare(_) | Op::Same { .. } | Op::In { .. } | Op::Between { .. } | Op::Is { .. });
-    expr.args().iter().all(|arg| if arg.as_column() == Some(column) { compares } else { is_only_compared(arg, column) })
+        let condition =
+            Substitution::renaming(std::slice::from_ref(column), std::slice::from_ref(&merged)).expr(condition);
+        let merged = Expr::from(&merged);
+        for theirs in &in_branches {
+            if let Some(doubt) = condition.doubt_for_converted(&merged, theirs.ty()) {
+                return Some(
+                    Obstacle::doubt(doubt, &merged, theirs).help("Cast the column to one type in every branch."),
+                );
+            }
+        }
+        if set.compares_rows()
+            && let Some(doubt) = condition.doubt_for_equal(&merged, merged.ty())
+        {
+            return Some(Obstacle::doubt(doubt, &merged, &merged));
+        }
+    }
+    None
 }

@@ -19,7 +19,7 @@ fn apply(site: &Site) -> Option<Firing> {
         .find(|conjunct| conjunct.expr.as_literal() == Some(&Literal::Boolean(false)))?;
     let (plan, unread, why) = match node.as_join() {
         None => (
-            Plan::empty(node.outputs()),
+            node.emptied(),
             node.clone(),
             format!("The filter is never true, so {} need not be read at all.", node.input().tables()),
         ),
@@ -33,7 +33,7 @@ fn apply(site: &Site) -> Option<Firing> {
                     Obstacle::unsound("full-join", why)
                         .stops(never, node)
                         .verdict("Join not removed")
-                        .wrong(Plan::empty(node.outputs()))
+                        .wrong(node.emptied())
                 });
             };
             let input = node.side(side);
@@ -43,7 +43,7 @@ fn apply(site: &Site) -> Option<Firing> {
                 node.mention(),
                 input.tables()
             );
-            (rest.with_side(side, Plan::empty(input.outputs())), input.filtered(join.on.clone()), why)
+            (rest.with_side(side, input.emptied()), input.filtered(join.on.clone()), why)
         }
     };
     Some(Firing::new(plan, super::conditions_in(&unread), "no rows".into(), why).fate(super::no_row_passes()))

@@ -1,6 +1,6 @@
 use rustc_hash::FxHashMap;
 
-use crate::catalog::{Family, Type};
+use crate::catalog::{Candidates, Family, Type};
 use crate::rules::prelude::*;
 
 rule! {
@@ -49,7 +49,10 @@ fn apply(site: &Site) -> Option<Firing> {
     add_conjuncts(&mut remaining, subjects.iter().map(|conjunct| conjunct.reworded(Expr::boolean(false))));
     let why =
         format!("No value meets {}{}, so no row can pass.", Subject(&subjects).pick("", "both "), Subject(&subjects));
-    Some(Firing::new(super::with_conjuncts(site.node, remaining), subjects, "never true".into(), why))
+    let firing = Firing::new(super::with_conjuncts(site.node, remaining), subjects, "never true".into(), why);
+    let compares_constants = [first, second].iter().all(|conjunct| !matches!(conjunct.expr.op(), Op::Is { .. }));
+    let undeclared = second.expr.args().iter().filter(|value| compares_constants && value.ty() == Type::Unknown);
+    Some(Firing { guesses: undeclared.cloned().map(Guess::TypeOfConstants).collect(), ..firing })
 }
 
 /// Records what the conjunct demands, and returns an earlier one that it contradicts.
@@ -68,19 +71,27 @@ fn record<'a>(demands: &mut DemandsByValue<'a>, conjunct: &'a Conjunct) -> Optio
         (Op::Between { negated: false }, [value, low, high]) => {
             restrict(value, Comparison::GreaterOrEqual, low).or_else(|| restrict(value, Comparison::LessOrEqual, high))
         }
-        (Op::Is { test: Test::Null, negated }, [value]) if *value.op() != Op::Row => {
+        (Op::Is { test: Test::Null, negated }, [value]) if !value.ty().may_be_row() => {
             demands.entry(value).or_default().demand_null(conjunct, !negated)
         }
         _ => None,
     }
 }
 
-/// Whether two literals that differ still differ when they are compared with this value.
+/// Whether literals keep their order, and stay different, when they are compared with this value.
 fn compares_as_written(value: &Expr, literal: &Literal) -> bool {
-    // MySQL reads both 'a' and 'b' as the number 0.
-    let converts_text =
-        matches!(literal, Literal::Text(_)) && !matches!(value.ty().family(), None | Some(Family::Text));
-    !converts_text && value.ty() != Type::Other
+    match (literal, value.ty()) {
+        (_, Type::Unknown) | (Literal::Null, _) => true,
+        // A collation may ignore more than case, and to MySQL both 'a' and 'b' are the number 0.
+        (Literal::Text(text), Type::Collated(_)) => text.chars().all(|letter| letter.is_ascii_alphabetic()),
+        (Literal::Text(_), ty) => matches!(ty, Type::Text | Type::Char { .. }),
+        // Longer numbers can round to one REAL.
+        (Literal::Number(digits), ty) if ty.numeric_candidates() == Some(Candidates::Numbers) => digits.len() <= 6,
+        // SQLite compares a TEXT column with numbers as text.
+        (Literal::Number(_), ty) => ty.family() == Some(Family::Number),
+        (Literal::Boolean(_), ty) => ty == Type::Boolean,
+        (Literal::Typed(..), ty) => ty.family() == Some(Family::Time),
+    }
 }
 
 impl Restriction<'_> {

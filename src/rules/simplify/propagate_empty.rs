@@ -1,6 +1,6 @@
-use std::mem::discriminant;
 use std::rc::Rc;
 
+use crate::catalog::Type;
 use crate::rules::prelude::*;
 
 rule! {
@@ -8,7 +8,8 @@ rule! {
     /// or anti join returns its preserved rows.
     ///
     /// # Sound when
-    /// The operator makes no rows of its own.
+    /// The operator makes no rows of its own, and each column keeps its type. An empty branch of a UNION stays if it
+    /// decides a type that we cannot name.
     ///
     /// # Otherwise
     /// `SELECT COUNT(*)` over no rows returns one row, which holds 0.
@@ -20,9 +21,8 @@ fn apply(site: &Site) -> Option<Firing> {
     if !node.inputs().iter().any(Plan::is_empty) {
         return None;
     }
-    let nothing = || {
-        (Plan::empty(node.outputs()), format!("An input of {} is empty, so it returns nothing either.", node.mention()))
-    };
+    let nothing =
+        || (node.emptied(), format!("An input of {} is empty, so it returns nothing either.", node.mention()));
     let (plan, why) = match node.operator() {
         Operator::Aggregate(aggregate) if aggregate.has_empty_set() => return None,
         Operator::Opaque(_) | Operator::With(_) => return None,
@@ -37,7 +37,7 @@ fn apply(site: &Site) -> Option<Firing> {
             SetKind::Intersect => nothing(),
             SetKind::Except if node.input().is_empty() => nothing(),
             _ if node.inputs().iter().all(Plan::is_empty) => nothing(),
-            _ => remaining_branches(node, set),
+            _ => remaining_branches(site, set)?,
         },
         _ => nothing(),
     };
@@ -54,7 +54,7 @@ fn unmatched(site: &Site, join: &Join, kept: Side) -> Option<(Plan, String)> {
     let (added, how): (Vec<Item>, _) = match &join.mark {
         Some(mark) => (vec![Item::new(mark.clone(), Expr::boolean(false))], ", each marked false"),
         None if join.kind == JoinKind::Anti => (Vec::new(), ""),
-        None if !site.options.drop_join_to_empty || missing.iter().any(Column::is_rest) => return None,
+        None if !site.options.drop_join_to_empty || !missing.iter().all(Column::can_be_made_null) => return None,
         None => (
             missing.iter().map(|column| Item::new(column.clone(), Expr::null_of(column.ty))).collect(),
             ", each padded with NULLs",
@@ -68,30 +68,41 @@ fn unmatched(site: &Site, join: &Join, kept: Side) -> Option<(Plan, String)> {
     Some((node.side(kept).extended(added), why))
 }
 
-fn remaining_branches(node: &Plan, set: &SetOperation) -> (Plan, String) {
-    let branches = node.inputs().iter().cloned().zip(set.branches.iter().cloned());
-    let (inputs, branches): (Vec<Plan>, Vec<Vec<Column>>) = branches.filter(|(input, _)| !input.is_empty()).unzip();
-    let why = format!("An empty branch changes nothing in {}, so it is dropped.", node.mention());
-    // A branch's column may have been converted to the type of the branch that is gone.
-    let converted = |(ours, theirs): (&Column, &Column)| {
-        let differs = ours.ty.is_nameable() && discriminant(&ours.ty) != discriminant(&theirs.ty);
-        Item::new(ours.clone(), if differs { Expr::from(theirs).cast(ours.ty) } else { theirs.into() })
-    };
+fn remaining_branches(site: &Site, set: &SetOperation) -> Option<(Plan, String)> {
+    let node = site.node;
+    let all = node.inputs().iter().cloned().zip(set.branches.iter().cloned());
+    let (mut inputs, mut branches): (Vec<Plan>, Vec<Vec<Column>>) = all.filter(|(input, _)| !input.is_empty()).unzip();
+    let mut why = format!("An empty branch adds no row to {}, so it is dropped.", node.mention());
+
+    // The branch that goes may be what gave a column its type.
+    for (at, merged) in set.columns.iter().enumerate() {
+        let remaining = branches.iter().map(|branch| branch[at].ty).reduce(Type::common);
+        if merged.ty == Type::Unknown || remaining == Some(merged.ty) {
+            continue;
+        }
+        if !merged.ty.is_nameable() {
+            return site.decline(|| {
+                let why =
+                    format!("A branch is empty, but it still decides the type of {merged}, which is {}.", merged.ty);
+                let obstacle = Obstacle::unsupported("decides-type", why).verdict("Branch not dropped");
+                obstacle.about(Topic::Operator(node.clone()), node.span()).only_on_request()
+            });
+        }
+        why += &format!(" It made {merged} {}, which a cast now does.", merged.ty);
+        for (input, branch) in inputs.iter_mut().zip(&mut branches) {
+            let converted = Item::of(&Expr::from(&branch[at]).cast(merged.ty));
+            branch[at] = converted.column.clone();
+            *input = input.extended(vec![converted]);
+        }
+    }
+
     let [only] = inputs.as_slice() else {
-        return (
-            Plan::new(
-                Operator::SetOperation(SetOperation { branches: Rc::new(branches), ..set.clone() }),
-                inputs,
-                node.span().cloned(),
-            ),
-            why,
-        );
+        let fewer = SetOperation { branches: Rc::new(branches), ..set.clone() };
+        return Some((Plan::new(Operator::SetOperation(fewer), inputs, node.span().cloned()), why));
     };
-    let items = set.columns.iter().zip(&branches[0]).map(converted).collect();
-    let renamed = Plan::new(
-        Operator::Project(Project { items, boundary: set.boundary.clone() }),
-        vec![only.clone()],
-        node.span().cloned(),
-    );
-    (if set.all { renamed } else { renamed.distinct(set.columns.iter().map(Item::pass).collect()) }, why)
+    let items = set.columns.iter().zip(&branches[0]).map(|(ours, theirs)| Item::new(ours.clone(), theirs.into()));
+    let project = Project { items: items.collect(), boundary: set.boundary.clone() };
+    let renamed = Plan::new(Operator::Project(project), vec![only.clone()], node.span().cloned());
+    let plan = if set.all { renamed } else { renamed.distinct(set.columns.iter().map(Item::pass).collect()) };
+    Some((plan, why))
 }

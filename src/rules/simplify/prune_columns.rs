@@ -90,7 +90,7 @@ impl Pruner {
                 ..aggregate.clone()
             }),
             Operator::Window(calls) => Operator::Window(fewer(calls, |call| is_needed(&call.column))?),
-            Operator::SetOperation(set) if set.all && set.kind == SetKind::Union && set.is_paired() => {
+            Operator::SetOperation(set) if !set.compares_rows() && set.is_paired() => {
                 let columns = fewer(&set.columns, is_needed)?;
                 let kept = |branch: &Vec<Column>| {
                     branch

@@ -1,5 +1,6 @@
 use rustc_hash::FxHashSet;
 
+use crate::catalog::Type;
 use crate::rules::prelude::*;
 
 rule! {
@@ -76,7 +77,7 @@ fn negate(expr: &Expr) -> Option<Expr> {
         Op::And => return Some(Expr::or(negated_terms())),
         Op::Compare(comparison @ (Comparison::Equal | Comparison::NotEqual)) => Op::Compare(comparison.negated()),
         // In some engines NaN is neither below nor above a number.
-        Op::Compare(comparison) if expr.args().iter().all(|arg| arg.ty() != crate::catalog::Type::Float) => {
+        Op::Compare(comparison) if expr.args().iter().all(|arg| !matches!(arg.ty(), Type::Real | Type::Float)) => {
             Op::Compare(comparison.negated())
         }
         Op::Is { test, negated } => Op::Is { test: *test, negated: !negated },
@@ -84,7 +85,7 @@ fn negate(expr: &Expr) -> Option<Expr> {
         _ => return None,
     };
     // A row with one NULL field is neither NULL nor NOT NULL.
-    (*expr.args()[0].op() != Op::Row).then(|| Expr::new(op, expr.args().to_vec()))
+    if expr.args()[0].ty().may_be_row() { None } else { Some(Expr::new(op, expr.args().to_vec())) }
 }
 
 fn fold_arithmetic(expr: &Expr) -> Expr {

@@ -286,7 +286,7 @@ fn grouping_column(aggregate: &mut Aggregate, key: &Expr) -> Column {
 /// In `inner = outer`, the side that reads `input`.
 fn inner_key<'e>(condition: &'e Expr, input: &Plan) -> Option<&'e Expr> {
     let (first, second) = condition.as_equality()?;
-    if *first.op() == Op::Row || !first.ty().compares_directly_with(second.ty()) {
+    if *first.op() == Op::Row || !first.ty().compares_losslessly_with(second.ty()).is_enough() {
         return None;
     }
     for (inner, outer) in [(first, second), (second, first)] {

@@ -59,7 +59,7 @@ fn equated_keys(join: &Plan) -> Option<Vec<[&Expr; 2]>> {
     let mut pairs = Vec::new();
     for conjunct in join.conjuncts() {
         let [left, right] = join.key_pair(&conjunct.expr)?;
-        if conjunct.expr.as_equality().is_none() || !left.ty().compares_directly_with(right.ty()) {
+        if conjunct.expr.as_equality().is_none() || !left.ty().compares_losslessly_with(right.ty()).is_enough() {
             return None;
         }
         pairs.push([left, right]);

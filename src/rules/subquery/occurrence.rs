@@ -135,7 +135,7 @@ impl<'a> Occurrence<'a> {
     pub fn matches_one_value(&self) -> bool {
         let mut pairs = self.expr.args().iter().zip(&self.subquery.columns);
         self.subquery.kind == SubqueryKind::IN
-            && pairs.all(|(outer, inner)| outer.ty().compares_directly_with(inner.ty))
+            && pairs.all(|(outer, inner)| outer.ty().compares_losslessly_with(inner.ty).is_enough())
     }
 
     pub fn is_correlated(&self) -> bool {

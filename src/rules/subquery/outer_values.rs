@@ -221,7 +221,7 @@ impl OuterValues {
 
     /// `VALUES (c.id), (c.id + 1)` is treated as `SELECT c.id UNION ALL SELECT c.id + 1`.
     fn through_literal_rows(&self, plan: &Plan, literal: &Values) -> AllRuns {
-        let no_columns = Values { columns: Vec::new(), rows: vec![Vec::new()] };
+        let no_columns = Values::new(Vec::new(), vec![Vec::new()]);
         let one_row = Plan::new(Operator::Values(no_columns), Vec::new(), None);
         let mut selects = Vec::new();
         let mut branches = Vec::new();

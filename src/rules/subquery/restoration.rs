@@ -61,7 +61,8 @@ impl Restoration {
         let original_keys = &aggregate.keys[..original.keys.len()];
         let keys = original_keys.iter().map(|key| Item::new(key.column.twin(), to_stand_ins.expr(&key.expr))).collect();
         let over_nothing = Aggregate { keys, calls: calls_over_nothing, ..original.clone() };
-        Self { items, empty_row: Some(Plan::empty(&stand_ins).under(Operator::Aggregate(over_nothing))) }
+        let nothing = Plan::new(Operator::Values(Values::new(stand_ins, Vec::new())), Vec::new(), None);
+        Self { items, empty_row: Some(nothing.under(Operator::Aggregate(over_nothing))) }
     }
 
     /// The join, with the row over no input beside it if `items` read one.
