@@ -1,16 +1,48 @@
-//! `--verify` on generated queries. `EXPLAIN_QUERIES` and `EXPLAIN_SEED` make the run longer, or another one.
-//! `EXPLAIN_KEEP` names a file to write the queries to instead, for trying them on another database.
+//! Tests on generated queries. `EXPLAIN_QUERIES` and `EXPLAIN_SEED` make a run longer, or another one, and
+//! `EXPLAIN_BINARY` names a faster build to run it with.
 
+#[cfg(unix)]
+mod postgres;
+#[cfg(unix)]
+mod referee;
+mod rows;
+mod tables;
 pub mod writer;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::process::Command;
 
-use crate::support::{ENGINES, explain, list, sql_files, text};
+use serde_json::Value;
+
+use crate::support::{ENGINES, explain, finish, list, sql_files, text};
+use tables::Vocabulary;
 
 const BATCH: u64 = 25;
 
 pub fn setting(name: &str, usual: u64) -> u64 {
     std::env::var(name).map_or(usual, |value| value.parse().expect("a number"))
+}
+
+/// Half of the batches go to the default profile, and the rest to the others in turn.
+fn engine_for(start: u64) -> &'static str {
+    let turn = (start / BATCH) as usize;
+    if turn.is_multiple_of(2) { "default" } else { ENGINES[1 + turn / 2 % (ENGINES.len() - 1)] }
+}
+
+/// The JSON of each query, or the errors of the run that left it out.
+fn explain_batch(vocabulary: Vocabulary, queries: &[String], flags: &[&str]) -> Vec<Result<Value, String>> {
+    let script = format!("{}\n{};", vocabulary.schema(), queries.join(";\n"));
+    let flags = [flags, &["--format", "json"]].concat();
+    let outcome = match std::env::var_os("EXPLAIN_BINARY") {
+        Some(binary) => finish(Command::new(binary).args(["--isolated", "-"]).args(flags), script.as_bytes()),
+        None => explain(script, &flags),
+    };
+    let mut reports = vec![Err(outcome.err.clone()); queries.len()];
+    for report in outcome.queries() {
+        let line = report["line"].as_u64().expect("a line") as usize;
+        reports[line - 2] = Ok(report);
+    }
+    reports
 }
 
 /// Every rule has an example named after it.
@@ -19,49 +51,83 @@ fn rule_names() -> Vec<String> {
     files.iter().map(|file| file["queries/rules/".len()..file.len() - ".sql".len()].to_owned()).collect()
 }
 
-#[test]
-fn every_step_returns_the_rows_of_the_query() {
-    let (first, count) = (setting("EXPLAIN_SEED", 0), setting("EXPLAIN_QUERIES", 400));
-    let (mut faults, mut fired, mut with_rows) = (Vec::new(), BTreeSet::new(), 0);
-    let mut verdicts: BTreeMap<String, u64> = BTreeMap::new();
-    if let Some(path) = std::env::var_os("EXPLAIN_KEEP") {
-        let lines: Vec<String> = (first..first + count).map(writer::query).collect();
-        return std::fs::write(path, format!("{}\n{};\n", writer::SCHEMA, lines.join(";\n"))).expect("it is written");
-    }
-    for start in (first..first + count).step_by(BATCH as usize) {
-        // Half of the batches go to the default profile, and the rest to the others in turn.
-        let turn = (start / BATCH) as usize;
-        let engine = if turn.is_multiple_of(2) { "default" } else { ENGINES[1 + turn / 2 % 8] };
-        let queries: Vec<String> = (start..start + BATCH).map(writer::query).collect();
-        let script = format!("{}\n{};", writer::SCHEMA, queries.join(";\n"));
-        let outcome = explain(script, &["--verify", "--format", "json", "--engine", engine]);
-        faults.extend(
-            (!outcome.err.is_empty()).then(|| format!("--engine {engine}, seeds from {start}: {}", outcome.err)),
-        );
-        for query in outcome.queries() {
-            let steps = list(&query["steps"]);
-            let checks = || std::iter::once(&query["before"]).chain(steps);
+fn batch(vocabulary: Vocabulary, start: u64) -> Vec<String> {
+    (start..start + BATCH).map(|seed| writer::query_in(vocabulary, seed).sql).collect()
+}
+
+/// What `--verify` has said so far.
+#[derive(Default)]
+struct Verdicts {
+    faults: Vec<String>,
+    fired: BTreeSet<String>,
+    compared_on_rows: u64,
+    steps: BTreeMap<String, u64>,
+}
+
+impl Verdicts {
+    fn verify(&mut self, vocabulary: Vocabulary, queries: &[String], engine: &str) {
+        let reports = explain_batch(vocabulary, queries, &["--verify", "--engine", engine]);
+        for (sql, report) in queries.iter().zip(reports) {
+            let report = match report {
+                Ok(report) => report,
+                Err(error) => {
+                    self.faults.push(format!("--engine {engine}: {sql}\n{error}"));
+                    continue;
+                }
+            };
+            let steps = list(&report["steps"]);
+            let checks = || std::iter::once(&report["before"]).chain(steps);
             if let Some(step) = checks().find(|step| step["check"] == "differs") {
-                let sql = &queries[query["line"].as_u64().expect("a line") as usize - 2];
-                faults.push(format!(
-                    "--engine {engine}, {} differs: {sql}",
-                    step["rule"].as_str().unwrap_or("the first plan")
-                ));
+                let rule = step["rule"].as_str().unwrap_or("the first plan");
+                self.faults.push(format!("--engine {engine}, {rule} differs: {sql}"));
             }
-            with_rows += u64::from(checks().any(|step| step["check"] == "same"));
+            self.compared_on_rows += u64::from(checks().any(|step| step["check"] == "same"));
             for step in steps {
-                fired.insert(text(&step["rule"]).to_owned());
+                self.fired.insert(text(&step["rule"]).to_owned());
                 let verdict = step["unchecked_because"].as_str().unwrap_or(text(&step["check"]));
-                *verdicts.entry(verdict.chars().take(48).collect()).or_default() += 1;
+                if verdict.starts_with("nothing supplies") {
+                    self.faults.push(format!("--engine {engine}, {verdict}: {sql}"));
+                }
+                *self.steps.entry(verdict.chars().take(48).collect()).or_default() += 1;
             }
         }
     }
-    println!("{count} queries, {with_rows} compared on rows. Steps: {verdicts:#?}");
-    let idle: Vec<String> = rule_names().into_iter().filter(|rule| !fired.contains(rule)).collect();
-    if !idle.is_empty() {
-        faults.push(format!("no query fired {idle:?}"));
+
+    fn idle_rules(&self) -> Vec<String> {
+        rule_names().into_iter().filter(|rule| !self.fired.contains(rule)).collect()
     }
-    faults.extend(verdicts.into_keys().filter(|verdict| verdict.starts_with("nothing supplies")));
-    assert!(faults.is_empty(), "{} faults, with the schema {}\n{}", faults.len(), writer::SCHEMA, faults.join("\n"));
-    assert!(with_rows * 10 > count * 6, "too few queries returned rows to show anything");
+
+    /// Plans more queries, and verifies those that fire a rule which has not fired yet.
+    fn seek_idle_rules(&mut self, seeds: std::ops::Range<u64>) {
+        for start in seeds.step_by(BATCH as usize) {
+            let idle = self.idle_rules();
+            if idle.is_empty() {
+                return;
+            }
+            let vocabulary = if start / BATCH % 3 == 0 { Vocabulary::Typed } else { Vocabulary::Integers };
+            let queries = batch(vocabulary, start);
+            let reports = explain_batch(vocabulary, &queries, &["--engine", engine_for(start)]);
+            let wakes = |report: &Value| {
+                list(&report["steps"]).iter().any(|step| idle.iter().any(|rule| step["rule"] == **rule))
+            };
+            if let Some(at) = reports.iter().position(|report| report.as_ref().is_ok_and(wakes)) {
+                self.verify(vocabulary, &queries[at..=at], engine_for(start));
+            }
+        }
+    }
+}
+
+#[test]
+fn every_step_returns_the_rows_of_the_query() {
+    let first = setting("EXPLAIN_SEED", 0);
+    let count = setting("EXPLAIN_QUERIES", 400);
+    let mut verdicts = Verdicts::default();
+    for start in (first..first + count).step_by(BATCH as usize) {
+        verdicts.verify(Vocabulary::Integers, &batch(Vocabulary::Integers, start), engine_for(start));
+    }
+    println!("{count} queries, {} compared on rows. Steps: {:#?}", verdicts.compared_on_rows, verdicts.steps);
+    assert!(verdicts.compared_on_rows * 10 > count * 6, "too few queries returned rows to show anything");
+    verdicts.seek_idle_rules(first + count..first + count + 5_000);
+    assert!(verdicts.faults.is_empty(), "with the schema {}\n{}", writer::SCHEMA, verdicts.faults.join("\n"));
+    assert_eq!(verdicts.idle_rules(), [""; 0], "no generated query fired these rules");
 }

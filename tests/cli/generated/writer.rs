@@ -1,34 +1,63 @@
 //! Writes a random query over every operator, join kind and subquery form. The same seed gives the same query.
 
+mod conditions;
+mod from;
+
 use fastrand::Rng;
 
-pub const SCHEMA: &str = "CREATE TABLE p (a INT, b INT, c INT); \
-    CREATE TABLE k (a INT PRIMARY KEY, b INT NOT NULL, c INT); \
-    CREATE TABLE u (a INT UNIQUE, b BIGINT, c INT NOT NULL);";
+pub use super::tables::INTEGER_SCHEMA as SCHEMA;
+use super::tables::{Kind, Vocabulary};
+
+pub struct Written {
+    pub sql: String,
+    /// It ends in an ORDER BY of all its columns.
+    pub is_ordered: bool,
+}
 
 pub fn query(seed: u64) -> String {
-    let mut writer = Writer { rng: Rng::with_seed(seed), names: 0, ctes: Vec::new(), budget: 0 };
-    writer.budget = writer.rng.i32(1..=4);
-    let mut with = String::new();
-    if writer.chance(15) {
-        let body = match writer.rng.u8(..8) {
-            0 => "SELECT a, b, c FROM p UNION SELECT b, c, a + 1 FROM w WHERE a < 3".into(),
-            _ => writer.query(&[], &["a", "b", "c"]),
-        };
-        let recursive = if body.contains("FROM w") { "RECURSIVE " } else { "" };
-        with = format!("WITH {recursive}w AS {}({body}) ", if writer.chance(25) { "MATERIALIZED " } else { "" });
-        writer.ctes.push("w");
+    query_in(Vocabulary::Integers, seed).sql
+}
+
+pub fn query_in(vocabulary: Vocabulary, seed: u64) -> Written {
+    let mut rng = Rng::with_seed(seed);
+    let budget = if vocabulary == Vocabulary::Integers { rng.i32(1..=4) } else { [1, 1, 1, 2, 2, 3][rng.usize(..6)] };
+    let theme = KINDS[rng.usize(..KINDS.len())];
+    let mut writer = Writer { rng, vocabulary, theme, aliases: 0, cte: None, pivots: Vec::new(), budget };
+    let with = if writer.chance(15) { writer.with() } else { String::new() };
+    let width = writer.rng.usize(1..=3);
+    let outputs: Vec<Column> = ["x", "y", "z"][..width].iter().map(|name| Column::new(name, writer.kind())).collect();
+    let mut written = writer.query(&[], &outputs);
+    if !written.is_ordered && writer.chance(10) {
+        written = Written { sql: format!("{} {}", written.sql, writer.order_by(width)), is_ordered: true };
     }
-    let names = &["x", "y", "z"][..writer.rng.usize(1..=3)];
-    let body = writer.query(&[], names);
-    let order = if writer.chance(10) && !body.ends_with(" ") { " ORDER BY 1 DESC NULLS LAST" } else { "" };
-    format!("{with}{}{order}", body.trim_end())
+    Written { sql: with + &written.sql, ..written }
+}
+
+const KINDS: [Kind; 3] = [Kind::Number, Kind::Text, Kind::Time];
+
+/// Something that a query can name, or an output that it must have.
+#[derive(Clone, PartialEq)]
+struct Column {
+    sql: String,
+    kind: Kind,
+}
+
+impl Column {
+    fn new(sql: &str, kind: Kind) -> Self {
+        Self { sql: sql.to_owned(), kind }
+    }
 }
 
 struct Writer {
     rng: Rng,
-    names: usize,
-    ctes: Vec<&'static str>,
+    vocabulary: Vocabulary,
+    /// The kind that most of this query's values have, so that they meet.
+    theme: Kind,
+    aliases: usize,
+    /// The columns of `w`, once it is defined.
+    cte: Option<Vec<Column>>,
+    /// Columns that a join compares or a derived table puts first. Rules have most to do with conditions on these.
+    pivots: Vec<String>,
     /// How many more nested queries there may be. Small queries return rows more often, and are easier to read.
     budget: i32,
 }
@@ -48,285 +77,199 @@ impl Writer {
         nests
     }
 
-    /// `outer` holds the columns of the enclosing queries. A query with ORDER BY ends in a space.
-    fn query(&mut self, outer: &[String], names: &[&str]) -> String {
+    fn without_nesting<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
+        let budget = std::mem::take(&mut self.budget);
+        let written = write(self);
+        self.budget = budget;
+        written
+    }
+
+    fn kind(&mut self) -> Kind {
+        if self.vocabulary == Vocabulary::Integers {
+            Kind::Number
+        } else if self.chance(70) {
+            self.theme
+        } else {
+            self.pick(&KINDS)
+        }
+    }
+
+    fn literal(&mut self, kind: Kind) -> &'static str {
+        self.pick(self.vocabulary.literals(kind))
+    }
+
+    /// One of the columns of this kind, or a literal if there is none.
+    fn column_of(&mut self, columns: &[Column], kind: Kind) -> String {
+        let fitting: Vec<&Column> = columns.iter().filter(|column| column.kind == kind).collect();
+        if fitting.is_empty() { self.literal(kind).to_owned() } else { self.pick(&fitting).sql.clone() }
+    }
+
+    fn column(&mut self, columns: &[Column]) -> Column {
+        let pivots: Vec<&Column> = columns.iter().filter(|column| self.pivots.contains(&column.sql)).collect();
+        if !pivots.is_empty() && self.chance(55) {
+            return self.pick(&pivots).clone();
+        }
+        let kind = self.kind();
+        let fitting: Vec<&Column> = columns.iter().filter(|column| column.kind == kind).collect();
+        if fitting.is_empty() { self.pick(columns) } else { self.pick(&fitting).clone() }
+    }
+
+    /// The columns of a derived table or CTE.
+    fn inner_outputs(&mut self) -> Vec<Column> {
+        let theme = if self.vocabulary == Vocabulary::Integers { Kind::Number } else { self.theme };
+        vec![Column::new("a", theme), Column::new("b", Kind::Number), Column::new("c", self.kind())]
+    }
+
+    fn with(&mut self) -> String {
+        let once = if self.chance(25) { "MATERIALIZED " } else { "" };
+        if self.chance(12) {
+            let start = if self.vocabulary == Vocabulary::Integers {
+                "SELECT a, b, c FROM p"
+            } else {
+                "SELECT v.guests AS a, v.shop_id AS b, 1 AS c FROM visits v"
+            };
+            self.cte = Some(["a", "b", "c"].map(|name| Column::new(name, Kind::Number)).into());
+            return format!("WITH RECURSIVE w AS {once}({start} UNION SELECT b, c, a + 1 FROM w WHERE a < 3) ");
+        }
+        let outputs = self.inner_outputs();
+        let body = self.query(&[], &outputs).sql;
+        self.cte = Some(outputs);
+        format!("WITH w AS {once}({body}) ")
+    }
+
+    fn order_by(&mut self, width: usize) -> String {
+        let keys: Vec<String> =
+            (1..=width).map(|at| format!("{at} {}", self.pick(&["NULLS FIRST", "DESC NULLS LAST"]))).collect();
+        format!("ORDER BY {}", keys.join(", "))
+    }
+
+    /// `outer` holds the columns of the enclosing queries.
+    fn query(&mut self, outer: &[Column], outputs: &[Column]) -> Written {
         let body = if self.may_nest(12) {
             let operator =
                 self.pick(&["UNION", "UNION ALL", "UNION ALL", "INTERSECT", "EXCEPT", "INTERSECT ALL", "EXCEPT ALL"]);
-            format!("{} {operator} {}", self.select(outer, names), self.select(outer, names))
+            format!("{} {operator} {}", self.select(outer, outputs), self.select(outer, outputs))
         } else {
-            self.select(outer, names)
+            self.select(outer, outputs)
         };
         if !self.chance(8) {
-            return body;
+            return Written { sql: body, is_ordered: false };
         }
-        let keys: Vec<String> =
-            (1..=names.len()).map(|at| format!("{at} {}", self.pick(&["NULLS FIRST", "DESC NULLS LAST"]))).collect();
-        format!(
-            "{body} ORDER BY {} {}",
-            keys.join(", "),
-            self.pick(&[" ", "LIMIT 1 ", "LIMIT 2 ", "LIMIT 2 ", "LIMIT 1 OFFSET 1 "])
-        )
+        let limit = self.pick(&["", " LIMIT 1", " LIMIT 2", " LIMIT 2", " LIMIT 1 OFFSET 1"]);
+        Written { sql: format!("{body} {}{limit}", self.order_by(outputs.len())), is_ordered: true }
     }
 
-    fn select(&mut self, outer: &[String], names: &[&str]) -> String {
-        let (from, own, idiom) = self.source(outer);
-        let mut conjuncts: Vec<String> =
-            (0..self.pick(&[0, 1, 1, 1, 2])).map(|_| self.condition(&own, outer)).collect();
-        conjuncts.extend(idiom);
+    fn select(&mut self, outer: &[Column], outputs: &[Column]) -> String {
+        let source = self.source(outer);
+        let own = &source.columns;
+        let mut conjuncts: Vec<String> = (0..self.pick(&[0, 1, 1, 1, 2])).map(|_| self.condition(own, outer)).collect();
+        conjuncts.extend(source.condition);
         if !outer.is_empty() && self.chance(65) {
-            conjuncts.push(self.link(&own, outer));
+            conjuncts.push(self.link(own, outer));
         }
         let filter = if conjuncts.is_empty() { String::new() } else { format!(" WHERE {}", conjuncts.join(" AND ")) };
-        let (items, tail) = if self.chance(22) {
-            self.grouping(&own, outer, names.len())
-        } else {
-            self.listing(&own, outer, names.len())
-        };
-        let items: Vec<String> = items.iter().zip(names).map(|(item, name)| format!("{item} AS {name}")).collect();
-        format!(
-            "SELECT {}{} FROM {from}{filter}{tail}",
-            if self.chance(10) { "DISTINCT " } else { "" },
-            items.join(", ")
-        )
+        let (items, tail) =
+            if self.chance(22) { self.grouping(own, outer, outputs) } else { self.listing(own, outer, outputs) };
+        let items: Vec<String> =
+            items.iter().zip(outputs).map(|(item, output)| format!("{item} AS {}", output.sql)).collect();
+        let distinct = if self.chance(10) { "DISTINCT " } else { "" };
+        format!("SELECT {distinct}{} FROM {}{filter}{tail}", items.join(", "), source.sql)
     }
 
-    /// A FROM clause and its columns. Two shapes that chance would seldom make come with their WHERE.
-    fn source(&mut self, outer: &[String]) -> (String, Vec<String>, Option<String>) {
-        if !self.chance(5) {
-            let (from, own) = self.from(outer);
-            return (from, own, None);
-        }
-        let [(first, ours), (second, theirs), (third, hub)] = [0; 3].map(|_| self.table(outer));
-        if self.chance(50) {
-            let links = format!("{} AND {}", self.link(&ours, &hub), self.link(&theirs, &hub));
-            return (format!("{first}, {second}, {third}"), [ours, theirs, hub].concat(), Some(links));
-        }
-        let key = self.pick(&theirs);
-        let from = format!("{first} LEFT JOIN {second} ON {} = {key}", self.pick(&ours));
-        (from, ours, Some(format!("{key} IS NULL")))
-    }
-
-    fn listing(&mut self, own: &[String], outer: &[String], width: usize) -> (Vec<String>, String) {
-        let item = |_| match self.rng.u8(..100) {
-            0..7 => self.window(own),
-            7..12 => format!("CASE ({}) WHEN TRUE THEN 1 WHEN FALSE THEN 0 END", self.condition(own, outer)),
-            _ => self.value(own, outer),
-        };
-        let items = (0..width).map(item).collect();
-        (items, if self.chance(2) { format!(" QUALIFY {} < 3", self.window(own)) } else { String::new() })
-    }
-
-    fn window(&mut self, own: &[String]) -> String {
-        let partition = if self.chance(80) { format!("PARTITION BY {}", self.pick(own)) } else { String::new() };
-        match self.rng.u8(..3) {
-            0 => format!("rank() OVER ({partition} ORDER BY {} NULLS LAST)", self.pick(own)),
-            _ => format!("{} OVER ({partition})", self.aggregate(own).replace("DISTINCT ", "")),
-        }
-    }
-
-    fn aggregate(&mut self, own: &[String]) -> String {
-        let call = self.pick(&["count(*)", "count(*)", "count(#)", "count(DISTINCT #)", "sum(#)", "min(#)", "max(#)"]);
-        call.replace('#', &self.pick(own))
-    }
-
-    fn grouping(&mut self, own: &[String], outer: &[String], width: usize) -> (Vec<String>, String) {
-        let mut keys: Vec<String> = (0..self.pick(&[0, 1, 1, 2])).map(|_| self.pick(own)).collect();
-        keys.dedup();
-        let mut tail = match (keys.as_slice(), self.rng.u8(..12)) {
-            ([], _) => String::new(),
-            (_, 0) => format!(" GROUP BY {} ({})", self.pick(&["ROLLUP", "CUBE"]), keys.join(", ")),
-            ([first, second], 1) => format!(" GROUP BY GROUPING SETS (({first}), ({first}, {second}))"),
-            _ => format!(" GROUP BY {}", keys.join(", ")),
-        };
-        let visible = [keys.clone(), vec![self.aggregate(own)]].concat();
-        if self.chance(35) {
-            let budget = std::mem::take(&mut self.budget);
-            tail += &format!(" HAVING {}", self.condition(&visible, outer));
-            self.budget = budget;
-            if !keys.is_empty() && self.may_nest(25) {
-                tail += &format!(" AND {}", self.subquery_test(&keys, outer));
+    /// A select list, and what follows WHERE.
+    fn listing(&mut self, own: &[Column], outer: &[Column], outputs: &[Column]) -> (Vec<String>, String) {
+        let item = |output: &Column| match self.rng.u8(..100) {
+            0..8 => self.window(own, output.kind),
+            8..13 if output.kind == Kind::Number => {
+                format!("CASE ({}) WHEN TRUE THEN 1 WHEN FALSE THEN 0 END", self.condition(own, outer))
             }
-        }
-        let item = |at| {
-            if keys.is_empty() && at == 0 {
-                self.aggregate(own) + self.pick(&["", "", " + 1"])
-            } else {
-                self.pick(&visible)
-            }
+            _ => self.value(own, outer, output.kind),
         };
-        ((0..width).map(item).collect(), tail)
+        let items = outputs.iter().map(item).collect();
+        if self.vocabulary == Vocabulary::Integers && self.chance(2) {
+            return (items, format!(" QUALIFY {} < 3", self.window(own, Kind::Number)));
+        }
+        (items, String::new())
     }
 
-    fn from(&mut self, outer: &[String]) -> (String, Vec<String>) {
-        let (mut sql, mut own) = self.table(outer);
-        let joins = self.pick(if outer.is_empty() { &[0, 0, 1, 1, 1, 2] } else { &[0, 0, 0, 0, 1, 1] });
-        // A comma binds more loosely than JOIN, so the two are not mixed.
-        let by_commas = self.chance(12);
-        for _ in 0..joins {
-            let is_lateral = self.may_nest(6);
-            let (right, theirs) = if is_lateral { self.derived(&[&own, outer].concat()) } else { self.table(outer) };
-            let kind = match is_lateral {
-                true => self.pick(&["JOIN LATERAL", "LEFT JOIN LATERAL"]),
-                false if self.chance(6) => self.pick(&["SEMI JOIN", "ANTI JOIN", "CROSS JOIN"]),
-                false => self.pick(&["JOIN", "JOIN", "LEFT JOIN", "LEFT JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN"]),
-            };
-            let both = [own.clone(), theirs.clone()].concat();
-            if by_commas || kind == "CROSS JOIN" {
-                sql += &format!(
-                    "{} {}{right}",
-                    if by_commas { "," } else { " CROSS JOIN" },
-                    if is_lateral { "LATERAL " } else { "" }
-                );
-            } else {
-                let mut on = if self.chance(92) { self.link(&theirs, &own) } else { self.condition(&both, outer) };
-                if self.chance(35) {
-                    on += &format!(" AND {}", self.condition(&both, outer));
-                }
-                sql += &format!(" {kind} {right} ON {on}");
+    /// A SELECT that groups or partitions by the value that it gives first, and counts the rows that share it.
+    fn keyed_select(&mut self, outer: &[Column], outputs: &[Column]) -> String {
+        let source = self.table(outer);
+        let own = &source.columns;
+        let key = self.column_of(own, outputs[0].kind);
+        let third = self.aggregate(own, outputs[2].kind).replace("DISTINCT ", "");
+        let from = source.sql;
+        match self.rng.u8(..4) {
+            0 => {
+                format!("SELECT {key} AS a, count(*) OVER (PARTITION BY {key}) AS b, {third} OVER () AS c FROM {from}")
             }
-            own = if !by_commas && (kind == "SEMI JOIN" || kind == "ANTI JOIN") { own } else { both };
-        }
-        (sql, own)
-    }
-
-    fn aliased(&mut self, source: &str) -> (String, Vec<String>) {
-        self.names += 1;
-        (
-            format!("{source} t{}", self.names),
-            ["a", "a", "b", "c"].map(|column| format!("t{}.{column}", self.names)).into(),
-        )
-    }
-
-    fn derived(&mut self, outer: &[String]) -> (String, Vec<String>) {
-        let source = format!("({})", self.query(outer, &["a", "b", "c"]));
-        self.aliased(&source)
-    }
-
-    fn table(&mut self, outer: &[String]) -> (String, Vec<String>) {
-        if self.may_nest(25) {
-            let is_correlated = self.chance(40);
-            return self.derived(if is_correlated { outer } else { &[] });
-        }
-        let rare = [
-            "(SELECT DISTINCT ON (a) a, b, c FROM p ORDER BY a, b NULLS LAST, c NULLS LAST)",
-            "(SELECT * FROM (VALUES (1, 2, NULL), (2, 2, 3), (NULL, 1, 1)) v (a, b, c))",
-            "(SELECT a, p.b, k.c FROM p FULL JOIN k USING (a))",
-        ];
-        let common = [&["p", "p", "k", "u"][..], &self.ctes, &self.ctes, &self.ctes].concat();
-        let source = if self.chance(4) { self.pick(&rare) } else { self.pick(&common) };
-        self.aliased(source)
-    }
-
-    /// A comparison of one set of columns with another, as joins and correlations have.
-    fn link(&mut self, ours: &[String], theirs: &[String]) -> String {
-        let (ours, theirs) = (self.pick(ours), self.pick(theirs));
-        let operator =
-            if self.chance(78) { "=" } else { self.pick(&["<", ">=", "<>", "IS NOT DISTINCT FROM", "+ 1 ="]) };
-        format!("({ours} {operator} {theirs})")
-    }
-
-    fn value(&mut self, own: &[String], outer: &[String]) -> String {
-        if self.may_nest(7) {
-            return self.scalar_subquery(&[own, outer].concat());
-        }
-        let is_outer = !outer.is_empty() && self.chance(12);
-        let (column, other, number) = (self.pick(if is_outer { outer } else { own }), self.pick(own), self.rng.u8(..4));
-        match self.rng.u8(..40) {
-            0 | 1 => format!("coalesce({column}, {number})"),
-            2 => format!("coalesce({column}, {other})"),
-            3 => format!("({column} + {number})"),
-            4 => format!("({column} - {other})"),
-            5 => format!("nullif({column}, {number})"),
-            6 => format!("CASE WHEN {column} > {number} THEN {other} ELSE {number} END"),
-            7 => format!("CASE WHEN {column} IS NULL THEN {number} END"),
-            8 => format!("abs({column})"),
-            9 => format!("({number} + 0)"),
-            _ => column,
-        }
-    }
-
-    fn scalar_subquery(&mut self, outer: &[String]) -> String {
-        if self.chance(15) {
-            let (table, own) = self.aliased("k");
-            return format!(
-                "(SELECT {} FROM {table} WHERE {} = {})",
-                self.value(&own, outer),
-                own[0],
-                self.pick(outer)
-            );
-        }
-        let (from, own) = self.from(outer);
-        let filter = if self.chance(80) { self.link(&own, outer) } else { self.condition(&own, outer) };
-        if self.chance(20) {
-            return format!("(SELECT {} FROM {from} WHERE {filter} ORDER BY 1 NULLS LAST LIMIT 1)", self.pick(&own));
-        }
-        let wrapper = self.pick(&["#", "#", "#", "# + 1", "coalesce(#, 2)"]);
-        let having = self.pick(&["", "", "", "", "", " HAVING count(*) = 0", " HAVING count(*) > 1"]);
-        format!("(SELECT {} FROM {from} WHERE {filter}{having})", wrapper.replace('#', &self.aggregate(&own)))
-    }
-
-    fn subquery_test(&mut self, own: &[String], outer: &[String]) -> String {
-        let (all, not) = ([own, outer].concat(), self.pick(&["", "NOT "]));
-        let all = if self.chance(75) { &all[..] } else { &[] };
-        let (first, second) = (self.value(own, outer), self.pick(own));
-        match self.rng.u8(..20) {
-            0..6 => format!("{not}EXISTS ({})", self.query(all, &["x"])),
-            6..13 => format!("{first} {not}IN ({})", self.query(all, &["x"])),
-            13..15 => format!("({first}, {second}) {not}IN ({})", self.query(all, &["x", "y"])),
-            15..18 => format!(
-                "{first} {} {} ({})",
-                self.comparison(),
-                self.pick(&["ANY", "ALL", "SOME"]),
-                self.query(all, &["x"])
-            ),
+            1 => {
+                let over = format!("OVER (PARTITION BY {key})");
+                format!("SELECT {key} AS a, count(*) {over} AS b, {third} {over} AS c FROM {from}")
+            }
+            2 => format!("SELECT {key} AS a, count(*) AS b, {third} AS c FROM {from} GROUP BY 1"),
             _ => {
-                let (table, theirs) = self.table(&[]);
+                let other = self.table(outer);
+                let operator = self.pick(&["UNION", "UNION ALL", "INTERSECT", "EXCEPT"]);
+                let rest = format!("1 AS b, {} AS c", self.literal(outputs[2].kind));
+                let their_key = self.column_of(&other.columns, outputs[0].kind);
                 format!(
-                    "(SELECT count(*) FROM {table} WHERE {}) {}",
-                    self.link(&theirs, own),
-                    self.pick(&["> 0", "= 0", ">= 1", "> 1"])
+                    "SELECT {key} AS a, {rest} FROM {from} {operator} SELECT {their_key}, {rest} FROM {}",
+                    other.sql
                 )
             }
         }
     }
 
-    fn comparison(&mut self) -> &'static str {
-        self.pick(&["=", "=", "<>", "<", "<=", ">", ">="])
+    fn window(&mut self, own: &[Column], kind: Kind) -> String {
+        let partition = if self.chance(80) { format!("PARTITION BY {}", self.column(own).sql) } else { String::new() };
+        let order = format!("ORDER BY {} NULLS LAST", self.column(own).sql);
+        let call = self.aggregate(own, kind).replace("DISTINCT ", "");
+        match self.rng.u8(..6) {
+            0 | 1 if kind == Kind::Number => format!("rank() OVER ({partition} {order})"),
+            2 => format!("{call} OVER ({partition} {order})"),
+            _ => format!("{call} OVER ({partition})"),
+        }
     }
 
-    fn condition(&mut self, own: &[String], outer: &[String]) -> String {
-        let number = self.pick(&[0, 1, 2, 2, 2, 3]);
-        match self.rng.u8(..100) {
-            0..12 => format!("({} OR {})", self.condition(own, outer), self.condition(own, outer)),
-            12..15 => format!("NOT ({})", self.condition(own, outer)),
-            15..17 => format!(
-                "(({}) IS {})",
-                self.condition(own, outer),
-                self.pick(&["NULL", "NOT TRUE", "FALSE", "NOT FALSE"])
-            ),
-            17..21 => {
-                let budget = std::mem::take(&mut self.budget);
-                let [a, b, c, d] = [0; 4].map(|_| self.condition(own, outer));
-                self.budget = budget;
-                format!("({a} AND {b} OR {} AND {d})", if self.chance(50) { &a } else { &c })
-            }
-            21 => self.pick(&["1 = 1", "1 = 0", "NULL = 1"]).into(),
-            _ if self.may_nest(35) => self.subquery_test(own, outer),
-            22..31 => format!("({} IS {}NULL)", self.value(own, outer), self.pick(&["", "", "NOT "])),
-            31..38 => format!(
-                "{} {}IN ({number}, {})",
-                self.value(own, outer),
-                self.pick(&["", "NOT "]),
-                self.pick(&["1", "2", "3", "NULL"])
-            ),
-            38..44 => format!("({} BETWEEN {number} AND 3)", self.value(own, outer)),
-            44..49 => format!("({} IS DISTINCT FROM {number})", self.value(own, outer)),
-            49..64 => match [0; 2].map(|_| self.value(own, outer)) {
-                [left, right] if left == right => format!("{left} >= {right}"),
-                [left, right] => format!("{left} {} {right}", self.comparison()),
-            },
-            _ => format!("{} {} {number}", self.value(own, outer), self.comparison()),
+    fn aggregate(&mut self, own: &[Column], kind: Kind) -> String {
+        if kind == Kind::Number && self.chance(55) {
+            let call = self.pick(&["count(*)", "count(*)", "count(#)", "count(DISTINCT #)"]);
+            return call.replace('#', &self.column(own).sql);
         }
+        let function = if kind == Kind::Number && self.chance(33) { "sum" } else { self.pick(&["min", "max"]) };
+        format!("{function}({})", self.column_of(own, kind))
+    }
+
+    /// A select list, and what follows WHERE.
+    fn grouping(&mut self, own: &[Column], outer: &[Column], outputs: &[Column]) -> (Vec<String>, String) {
+        let mut keys: Vec<Column> = (0..self.pick(&[0, 1, 1, 2])).map(|_| self.column(own)).collect();
+        keys.dedup();
+        let names: Vec<&str> = keys.iter().map(|key| key.sql.as_str()).collect();
+        let mut tail = match (names.as_slice(), self.rng.u8(..12)) {
+            ([], _) => String::new(),
+            (_, 0) => format!(" GROUP BY {} ({})", self.pick(&["ROLLUP", "CUBE"]), names.join(", ")),
+            ([first, second], 1) => format!(" GROUP BY GROUPING SETS (({first}), ({first}, {second}))"),
+            _ => format!(" GROUP BY {}", names.join(", ")),
+        };
+        let mut visible = keys.clone();
+        let kind = self.kind();
+        visible.push(Column { sql: self.aggregate(own, kind), kind });
+        if self.chance(35) {
+            tail += &format!(" HAVING {}", self.without_nesting(|writer| writer.condition(&visible, outer)));
+            if !keys.is_empty() && self.may_nest(25) {
+                tail += &format!(" AND {}", self.subquery_test(&keys, outer));
+            }
+        }
+        let item = |output: &Column| {
+            if !keys.is_empty() && visible.iter().any(|column| column.kind == output.kind) {
+                self.column_of(&visible, output.kind)
+            } else if output.kind == Kind::Number {
+                self.aggregate(own, output.kind) + self.pick(&["", "", " + 1"])
+            } else {
+                self.aggregate(own, output.kind)
+            }
+        };
+        (outputs.iter().map(item).collect(), tail)
     }
 }
