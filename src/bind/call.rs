@@ -6,7 +6,8 @@ use sqlparser::ast::{self, Expr as E, FunctionArg, FunctionArgExpr, FunctionArgu
 
 use super::binder::{Binder, Result};
 use super::tree::is_time_unit;
-use crate::dialect::{Function, OnEmpty, Returns, Role, takes_time_unit};
+use crate::catalog::Name;
+use crate::dialect::{Function, OnEmpty, Role, takes_time_unit};
 use crate::plan::{Call, Expr, Item, Op, SubqueryKind, Syntax};
 use crate::source::Diagnostic;
 
@@ -15,7 +16,7 @@ impl Binder<'_> {
         let idents = || function.name.0.iter().filter_map(ast::ObjectNamePart::as_ident);
         let span = self.touch(sqlparser::tokenizer::Span::union_iter(idents().map(|ident| ident.span)));
         let name = function.name.to_string().to_lowercase();
-        let resolved = resolve(function, &name);
+        let resolved = self.resolve(function);
         let is_aggregate = resolved.is_aggregate() && function.over.is_none();
         let was_inside = self.scope().inside_aggregate;
         self.scope().inside_aggregate |= is_aggregate;
@@ -95,27 +96,20 @@ impl Binder<'_> {
         scope.aggregates.push(Item::new(column.clone(), call));
         Ok(Expr::from(&column))
     }
-}
 
-/// What the call means, given its lower-case name.
-fn resolve(call: &ast::Function, name: &str) -> Function {
-    let (package, bare_name) = name.rsplit_once('.').unwrap_or(("pg_catalog", name));
-    let listed = Function::named(bare_name);
-    // In a package of the user's, a familiar name may mean anything.
-    let is_believed = package == "pg_catalog" || listed.is_volatile() || listed.returns_set();
-    let function = if is_believed { listed } else { Function::UNKNOWN };
-    let argument_count = if let FunctionArguments::List(list) = &call.args { list.args.len() } else { 0 };
-    // SQLite's two-argument MIN and MAX compare within a row.
-    if matches!(function.role(), Some(Role::Min | Role::Max)) && argument_count > 1 {
-        return Function::UNKNOWN.returning(Returns::FirstArgument);
+    /// What the call means.
+    fn resolve(&self, call: &ast::Function) -> Function {
+        let list = if let FunctionArguments::List(list) = &call.args { Some(list) } else { None };
+        let argument_count = list.map_or(0, |list| list.args.len());
+        let function = self.catalog.function(&Name::path(&call.name), argument_count, self.source.dialect);
+        let has_aggregate_syntax = call.filter.is_some()
+            || !call.within_group.is_empty()
+            || list.is_some_and(|list| list.duplicate_treatment.is_some());
+        if !function.is_known() && has_aggregate_syntax {
+            return Function::aggregate(OnEmpty::Unknown).returning(function.returns());
+        }
+        function
     }
-    let has_aggregate_syntax = call.filter.is_some()
-        || !call.within_group.is_empty()
-        || matches!(&call.args, FunctionArguments::List(list) if list.duplicate_treatment.is_some());
-    if !function.is_known() && has_aggregate_syntax {
-        return Function::aggregate(OnEmpty::Unknown).returning(function.returns());
-    }
-    function
 }
 
 /// Keeps the name in `f(name => value)` from being read as a column.

@@ -5,6 +5,7 @@ mod bound;
 mod call;
 mod condition;
 mod cte;
+mod declared;
 mod definitions;
 mod expr;
 mod from;
@@ -32,6 +33,7 @@ use crate::plan::Query;
 use crate::source::ParsedQuery;
 use binder::{Binder, Result};
 use bound::Bound;
+pub use declared::declared_expression;
 
 /// A query's first plan, and what had to be assumed to make it.
 pub struct Binding {

@@ -11,7 +11,7 @@ fn try_bind(dialect: Dialect, script: &str) -> Result<Binding> {
     let mut last = None;
     for statement in source::read("test.sql", script, Role::Queries, &options).statements {
         match statement {
-            Statement::Definition(tokens) => drop(catalog.apply(&tokens)),
+            Statement::Definition(tokens) => drop(catalog.apply(&tokens, dialect)),
             Statement::Query { query, .. } => last = Some(query),
             Statement::Invalid(problem) => return Err(problem),
             _ => {}

@@ -52,7 +52,7 @@ impl Undeclared {
         let table = self.tables.entry(at).or_insert_with(|| {
             let names = self.entries[at].columns.iter().map(|(name, _)| name.clone()).chain([Name::new("*")]);
             let columns = names.map(|name| ColumnDefinition { name, ty: Type::Unknown, not_null: false }).collect();
-            Arc::new(Table { declared: false, ..Table::new(path.to_vec(), columns) })
+            Arc::new(Table::undeclared(path.to_vec(), columns))
         });
         Arc::clone(table)
     }

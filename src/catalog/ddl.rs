@@ -1,356 +1,148 @@
-//! Reads tables, keys and views from CREATE, ALTER and DROP.
+//! Reads tables, constraints, layouts, views and functions from CREATE, ALTER and DROP.
 //!
-//! Dumps are full of storage options that no one grammar accepts, and only names, types, NOT NULL and keys
-//! matter here. So this reads tokens, and passes over what it does not know.
+//! Dumps are full of storage options that no one grammar accepts. So this reads tokens, and passes over what it does
+//! not know. A change to a table that it cannot follow leaves the table undeclared, which is safer than stale facts.
+
+mod alter;
+mod arrangement;
+mod column;
+mod constraint;
+mod create;
+mod cursor;
+mod draft;
+mod function;
+mod header;
+mod index;
+mod origin;
+mod removal;
 
 use std::sync::Arc;
 
-use sqlparser::tokenizer::{Token, TokenWithSpan};
+use sqlparser::tokenizer::Token;
 
-use super::{Catalog, ColumnDefinition, Name, Relation, Table, Type, View};
+use super::{Catalog, Name};
+use crate::dialect::Dialect;
 use crate::source::{Diagnostic, ParsedQuery, Target, Tokens};
+use cursor::Cursor;
+use header::{Header, Object};
+use origin::Origin;
 
 impl Catalog {
     /// Applies one statement. One that defines nothing we use changes nothing.
-    pub fn apply(&mut self, statement: &Tokens) -> Result<(), Diagnostic> {
+    pub fn apply(&mut self, statement: &Tokens, dialect: Dialect) -> Result<(), Diagnostic> {
+        let origin = Origin { span: &statement.span, dialect };
         let mut words = Cursor(&statement.list);
-        let verb = words.name().map(|verb| verb.key());
-        let (kind, unique) = words.object_kind();
-        let understood = match (verb.as_deref(), kind) {
-            (Some("create"), Some("table")) => self.create_table(words),
-            (Some("create"), Some("index")) => self.create_index(words, unique).or(Some(())),
-            (Some("alter"), Some("table")) => self.alter_table(words).or(Some(())),
-            (Some("drop"), Some("table" | "view")) => {
-                words.items().into_iter().filter_map(|mut item| item.path()).for_each(|path| self.remove(&path));
-                Some(())
+        if words.eat("create") {
+            return self.create(Header::read(words), origin);
+        }
+        if words.eat("alter") {
+            self.alter(Header::read(words), origin);
+        } else if words.eat("drop") {
+            self.drop(Header::read(words), origin);
+        } else if words.eat_any(&["rename table", "rename tables"]) {
+            for mut pair in words.items() {
+                if let Some(old) = pair.path()
+                    && let Some(new) = pair.past("to").and_then(|mut new| new.path())
+                {
+                    self.rename_relation(&old, &new, origin);
+                }
             }
-            _ => Some(()),
-        };
-        understood.ok_or_else(|| {
-            Diagnostic::warning(
-                statement.span.clone(),
-                "this CREATE TABLE does not parse, so the table stays undeclared",
-            )
-        })
+        } else if words.eat_any(&["exec", "execute"]) {
+            self.call_procedure(words, origin);
+        } else {
+            self.choose_schemas(words, dialect);
+        }
+        Ok(())
     }
 
-    /// Records `CREATE VIEW ... AS query`. A table made from a query is stored, so it counts as undeclared.
+    /// Records `CREATE ... AS query`.
     pub fn define(&mut self, target: &Target, query: &Arc<ParsedQuery>) {
-        let mut words = Cursor(&target.header.list[1..]);
-        let is_stored = words.has(&["materialized"]);
-        let (kind, _) = words.object_kind();
-        let Some(path) = words.path() else { return };
-        match kind {
-            Some("view") if !is_stored => {
-                let names = words.group().map(Cursor::items).unwrap_or_default();
-                let column_names = names.into_iter().filter_map(|mut item| item.name()).collect();
-                self.insert(Relation::View(Arc::new(View {
-                    path,
-                    column_names,
-                    query: Arc::clone(query),
-                    choices: Vec::new(),
-                })));
-            }
-            Some("view" | "table") => self.remove(&path),
+        let origin = Origin { span: &target.header.span, dialect: query.dialect };
+        let words = Cursor(&target.header.list);
+        let header = Header::read(words.after(1));
+        match header.object {
+            Object::View if !header.modifiers.has("materialized") => self.create_view(header, query),
+            Object::View | Object::Table if words.starts("create") => self.create_from_query(header, origin),
+            Object::Function => self.create_function(header, Some(&query.tokens), origin),
             _ => {}
         }
     }
 
-    fn table(&self, path: &[Name]) -> Option<Table> {
-        match self.find(path)? {
-            Relation::Table(table) => Some(Table::clone(table)),
-            Relation::View(_) => None,
-        }
-    }
-
-    fn create_table(&mut self, mut words: Cursor) -> Option<()> {
-        let path = words.path()?;
-        if !words.at_group() || words.has(&["inherits"]) {
-            let model = words.eat(&["like"]).then(|| words.path()).flatten().and_then(|model| self.table(&model));
-            match model {
-                Some(model) => self.insert(Relation::Table(Arc::new(Table::new(path, model.columns)))),
-                None => self.remove(&path),
+    fn create(&mut self, header: Header, origin: Origin) -> Result<(), Diagnostic> {
+        match header.object {
+            Object::Table => {
+                let message = "this CREATE TABLE does not parse, so the table stays undeclared";
+                let parsed = self.create_table(header, origin);
+                return parsed.ok_or_else(|| Diagnostic::warning(origin.span.clone(), message));
             }
-            return Some(());
+            // Its query was not found, so an earlier definition must not stand in for it.
+            Object::View => self.create_from_query(header, origin),
+            Object::Index => drop(self.create_index(header, origin)),
+            Object::Function => self.create_function(header, None, origin),
+            Object::Aggregate => self.create_aggregate(header.rest),
+            Object::Type => self.create_type(header.rest, origin.dialect),
+            Object::Schema | Object::Other => {}
         }
-        let mut table = Table::new(path, Vec::new());
-        let (constraints, mut columns): (Vec<_>, Vec<_>) =
-            words.group()?.items().into_iter().partition(Cursor::is_constraint);
-        if columns.iter().any(|item| item.starts(&["like"])) {
-            self.remove(&table.path);
-            return Some(());
+        Ok(())
+    }
+
+    fn alter(&mut self, header: Header, origin: Origin) {
+        match header.object {
+            Object::Table | Object::View => drop(self.alter_table(header.rest, origin)),
+            Object::Index => self.alter_index(header.rest, origin),
+            Object::Function => self.alter_function(header.rest),
+            _ => {}
         }
-        if words.skip_past(&["partitioned", "by"]) {
-            let partitions = words.group().map(Cursor::items).unwrap_or_default();
-            columns.extend(
-                partitions
-                    .into_iter()
-                    .filter(|item| matches!(item.0.get(1).map(|next| &next.token), Some(Token::Word(_)))),
-            );
+    }
+
+    fn drop(&mut self, header: Header, origin: Origin) {
+        let paths = header.rest.items().into_iter().filter_map(|mut item| item.path());
+        match header.object {
+            Object::Table | Object::View => paths.for_each(|path| self.drop_relation(&path)),
+            Object::Schema => paths.filter_map(|mut path| path.pop()).for_each(|schema| self.drop_schema(&schema)),
+            Object::Index => self.drop_indexes(header.rest, origin),
+            Object::Function | Object::Aggregate => self.drop_functions(header.rest),
+            Object::Type | Object::Other => {}
         }
-        columns.into_iter().try_for_each(|column| add_column(&mut table, column))?;
-        constraints.into_iter().for_each(|constraint| add_constraint(&mut table, constraint));
-        self.insert(Relation::Table(Arc::new(table)));
-        Some(())
     }
 
-    fn create_index(&mut self, mut words: Cursor, unique: bool) -> Option<()> {
-        words.skip_past(&["on"]);
-        words.eat(&["only"]);
-        let mut table = self.table(&words.path()?)?;
-        let columns = key_columns(&table, &mut words)?;
-        table.indexed.push(columns[0]);
-        if unique && !words.has(&["where"]) {
-            table.keys.push(columns);
+    /// T-SQL renames with `sp_rename 'table[.part]', 'new' [, 'kind']`.
+    fn call_procedure(&mut self, mut words: Cursor, origin: Origin) {
+        if !words.path().is_some_and(|path| path.last().is_some_and(|name| name.is("sp_rename"))) {
+            return;
         }
-        self.insert(Relation::Table(Arc::new(table)));
-        Some(())
-    }
-
-    fn alter_table(&mut self, mut words: Cursor) -> Option<()> {
-        words.eat(&["only"]);
-        let mut table = self.table(&words.path()?)?;
-        self.remove(&table.path);
-        // A change that we cannot follow leaves the table undeclared, which is safer than stale facts.
-        for action in words.items() {
-            alter(&mut table, action)?;
-        }
-        self.insert(Relation::Table(Arc::new(table)));
-        Some(())
-    }
-}
-
-fn alter(table: &mut Table, mut action: Cursor) -> Option<()> {
-    let _ = action.eat(&["with", "check"]) || action.eat(&["with", "nocheck"]);
-    if action.eat(&["add"]) {
-        let _ = action.eat(&["column"]) || action.eat(&["columns"]);
-        action.eat(&["if", "not", "exists"]);
-        if action.is_constraint() || action.starts(&["partition"]) || action.starts(&["default"]) {
-            add_constraint(table, action);
-        } else {
-            let columns = if action.at_group() { action.group()?.items() } else { vec![action] };
-            columns.into_iter().try_for_each(|column| add_column(table, column))?;
-        }
-    } else if action.eat(&["alter"]) || action.eat(&["modify"]) {
-        action.eat(&["column"]);
-        let column = table.position(action.name()?.as_str())?;
-        if !action.has(&["default"]) && !action.starts(&["add"]) || action.has(&["not", "null"]) {
-            table.columns[column].not_null = action.has(&["not", "null"]) && !action.starts(&["drop"]);
-        }
-        let retyped = action.eat(&["type"]) || action.eat(&["set", "data", "type"]);
-        if retyped || !["set", "drop", "add"].iter().any(|verb| action.starts(&[verb])) {
-            table.columns[column].ty = action.column_type();
-        }
-    } else if action.starts(&["drop"])
-        && (action.has(&["constraint"]) || action.has(&["key"]) || action.has(&["index"]))
-    {
-        table.keys.clear();
-    } else if action.eat(&["rename", "to"]) {
-        table.path = action.path()?;
-    } else if ["drop", "rename", "change", "replace"].iter().any(|verb| action.starts(&[verb]))
-        && !action.has(&["partition"])
-    {
-        return None;
-    }
-    Some(())
-}
-
-fn add_column(table: &mut Table, mut words: Cursor) -> Option<()> {
-    let name = words.name()?;
-    let is_primary = words.has(&["primary", "key"]);
-    if (is_primary || words.has(&["unique"])) && words.is_enforced() {
-        table.keys.push(vec![table.columns.len()]);
-        table.indexed.push(table.columns.len());
-    }
-    let not_null = is_primary && words.is_enforced() || words.has(&["not", "null"]);
-    table.columns.push(ColumnDefinition { name, ty: words.column_type(), not_null });
-    Some(())
-}
-
-fn add_constraint(table: &mut Table, mut words: Cursor) {
-    if words.eat(&["constraint"]) {
-        words.name();
-    }
-    let is_primary = words.starts(&["primary"]);
-    let is_key = is_primary || words.starts(&["unique"]);
-    if !(is_key || words.starts(&["key"]) || words.starts(&["index"])) || !words.is_enforced() {
-        return;
-    }
-    let Some(columns) = key_columns(table, &mut words) else { return };
-    table.indexed.push(columns[0]);
-    columns.iter().for_each(|&column| table.columns[column].not_null |= is_primary);
-    if is_key {
-        table.keys.push(columns);
-    }
-}
-
-/// The columns of the next parenthesized list, unless it holds an expression.
-fn key_columns(table: &Table, words: &mut Cursor) -> Option<Vec<usize>> {
-    while !words.at_group() {
-        words.step()?;
-    }
-    let column = |mut item: Cursor| {
-        table.position(item.name()?.as_str()).filter(|_| item.0.iter().all(|rest| matches!(rest.token, Token::Word(_))))
-    };
-    words.group()?.items().into_iter().map(column).collect::<Option<Vec<_>>>().filter(|columns| !columns.is_empty())
-}
-
-#[derive(Clone, Copy)]
-struct Cursor<'a>(&'a [TokenWithSpan]);
-
-impl<'a> Cursor<'a> {
-    fn starts(&self, words: &[&str]) -> bool {
-        let is = |(token, word): (&TokenWithSpan, &&str)| match &token.token {
-            Token::Word(found) => found.quote_style.is_none() && found.value.eq_ignore_ascii_case(word),
-            _ => false,
-        };
-        self.0.len() >= words.len() && self.0.iter().zip(words).all(is)
-    }
-
-    fn eat(&mut self, words: &[&str]) -> bool {
-        let found = self.starts(words);
-        if found {
-            self.0 = &self.0[words.len()..];
-        }
-        found
-    }
-
-    fn at_group(&self) -> bool {
-        self.0.first().is_some_and(|token| token.token == Token::LParen)
-    }
-
-    /// Moves past one token, or one whole group.
-    fn step(&mut self) -> Option<()> {
-        if self.at_group() {
-            return self.group().map(drop);
-        }
-        self.0 = self.0.get(1..)?;
-        Some(())
-    }
-
-    fn skip_past(&mut self, words: &[&str]) -> bool {
-        while !self.eat(words) {
-            if self.step().is_none() {
-                return false;
+        let mut arguments = words.0.iter().filter_map(|token| match &token.token {
+            Token::SingleQuotedString(text) | Token::NationalStringLiteral(text) => {
+                Some(text.split('.').map(|part| Name::new(part.trim_matches(['[', ']']))).collect::<Vec<Name>>())
             }
-        }
-        true
-    }
-
-    /// Whether the words occur outside parentheses.
-    fn has(mut self, words: &[&str]) -> bool {
-        self.skip_past(words)
-    }
-
-    fn is_enforced(self) -> bool {
-        !self.has(&["not", "enforced"]) && !self.has(&["disable"])
-    }
-
-    fn group(&mut self) -> Option<Cursor<'a>> {
-        let mut depth = 0;
-        let close = self.0.iter().position(|token| {
-            depth += i32::from(token.token == Token::LParen) - i32::from(token.token == Token::RParen);
-            depth == 0
-        })?;
-        let inside = self.0.get(1..close)?;
-        self.0 = &self.0[close + 1..];
-        Some(Cursor(inside))
-    }
-
-    /// The parts between commas, apart from those in parentheses or in a type such as `map<a, b>`.
-    fn items(self) -> Vec<Cursor<'a>> {
-        let (mut parentheses, mut angles) = (0, 0);
-        let parts = self.0.split(|token| {
-            match token.token {
-                Token::LParen => parentheses += 1,
-                Token::RParen => parentheses -= 1,
-                Token::Lt if parentheses == 0 => angles += 1,
-                Token::Gt if parentheses == 0 => angles -= 1,
-                Token::ShiftRight if parentheses == 0 => angles -= 2,
-                _ => {}
-            }
-            token.token == Token::Comma && parentheses == 0 && angles <= 0
+            _ => None,
         });
-        parts.filter(|part| !part.is_empty()).map(Cursor).collect()
-    }
-
-    fn name(&mut self) -> Option<Name> {
-        let name = match &self.0.first()?.token {
-            Token::Word(word) if word.quote_style.is_none() => Name::new(&word.value),
-            Token::Word(word) => Name::quoted(&word.value),
-            Token::DoubleQuotedString(text) | Token::SingleQuotedString(text) => Name::quoted(text),
-            _ => return None,
-        };
-        self.0 = &self.0[1..];
-        Some(name)
-    }
-
-    fn path(&mut self) -> Option<Vec<Name>> {
-        let mut path = Vec::new();
-        loop {
-            let in_backticks = matches!(&self.0.first()?.token, Token::Word(word) if word.quote_style == Some('`'));
-            let name = self.name()?;
-            if in_backticks {
-                path.extend(name.as_str().split('.').map(Name::quoted))
-            } else {
-                path.push(name)
-            }
-            if self.0.first().is_none_or(|next| next.token != Token::Period) {
-                return Some(path);
-            }
-            self.0 = &self.0[1..];
+        let (Some(old), Some(new)) = (arguments.next(), arguments.next()) else { return };
+        if arguments.next().is_none_or(|kind| kind[0].is("object")) && self.find(&old).is_some() {
+            return self.rename_relation(&old, &new, origin);
         }
-    }
-
-    /// Passes modifiers such as OR REPLACE and TEMPORARY. Returns the kind of object, and whether it is UNIQUE.
-    fn object_kind(&mut self) -> (Option<&'static str>, bool) {
-        let mut unique = false;
-        while !self.0.is_empty() && !self.at_group() {
-            unique |= self.starts(&["unique"]);
-            let kinds = ["table", "view", "index", "function", "procedure", "trigger", "type", "publication", "policy"];
-            if let Some(kind) = kinds.into_iter().find(|kind| self.eat(&[kind])) {
-                let _ = self.eat(&["if", "not", "exists"]) || self.eat(&["if", "exists"]);
-                return (Some(kind), unique);
-            }
-            self.step();
+        let Some((part, table)) = old.split_last().filter(|(_, table)| self.table(table).is_some()) else { return };
+        let mut draft = draft::Draft::of_existing(table, self, origin);
+        match draft.table.position_of(part) {
+            Some(_) => draft.rename_column(part, &new[0]),
+            None => draft.rename_constraint(part, &new[0]),
         }
-        (None, false)
+        let finished = draft.finish();
+        self.store(finished);
     }
 
-    /// KEY and INDEX are also common column names, which a type follows.
-    fn is_constraint(&self) -> bool {
-        let names_a_type = self.0.get(1).is_some_and(|next| Type::parse(&next.to_string()).is_built_in());
-        ["constraint", "primary", "foreign", "unique", "check", "fulltext", "spatial", "exclude", "watermark"]
-            .iter()
-            .any(|word| self.starts(&[word]))
-            || (self.starts(&["key"]) || self.starts(&["index"]))
-                && !names_a_type
-                && self.0.iter().any(|token| token.token == Token::LParen)
-    }
-
-    fn column_type(mut self) -> Type {
-        let after_type = [
-            "not",
-            "null",
-            "primary",
-            "unique",
-            "default",
-            "references",
-            "check",
-            "constraint",
-            "comment",
-            "collate",
-            "as",
-        ];
-        let mut spelling = String::new();
-        while let Some(token) = self.0.first().filter(|_| !after_type.iter().any(|word| self.starts(&[word]))) {
-            match &token.token {
-                Token::Word(word) => spelling.push_str(&word.value),
-                other => spelling.push_str(&other.to_string()),
-            }
-            spelling.push(' ');
-            self.0 = &self.0[1..];
+    /// Follows `SET search_path` and USE, where that names what a table's name is qualified by.
+    fn choose_schemas(&mut self, mut words: Cursor, dialect: Dialect) {
+        if words.eat_any(&["set search_path", "set local search_path", "set session search_path"]) {
+            let schemas = words.after(1).names();
+            let is_real = |schema: &Name| !["$user", "pg_catalog", "default", ""].iter().any(|word| schema.is(word));
+            self.search_path = schemas.into_iter().filter(is_real).collect();
+        } else if words.eat("use schema")
+            || matches!(dialect, Dialect::MySql | Dialect::Hive | Dialect::Spark | Dialect::Presto | Dialect::Trino)
+                && !words.starts("use catalog")
+                && words.eat_any(&["use database", "use"])
+        {
+            self.search_path = words.path().and_then(|mut path| path.pop()).into_iter().collect();
         }
-        Type::parse(spelling.trim_end())
     }
 }

@@ -3,12 +3,32 @@
 mod properties;
 mod table;
 
-pub use properties::{Function, Nulls, OnEmpty, Returns, Role};
+use super::Dialect;
+pub use properties::{Function, FunctionKind, Nulls, OnEmpty, Returns, Role};
 
 impl Function {
     /// Looks up a lower-case name.
     pub fn named(name: &str) -> Function {
         table::find(name)
+    }
+
+    /// The engine's own function of this lower-case name.
+    pub fn built_in(name: &str, argument_count: usize, _dialect: Dialect) -> Function {
+        let function = table::find(name);
+        // SQLite's two-argument MIN and MAX compare within a row.
+        if matches!(function.role(), Some(Role::Min | Role::Max)) && argument_count > 1 {
+            return Function::UNKNOWN.returning(Returns::FirstArgument);
+        }
+        function
+    }
+
+    pub fn is_built_into(name: &str, _dialect: Dialect) -> bool {
+        table::find(name).is_known()
+    }
+
+    /// In a package of the user's, a familiar name may mean anything. Only what calls for caution carries over.
+    pub fn in_package(_package: &str, namesake: Function) -> Function {
+        if namesake.is_volatile() || namesake.returns_set() { namesake } else { Function::UNKNOWN }
     }
 }
 

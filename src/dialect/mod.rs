@@ -1,12 +1,13 @@
 //! What SQL means in each dialect that we read.
 
+mod constraints;
 mod functions;
 mod lexical;
 mod names;
 mod operators;
 mod types;
 
-pub use functions::{Function, Nulls, OnEmpty, Returns, Role, takes_time_unit};
+pub use functions::{Function, FunctionKind, Nulls, OnEmpty, Returns, Role, takes_time_unit};
 pub use lexical::HashComment;
 pub use types::FloatWidth;
 

@@ -103,7 +103,7 @@ impl Report {
     }
 
     fn run(&mut self, job: &Job, request: &Request, data: &Data) {
-        let inserts = Inserts::read(&job.inserts, &mut self.problems);
+        let inserts = Inserts::read(&job.inserts.iter().cloned().collect::<Vec<_>>(), &mut self.problems);
         let dialect = job.query.dialect;
         let trace = &self.trace;
         self.verification = request.verify.then(|| run::verify(trace, &job.query, &inserts));

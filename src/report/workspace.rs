@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rpds::VectorSync;
+
 use crate::catalog::{Catalog, Name, Relation, View};
 use crate::source::{self, Diagnostic, Dialect, ParsedQuery, ReadOptions, Role, Span, Statement};
 
@@ -16,7 +18,7 @@ pub struct Job {
     pub query: Arc<ParsedQuery>,
     pub catalog: Arc<Catalog>,
     pub choices: Vec<String>,
-    pub inserts: Arc<Vec<(Span, Dialect)>>,
+    pub inserts: VectorSync<(Span, Dialect)>,
 }
 
 impl Job {
@@ -34,14 +36,16 @@ impl Workspace {
     pub fn add_schema(&mut self, name: &str, text: &str) -> Vec<Diagnostic> {
         let catalog = Arc::make_mut(&mut self.catalog);
         let mut problems = Vec::new();
-        for statement in source::read(name, text, Role::Definitions, &self.options).statements {
+        let script = source::read(name, text, Role::Definitions, &self.options);
+        for statement in script.statements {
             match statement {
-                Statement::Definition(tokens) => problems.extend(catalog.apply(&tokens).err()),
+                Statement::Definition(tokens) => problems.extend(catalog.apply(&tokens, script.dialect).err()),
                 Statement::Query { query, target: Some(target) } => catalog.define(&target, &query),
                 Statement::Invalid(problem) => problems.push(problem),
                 Statement::Query { .. } | Statement::Rows { .. } => {}
             }
         }
+        catalog.end_script();
         problems
     }
 
@@ -75,12 +79,14 @@ impl Workspace {
     pub fn jobs(&self, name: &str, text: &str) -> Vec<Result<Job, Diagnostic>> {
         let script = source::read(name, text, Role::Queries, &self.options);
         let mut catalog = Arc::clone(&self.catalog);
-        let mut inserts = Arc::new(Vec::new());
+        let mut inserts = VectorSync::new_sync();
         let mut jobs = Vec::new();
         for statement in script.statements {
             match statement {
-                Statement::Definition(tokens) => jobs.extend(Arc::make_mut(&mut catalog).apply(&tokens).err().map(Err)),
-                Statement::Rows { span, dialect } => Arc::make_mut(&mut inserts).push((span, dialect)),
+                Statement::Definition(tokens) => {
+                    jobs.extend(Arc::make_mut(&mut catalog).apply(&tokens, script.dialect).err().map(Err))
+                }
+                Statement::Rows { span, dialect } => inserts.push_back_mut((span, dialect)),
                 Statement::Invalid(problem) => jobs.push(Err(problem)),
                 Statement::Query { query, target } => {
                     let applies =
@@ -90,7 +96,7 @@ impl Workspace {
                         query: Arc::clone(&query),
                         catalog: Arc::clone(&catalog),
                         choices,
-                        inserts: Arc::clone(&inserts),
+                        inserts: inserts.clone(),
                     }));
                     if let Some(target) = target {
                         Arc::make_mut(&mut catalog).define(&target, &query);

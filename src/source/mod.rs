@@ -37,6 +37,7 @@ pub struct ReadOptions {
 /// One file, read.
 pub struct Script {
     pub statements: Vec<Statement>,
+    pub dialect: Dialect,
     /// Choices made in reading that affect the meaning, each with the place it applies to.
     pub choices: Vec<Choice>,
 }
@@ -54,11 +55,14 @@ pub fn read(name: &str, text: &str, role: Role, options: &ReadOptions) -> Script
     let (file, mut choices) = match template::expand(&written, options) {
         Ok(Some(expansion)) => (Arc::new(expansion.file), expansion.choices),
         Ok(None) => (written, Vec::new()),
-        Err(problem) => return Script { statements: vec![Statement::Invalid(problem)], choices: Vec::new() },
+        Err(problem) => {
+            let statements = vec![Statement::Invalid(problem)];
+            return Script { statements, dialect: Dialect::Generic, choices: Vec::new() };
+        }
     };
     let dialect = options.dialect.unwrap_or_else(|| Dialect::detect(text));
     let mut parser = parse::ScriptParser::new(&file, dialect, options.dialect.is_some());
     let statements = parser.statements();
     choices.append(&mut parser.choices);
-    Script { statements, choices }
+    Script { statements, dialect, choices }
 }

@@ -70,6 +70,20 @@ pub struct ParsedQuery {
     pub variables: Vec<String>,
 }
 
+impl ParsedQuery {
+    /// An expression from DDL, and `SELECT expression` as the statement to bind it in.
+    pub fn of_expression(tokens: &Tokens, dialect: Dialect) -> Option<(ParsedQuery, ast::Expr)> {
+        let select = TokenWithSpan::new(Token::make_keyword("SELECT"), tokens.list.first()?.span);
+        let list = std::iter::once(select).chain(tokens.list.iter().cloned()).collect();
+        let query = ScriptParser::new(&tokens.span.file, dialect, true).query(list, false).ok()?;
+        let [ast::SelectItem::UnnamedExpr(expr)] = query.ast.body.as_select()?.projection.as_slice() else {
+            return None;
+        };
+        let expr = expr.clone();
+        Some((query, expr))
+    }
+}
+
 /// The view or table that a query defines.
 pub struct Target {
     /// The statement up to the query.

@@ -126,11 +126,12 @@ fn dumps_serve_as_schemas_with_their_keys() {
         "CREATE EXTERNAL TABLE shops (id INT COMMENT 'the; key', tags MAP<STRING, INT>, PRIMARY KEY (id))\n\
          PARTITIONED BY (city STRING) ROW FORMAT DELIMITED FIELDS TERMINATED BY '\\t' STORED AS ORC;",
     ];
-    for dump in dumps {
+    // Hive does not enforce its key, so there the join may repeat a row.
+    for (dump, join) in dumps.into_iter().zip(["semi", "semi", "inner"]) {
         let project = Project::new(&[("dump.sql", dump)]);
         let sql = "SELECT o.total FROM orders o JOIN shops s ON s.id = o.shop WHERE city = 'Oslo'";
         let query = project.run(&["-c", sql, "--schema", "dump.sql", "--format", "json"]).exits(0).queries().remove(0);
-        assert_eq!((joins(&query), filtered(&query)), (vec!["semi"], vec!["shops.city".into()]), "{dump}");
+        assert_eq!((joins(&query), filtered(&query)), (vec![join], vec!["shops.city".into()]), "{dump}");
     }
 }
 

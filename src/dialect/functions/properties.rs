@@ -138,6 +138,37 @@ impl Function {
         Function { may_fail: true, ..self }
     }
 
+    pub const fn volatile(self) -> Function {
+        Function { volatile: true, ..self }
+    }
+
+    /// What holds of a call that may be of either function.
+    pub fn or(self, other: Function) -> Function {
+        let kind = match (self.kind, other.kind) {
+            (ours, theirs) if ours == theirs => ours,
+            (FunctionKind::Aggregate(_), _) | (_, FunctionKind::Aggregate(_)) => {
+                FunctionKind::Aggregate(OnEmpty::Unknown)
+            }
+            (FunctionKind::Scalar, kind) | (kind, _) => kind,
+        };
+        let is_strict_in_first = |nulls| matches!(nulls, Nulls::Strict | Nulls::StrictInFirst);
+        let nulls = match (self.nulls, other.nulls) {
+            (ours, theirs) if ours == theirs => ours,
+            (ours, theirs) if is_strict_in_first(ours) && is_strict_in_first(theirs) => Nulls::StrictInFirst,
+            _ => Nulls::Unknown,
+        };
+        Function {
+            kind,
+            known: self.known && other.known,
+            volatile: self.volatile || other.volatile,
+            may_fail: self.may_fail || other.may_fail,
+            depends_on_row_order: self.depends_on_row_order || other.depends_on_row_order,
+            nulls,
+            returns: if self.returns == other.returns { self.returns } else { Returns::Unknown },
+            role: if self.role == other.role { self.role } else { None },
+        }
+    }
+
     pub const fn order_dependent(self) -> Function {
         Function { depends_on_row_order: true, ..self }
     }
