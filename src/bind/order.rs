@@ -10,7 +10,8 @@ use crate::plan::{Column, Expr, Op, SortKey};
 
 impl Binder<'_> {
     pub(super) fn order_by(&mut self, order_by: &ast::OrderBy, outputs: &[Output]) -> Result<Vec<SortKey>> {
-        let all = |options| Ok(outputs.iter().map(|output| sort_key(output.expr.clone(), options)).collect());
+        let dialect = self.source.dialect;
+        let all = |options| Ok(outputs.iter().map(|output| sort_key(output.expr.clone(), options, dialect)).collect());
         match &order_by.kind {
             ast::OrderByKind::All(options) => all(options),
             ast::OrderByKind::Expressions(keys) => match keys.as_slice() {
@@ -21,7 +22,7 @@ impl Binder<'_> {
                 }
                 _ => keys
                     .iter()
-                    .map(|key| Ok(sort_key(self.output_or_expr(&key.expr, outputs)?, &key.options)))
+                    .map(|key| Ok(sort_key(self.output_or_expr(&key.expr, outputs)?, &key.options, dialect)))
                     .collect(),
             },
         }

@@ -2,6 +2,7 @@
 
 use sqlparser::ast::{self, Expr as E};
 
+use crate::dialect::Dialect;
 use crate::plan::{Expr, SortKey};
 
 pub fn without_parentheses(mut expr: &E) -> &E {
@@ -24,8 +25,10 @@ pub fn is_time_unit(expr: &E) -> bool {
         && UNITS.split_whitespace().any(|unit| word == unit || word.strip_suffix('s') == Some(unit))
 }
 
-pub fn sort_key(expr: Expr, options: &ast::OrderByOptions) -> SortKey {
-    SortKey { expr, descending: options.sort == Some(ast::OrderBySort::Desc), nulls_first: options.nulls_first }
+pub fn sort_key(expr: Expr, options: &ast::OrderByOptions, dialect: Dialect) -> SortKey {
+    let descending = options.sort == Some(ast::OrderBySort::Desc);
+    let nulls_first_by_default = (dialect != Dialect::Generic).then(|| dialect.sorts_nulls_first(descending));
+    SortKey { expr, descending, nulls_first: options.nulls_first, nulls_first_by_default }
 }
 
 pub fn call(name: &ast::ObjectName, args: &[ast::FunctionArg]) -> ast::Expr {

@@ -45,7 +45,7 @@ impl Binder<'_> {
         let order = spec
             .order_by
             .iter()
-            .map(|key| Ok(sort_key(self.expr(&key.expr)?, &key.options)))
+            .map(|key| Ok(sort_key(self.expr(&key.expr)?, &key.options, self.source.dialect)))
             .collect::<Result<Vec<_>>>()?;
         let exclusion = exclusion.map(|words| format!(" {words}")).unwrap_or_default();
         let frame = spec.window_frame.map(|written| frame(&written, &exclusion));
@@ -74,7 +74,12 @@ fn frame(written: &ast::WindowFrame, exclusion: &str) -> Frame {
         None => format!("{} {}{exclusion}", written.units, written.start_bound),
     };
     let is_whole_partition = written.start_bound == Preceding(None) && written.end_bound == Some(Following(None));
-    Frame { text: text.into(), splits_ties: written.units == ast::WindowFrameUnits::Rows && !is_whole_partition }
+    let reaches_ahead = matches!(written.end_bound.as_ref().unwrap_or(&written.start_bound), Following(_));
+    Frame {
+        text: text.into(),
+        reaches_ahead,
+        splits_ties: written.units == ast::WindowFrameUnits::Rows && !is_whole_partition,
+    }
 }
 
 fn based_on(name: &ast::Ident) -> ast::WindowSpec {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::outcome::{Outcome, Place};
-use crate::plan::{JoinSource, Plan, and_list};
+use crate::plan::{JoinSource, Plan, Scan, and_list};
 
 /// A condition in many branches can end in many joins.
 const MOST_JOINS_NAMED: usize = 3;
@@ -33,7 +33,7 @@ impl Outcome {
     }
 
     fn words(&self, audience: Audience) -> String {
-        let tables = self.tables(|place| matches!(place, Place::Scan(_)));
+        let tables = self.scan_titles(|place| matches!(place, Place::Scan(_)));
         let joins = distinct(self.places.iter().filter_map(|place| in_join(place, audience)));
         let operators = self.operators_below();
         let recast = self.places.iter().find_map(|place| match place {
@@ -47,14 +47,26 @@ impl Outcome {
         }
         if recast.is_none() {
             parts.extend(joins.iter().take(MOST_JOINS_NAMED).cloned());
+            if joins.len() > MOST_JOINS_NAMED {
+                parts.push(format!("in {} more joins", joins.len() - MOST_JOINS_NAMED));
+            }
         }
         if !operators.is_empty() {
             parts.push(format!("stays above {}", and_list(&operators)));
         }
         let is_tested_somewhere = !tables.is_empty() || !joins.is_empty() || !operators.is_empty();
-        parts.extend(self.places.iter().filter_map(|place| match place {
-            Place::Removed(cause) if is_tested_somewhere => Some(format!("elsewhere {cause}")),
+        let removals = distinct(self.places.iter().filter_map(|place| match place {
             Place::Removed(cause) => Some(cause.to_string()),
+            _ => None,
+        }));
+        for (position, cause) in removals.iter().enumerate() {
+            parts.push(match position {
+                0 if !is_tested_somewhere && removals.len() == 1 => cause.clone(),
+                0 if !is_tested_somewhere => format!("in one branch {cause}"),
+                _ => format!("elsewhere {cause}"),
+            });
+        }
+        parts.extend(self.places.iter().filter_map(|place| match place {
             Place::Unneeded(Some(step)) if audience == Audience::OneTrace => {
                 Some(format!("no longer needed after step {}", step + 1))
             }
@@ -63,7 +75,7 @@ impl Outcome {
         }));
 
         let mut text = parts.join("; ");
-        let copies = self.tables(|place| matches!(place, Place::CopyAtScan(_)));
+        let copies = self.scan_titles(|place| matches!(place, Place::CopyAtScan(_)));
         if !copies.is_empty() {
             let name = |table: String| if tables.contains(&table) { format!("another scan of {table}") } else { table };
             text += &format!(", and copied to {}", and_list(copies.into_iter().map(name)));
@@ -72,6 +84,12 @@ impl Outcome {
             text += &format!("; {effect}");
         }
         text
+    }
+
+    /// Each scan at the chosen places as the query names it, with its alias.
+    fn scan_titles(&self, is_chosen: impl Fn(&Place) -> bool) -> Vec<String> {
+        let scans = self.places.iter().filter(|place| is_chosen(place)).filter_map(|place| place.node()?.as_scan());
+        distinct(scans.map(Scan::title))
     }
 
     fn operators_below(&self) -> Vec<String> {

@@ -2,12 +2,14 @@
 
 mod blocked;
 mod ends_up;
+mod exposure;
 mod outcome;
 mod route;
 mod validate;
 
 pub use blocked::Blocked;
 pub use ends_up::subquery_number;
+pub use exposure::{Exposure, Guard};
 pub use outcome::{Outcome, Place};
 pub use route::{Arrival, Route, ScanSite, route, scan_sites};
 

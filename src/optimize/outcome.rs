@@ -45,7 +45,7 @@ impl Outcome {
     }
 
     /// The names of the tables that are scanned at the chosen places, each once.
-    pub(super) fn tables(&self, is_chosen: impl Fn(&Place) -> bool) -> Vec<String> {
+    fn tables(&self, is_chosen: impl Fn(&Place) -> bool) -> Vec<String> {
         let scans = self.places.iter().filter(|place| is_chosen(place)).filter_map(|place| place.node()?.as_scan());
         let mut seen = FxHashSet::default();
         scans.map(|scan| scan.table.name().to_string()).filter(|name| seen.insert(name.clone())).collect()
@@ -117,7 +117,7 @@ fn written_sources<'a>(conjuncts: impl IntoIterator<Item = &'a Conjunct>) -> imp
     written.flat_map(|conjunct| conjunct.sources.iter().copied())
 }
 
-/// A later fate replaces an earlier one of its kind.
+/// A later form replaces an earlier one. Each branch can remove the condition for a cause of its own.
 fn record_fate(places: &mut Vec<Place>, fate: &Fate) {
     let is_recast = |place: &Place| matches!(place, Place::Recast(_));
     match fate {
@@ -127,10 +127,8 @@ fn record_fate(places: &mut Vec<Place>, fate: &Fate) {
         }
         // What is left of a test that became a join may turn out to be always true. The test itself is not.
         Fate::Removed(Removal::AlwaysTrue) if places.iter().any(is_recast) => {}
-        Fate::Removed(cause) => {
-            places.retain(is_recast);
-            places.push(Place::Removed(cause.clone()));
-        }
+        Fate::Removed(cause) if places.iter().any(|place| matches!(place, Place::Removed(old) if old == cause)) => {}
+        Fate::Removed(cause) => places.push(Place::Removed(cause.clone())),
     }
 }
 

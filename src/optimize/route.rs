@@ -135,5 +135,5 @@ fn reworded_for(node: &Plan, child: &Plan, conjunct: &Conjunct) -> Option<Conjun
         _ => conjunct.clone(),
     };
     let is_within = !below.columns().is_empty() && below.columns().is_subset(child.outputs());
-    (is_within && below.expr.size() < 2_000).then_some(below)
+    (is_within && !below.is_overgrown()).then_some(below)
 }

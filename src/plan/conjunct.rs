@@ -8,6 +8,9 @@ use smallvec::SmallVec;
 use super::{ColumnSet, Expr};
 use crate::source::Span;
 
+/// Substitution may not make an expression larger than this, or chained select lists could make it explode.
+pub const LARGEST_REWORDING: usize = 400;
+
 /// A conjunct that the user wrote: its index in the query's list of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ConditionId(pub usize);
@@ -58,6 +61,8 @@ pub struct Conjunct {
     /// The written conditions that this is, or follows from.
     pub sources: SmallVec<[ConditionId; 2]>,
     pub growth: Growth,
+    /// Its size before any rule reworded it.
+    pub first_size: usize,
 }
 
 /// How a condition has grown while inference copied it. Bounding that ends inference.
@@ -78,22 +83,33 @@ impl Growth {
 
 impl Conjunct {
     pub fn written(expr: Expr, id: ConditionId) -> Self {
-        Self { expr, origin: Origin::Written, sources: SmallVec::from_slice(&[id]), growth: Growth::default() }
+        Self { origin: Origin::Written, sources: SmallVec::from_slice(&[id]), ..Self::made(expr) }
     }
 
     /// A condition that a rule needs for its own construction.
     pub fn made(expr: Expr) -> Self {
-        Self { expr, origin: Origin::Inferred, sources: SmallVec::new(), growth: Growth::default() }
+        Self {
+            first_size: expr.size(),
+            expr,
+            origin: Origin::Inferred,
+            sources: SmallVec::new(),
+            growth: Growth::default(),
+        }
     }
 
     /// The same condition in other words.
     pub fn reworded(&self, expr: Expr) -> Self {
-        Self { expr, origin: self.origin, sources: self.sources.clone(), growth: self.growth }
+        Self { expr, ..self.clone() }
     }
 
     /// A condition that follows from this one.
     pub fn implying(&self, expr: Expr) -> Self {
         Self { origin: self.origin.max(Origin::Inferred), ..self.reworded(expr) }
+    }
+
+    /// Whether substitution has made it too large. One that was written large may grow fourfold.
+    pub fn is_overgrown(&self) -> bool {
+        self.expr.size() > LARGEST_REWORDING.max(4 * self.first_size)
     }
 
     pub fn columns(&self) -> &ColumnSet {

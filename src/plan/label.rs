@@ -273,6 +273,18 @@ impl Plan {
         self.tables_holding(None)
     }
 
+    /// As `tables`, for a claim about how many rows there are, which a grouping changes.
+    pub fn rows_of_tables(&self) -> String {
+        match self.operator() {
+            _ if self.boundary().is_some() => self.tables(),
+            Operator::Project(_) | Operator::Filter(_) | Operator::Sort(_) => self.input().rows_of_tables(),
+            Operator::Aggregate(aggregate) if aggregate.distinct => format!("the distinct values of {}", self.tables()),
+            Operator::Aggregate(_) => format!("the groups of {}", self.tables()),
+            Operator::Scan(_) | Operator::CteRef(_) | Operator::Join(_) => self.tables(),
+            _ => format!("what the query takes of {}", self.tables()),
+        }
+    }
+
     /// As `tables`, but only those that supply one of these columns, if any does.
     pub fn tables_holding(&self, columns: Option<&[Column]>) -> String {
         let mut names: Vec<String> = Vec::new();

@@ -3,6 +3,7 @@
 mod bounds;
 mod column;
 mod conjunct;
+mod dependencies;
 mod equal_values;
 mod evaluate;
 mod expr;
@@ -23,7 +24,7 @@ mod typing;
 pub use crate::dialect::Role;
 pub use bounds::Bounds;
 pub use column::{Column, ColumnKind, ColumnSet};
-pub use conjunct::{Clause, ConditionId, Conjunct, Origin, Written, add_conjuncts};
+pub use conjunct::{Clause, ConditionId, Conjunct, LARGEST_REWORDING, Origin, Written, add_conjuncts};
 pub use equal_values::Doubt;
 pub use evaluate::{Padding, compare_literals};
 pub use expr::Expr;

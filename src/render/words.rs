@@ -65,7 +65,7 @@ pub fn step_reason(report: &Report, step: &Step) -> String {
 pub fn kind_words(obstacle: &Obstacle) -> &'static str {
     match obstacle.kind {
         ObstacleKind::Unsound => "would change the result",
-        ObstacleKind::Unknown => "a schema fact would settle it",
+        ObstacleKind::Unknown => "we cannot tell if it is safe",
         ObstacleKind::Engine => "sound, but not done here",
         ObstacleKind::Unsupported => "we have no rule for it",
         ObstacleKind::Inherent => "it can run no earlier",

@@ -1,6 +1,7 @@
 //! Runs the pipeline for one query, and gathers its trace and the evidence for it.
 
 mod compare;
+mod exposure;
 mod focus;
 mod guard;
 #[cfg(test)]
@@ -14,6 +15,7 @@ pub use workspace::{Job, Workspace};
 
 use std::sync::Arc;
 
+use crate::dialect::Dialect;
 use crate::engine::RuleSet;
 use crate::optimize::{self, Ending, Trace};
 use crate::plan::{Expr, Op, Origin, Plan};
@@ -62,7 +64,7 @@ impl Report {
             source: Arc::clone(&job.query),
             assumptions: job.choices.iter().cloned().chain(binding.assumptions).chain(guesses(&trace)).collect(),
             rule_set: request.rule_set.clone(),
-            warnings: warnings(&trace),
+            warnings: warnings(&trace, job.query.dialect),
             trace,
             verification: None,
             searches: None,
@@ -133,8 +135,9 @@ fn guesses(trace: &Trace) -> Vec<String> {
     distinct.into_iter().map(ToString::to_string).collect()
 }
 
-fn warnings(trace: &Trace) -> Vec<Warning> {
+fn warnings(trace: &Trace, dialect: Dialect) -> Vec<Warning> {
     let mut warnings: Vec<Warning> = trace.steps.iter().filter_map(|step| step.firing.warning.clone()).collect();
+    warnings.extend(exposure::warnings(trace, dialect));
     for scan in trace.after.scans() {
         for filter in scan.filters.iter().filter(|filter| filter.origin == Origin::Written) {
             let Some(wrapper) = column_wrapper(&filter.expr) else { continue };

@@ -63,9 +63,6 @@ mod prelude {
     pub use super::site::{Site, without};
     pub use super::words::{Subject, capital};
     pub use crate::plan::*;
-
-    /// Substitution may not make an expression larger than this, or chained select lists could make it explode.
-    pub const LARGEST_REWORDING: usize = 400;
 }
 
 /// Rules that a profile runs together.

@@ -9,7 +9,7 @@ use crate::source::Span;
 pub enum ObstacleKind {
     /// The move could change the result.
     Unsound,
-    /// A fact from the schema would settle it.
+    /// We cannot tell. The reason says what would settle it.
     Unknown,
     /// It is sound, but the profile does not make it.
     Engine,
@@ -72,6 +72,10 @@ impl Obstacle {
 
     pub fn unsound(code: &'static str, why: String) -> Self {
         Self::new(ObstacleKind::Unsound, code, why)
+    }
+
+    pub fn unknown(code: &'static str, why: String) -> Self {
+        Self::new(ObstacleKind::Unknown, code, why)
     }
 
     pub fn unsupported(code: &'static str, why: String) -> Self {

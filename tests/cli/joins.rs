@@ -82,7 +82,7 @@ fn each_condition_is_told_its_true_fate() {
     let cases = [
         ("l WHERE l.k = 2 - 1", "scan of l"),
         ("l JOIN r ON r.j > 5 AND l.k = r.k AND l.k = r.j", "scan of r, and copied to l"),
-        ("l JOIN l other ON l.k = 1 AND l.k = other.k", "scan of l, and copied to another scan of l"),
+        ("l JOIN l other ON l.k = 1 AND l.k = other.k", "scan of l, and copied to l other"),
         ("l WHERE 1 = 1", "dropped: always true"),
         ("(SELECT 1 AS k UNION ALL SELECT k FROM l) u WHERE k = 1", "scan of l; elsewhere dropped: always true"),
         ("l WHERE l.k > (SELECT max(r.k) FROM r)", "condition of the inner join for subquery 1"),

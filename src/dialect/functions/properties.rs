@@ -77,8 +77,8 @@ pub enum Role {
     RowNumber,
     Rank,
     DenseRank,
-    /// LAG and LEAD.
-    Neighbour,
+    Lag,
+    Lead,
     Coalesce,
     NullIf,
     /// `EXTRACT(unit FROM value)`.

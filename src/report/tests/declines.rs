@@ -45,8 +45,20 @@ const CASES: &[(&str, &str, &str)] = &[
         "SELECT * FROM \
          (SELECT a + a + a + a + a + a + a + a + a + a + a + a + a + a + a + a + a + a + a + a + a + a + a + a + a \
          AS a FROM l) d WHERE a * a * a * a * a * a * a * a * a * a > 0"),
-    ("filter-below-sort", "limit",
+    ("filter-below-limit", "limit",
         "SELECT * FROM (SELECT a, b FROM l ORDER BY c LIMIT 1) d WHERE b = 2"),
+    ("filter-below-limit", "null-order",
+        "SELECT * FROM (SELECT a FROM l ORDER BY a LIMIT 1) d WHERE a < 2"),
+    ("filter-below-limit", "perhaps-prefix",
+        "SELECT * FROM (SELECT a FROM l ORDER BY a LIMIT 1) d WHERE a + 1 < 2"),
+    ("filter-below-window", "null-order",
+        "SELECT * FROM (SELECT b, rank() OVER (ORDER BY b) FROM l) d WHERE b < 1"),
+    ("filter-below-window", "inside-key",
+        "SELECT * FROM (SELECT b, sum(c) OVER (PARTITION BY b / 10) FROM l) d WHERE b < 10"),
+    ("filter-below-window", "inexact-type",
+        "SELECT * FROM (SELECT f, sum(d) OVER (PARTITION BY f) FROM typed) d WHERE CAST(f AS TEXT) = '0'"),
+    ("filter-below-aggregate", "inexact-type",
+        "SELECT f FROM typed GROUP BY f HAVING CAST(f AS TEXT) = '0'"),
     ("filter-below-with", "shared-cte",
         "WITH w AS MATERIALIZED (SELECT a FROM l) SELECT * FROM w WHERE a = 1"),
     ("filter-below-window", "reads-window",
@@ -146,7 +158,7 @@ fn no_reason_lacks_a_query() {
     for entry in ignore::Walk::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("src/rules")).flatten() {
         let source = std::fs::read_to_string(entry.path()).unwrap_or_default();
         let source: String = source.split_whitespace().collect();
-        for maker in ["unsound(\"", "unsupported(\"", "inherent(\"", "::Unknown,\"", "new(kind,\""] {
+        for maker in ["unsound(\"", "unsupported(\"", "inherent(\"", "unknown(\"", "::Unknown,\"", "new(kind,\""] {
             for code in source.split(maker).skip(1).filter_map(|rest| rest.split('"').next()) {
                 assert!(CASES.iter().any(|case| case.1 == code), "{code} in {} has no query", entry.path().display());
                 found += 1;

@@ -46,7 +46,7 @@ fn not_in_as_a_plain_anti_join() {
 #[test]
 fn a_filter_below_limit() {
     let sql = "SELECT a FROM (SELECT a, b FROM l ORDER BY c LIMIT 1) first WHERE b = 3";
-    assert_caught(sql, Stage::Push, |site| anyway(site, "filter-below-sort", "limit"));
+    assert_caught(sql, Stage::Push, |site| anyway(site, "filter-below-limit", "limit"));
 }
 
 #[test]

@@ -57,9 +57,9 @@ fn apply(site: &Site) -> Option<Firing> {
             });
         }
         let why = format!(
-            "Only the join reads {}, which has at most one row for each {}. So the join just keeps the rows of {} \
+            "Only the join reads {}, with at most one row for each {}. So the join just keeps the rows of {} \
              that have a match, as a semi join does.",
-            filter.tables(),
+            filter.rows_of_tables(),
             and_list(&keys),
             kept.tables(),
         );

@@ -1,4 +1,5 @@
-use super::grouping::{push_on_keys, stray_column};
+use super::grouping::push_on_keys;
+use super::partitions::{Hindrance, Partitioning, Passage};
 use super::{forced_below, moved_below};
 use crate::rules::prelude::*;
 
@@ -6,8 +7,8 @@ rule! {
     /// Applies a filter before DISTINCT or DISTINCT ON.
     ///
     /// # Sound when
-    /// Rows that count as duplicates pass or fail together. For DISTINCT that always holds. For DISTINCT ON, the
-    /// condition must read only the keys.
+    /// Rows that count as duplicates pass or fail together. For DISTINCT that holds unless the condition can tell
+    /// equal values apart, such as 5.5 and 5.50. For DISTINCT ON, it must also read only the keys.
     ///
     /// # Otherwise
     /// `DISTINCT ON (device)` picks each device's newest reading, and `WHERE state = 'fault'` then asks which devices
@@ -32,21 +33,20 @@ fn apply(site: &Site) -> Option<Firing> {
         _ => return None,
     };
     let keys = || and_list(&distinct.keys);
-    let sifted = site.sift(conjuncts, |conjunct| match stray_column(&conjunct.expr, &distinct.keys, node) {
-        None => Some(conjunct.clone()),
-        Some(column) => site.decline(|| {
-            let why = format!(
-                "{} keeps one row for each {}, so filtering on {column} first would change which row that is.",
-                capital(&node.mention()),
-                keys()
-            );
-            let help = "If the row should be picked among those that pass, put the condition in that query's WHERE.";
-            Obstacle::unsound("not-a-key", why).stops(conjunct, node).help(help).wrong(forced_below(
-                site,
-                conjunct,
-                conjunct.clone(),
-            ))
-        }),
+    let partitioning = Partitioning { keys: &distinct.keys, order: &distinct.order, looks_ahead: Some(false) };
+    let sifted = site.select(conjuncts, |conjunct| {
+        let hindrance = match partitioning.passage(&conjunct.expr, node.input()) {
+            Ok(passage) => return passage == Passage::Keys,
+            Err(hindrance) => hindrance,
+        };
+        site.note(|| {
+            let obstacle = match hindrance {
+                Hindrance::Splits(column) => picks_another_row(node, distinct, &column),
+                Hindrance::Unproved(obstacle) => obstacle,
+            };
+            obstacle.stops(conjunct, node).wrong(forced_below(site, conjunct, conjunct.clone()))
+        });
+        false
     })?;
     let why = format!(
         "{} nothing but keys of {}, so all the rows that compete for one {} pass or fail together.",
@@ -54,10 +54,16 @@ fn apply(site: &Site) -> Option<Firing> {
         node.mention(),
         keys()
     );
-    Some(Firing::new(
-        moved_below(site, sifted.kept, sifted.results),
-        sifted.moved,
-        format!("below {}", node.mention()),
-        why,
-    ))
+    let plan = moved_below(site, sifted.kept, sifted.moved.clone());
+    Some(Firing::new(plan, sifted.moved, format!("below {}", node.mention()), why).taking_as_plain(&distinct.keys))
+}
+
+fn picks_another_row(node: &Plan, distinct: &DistinctOn, column: &Expr) -> Obstacle {
+    let why = format!(
+        "{} keeps one row for each {}, so filtering on {column} first would change which row that is.",
+        capital(&node.mention()),
+        and_list(&distinct.keys)
+    );
+    let help = "If the row should be picked among those that pass, put the condition in that query's WHERE.";
+    Obstacle::unsound("not-a-key", why).help(help)
 }

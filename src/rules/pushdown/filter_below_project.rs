@@ -1,4 +1,4 @@
-use super::moved_below;
+use super::{moved_below, overgrown};
 use crate::rules::prelude::*;
 
 rule! {
@@ -51,12 +51,10 @@ fn apply(site: &Site) -> Option<Firing> {
             }
         }
         let below = definitions.conjunct(conjunct);
-        if below.expr.size() > LARGEST_REWORDING.max(4 * conjunct.expr.size()) {
-            let why =
-                format!("With the definitions from {} written out, it would grow too large to follow.", node.mention());
-            return site.decline(|| Obstacle::unsupported("too-large", why).stops(conjunct, node));
+        match overgrown(&below, node) {
+            Some(obstacle) => site.decline(|| obstacle.stops(conjunct, node)),
+            None => Some(below),
         }
-        Some(below)
     })?;
     let subject = Subject(&sifted.moved);
     let used =

@@ -1,4 +1,4 @@
-use super::grouping::stray_column;
+use super::partitions::{Hindrance, Partitioning, Passage};
 use super::{forced_below, moved_below};
 use crate::rules::prelude::*;
 
@@ -6,12 +6,12 @@ rule! {
     /// Applies a filter before window functions.
     ///
     /// # Sound when
-    /// The condition reads only partition keys of every window. It then removes whole partitions, and the values in
-    /// the others do not change.
+    /// The condition reads only partition keys of every window, and cannot tell equal keys apart. It then removes
+    /// whole partitions, and the values in the others do not change.
     ///
     /// # Otherwise
     /// `row_number() OVER (PARTITION BY order_id ORDER BY day DESC)` numbers each order's versions from the newest.
-    /// Filtering on `day` first would give the number 1 to an older version.
+    /// Filtering on `status` first could give the number 1 to an older version.
     "filter-below-window", Push
 }
 
@@ -19,45 +19,57 @@ fn apply(site: &Site) -> Option<Firing> {
     let conjuncts = site.node.as_filter()?;
     let node = site.node.input();
     let Operator::Window(calls) = node.operator() else { return None };
-    let sifted = site.sift(conjuncts, |conjunct| {
-        if let Some(call) = calls.iter().find(|call| conjunct.columns().contains(&call.column)) {
-            let why = || format!("It reads {}, which {} computes.", call.column, mention(call));
-            return site.decline(|| Obstacle {
-                blocker: call.span.clone(),
-                ..Obstacle::inherent("reads-window", why()).stops(conjunct, node)
-            });
-        }
-        match calls.iter().find_map(|call| Some((call, stray_column(&conjunct.expr, &call.partition, node)?))) {
-            Some((call, column)) => site.decline(|| splits_partition(site, conjunct, call, &column)),
-            None => Some(conjunct.clone()),
-        }
-    })?;
+    let sifted = site.select(conjuncts, |conjunct| reads_only_keys(site, calls, conjunct))?;
     let why = format!(
         "{} nothing but partition keys of {}. Whole partitions pass or fail, and no window function looks outside \
          its partition.",
         Subject(&sifted.moved).reads(),
         if calls.len() > 1 { "every window here".into() } else { node.mention() },
     );
-    Some(Firing::new(
-        moved_below(site, sifted.kept, sifted.results),
-        sifted.moved,
-        format!("below {}", node.mention()),
-        why,
-    ))
+    let plan = moved_below(site, sifted.kept, sifted.moved.clone());
+    let firing = Firing::new(plan, sifted.moved, format!("below {}", node.mention()), why);
+    Some(firing.taking_as_plain(calls.iter().flat_map(|call| &call.partition)))
+}
+
+fn reads_only_keys(site: &Site, calls: &[WindowCall], conjunct: &Conjunct) -> bool {
+    let node = site.node.input();
+    let stopped_by = |call: &WindowCall, obstacle: Obstacle| Obstacle {
+        blocker: call.span.clone(),
+        ..obstacle.stops(conjunct, node)
+    };
+    if let Some(call) = calls.iter().find(|call| conjunct.columns().contains(&call.column)) {
+        let why = || format!("It reads {}, which {} computes.", call.column, mention(call));
+        site.note(|| stopped_by(call, Obstacle::inherent("reads-window", why())));
+        return false;
+    }
+    let verdicts: Vec<_> =
+        calls.iter().map(|call| Partitioning::of_call(call).passage(&conjunct.expr, node.input())).collect();
+    let certain = calls.iter().zip(&verdicts).find_map(|(call, verdict)| match verdict {
+        Err(Hindrance::Splits(column)) => Some((call, splits_partition(call, column))),
+        _ => None,
+    });
+    let uncertain = calls.iter().zip(&verdicts).find_map(|(call, verdict)| match verdict {
+        Err(Hindrance::Unproved(obstacle)) => Some((call, obstacle.clone())),
+        _ => None,
+    });
+    if let Some((call, obstacle)) = certain.or(uncertain) {
+        site.note(|| stopped_by(call, obstacle.wrong(forced_below(site, conjunct, conjunct.clone()))));
+    }
+    verdicts.iter().all(|verdict| matches!(verdict, Ok(Passage::Keys)))
 }
 
 fn mention(call: &WindowCall) -> String {
     call.span.as_ref().map_or("the window".into(), |span| format!("the window on {span}"))
 }
 
-fn splits_partition(site: &Site, conjunct: &Conjunct, call: &WindowCall, column: &Expr) -> Obstacle {
+fn splits_partition(call: &WindowCall, column: &Expr) -> Obstacle {
     let partitioned = match call.partition.as_slice() {
         [] => "has no PARTITION BY".into(),
         keys => format!("is partitioned by {}", and_list(keys)),
     };
     let effect = match call.function.role() {
-        Some(Role::RowNumber | Role::Rank | Role::DenseRank) => format!("which row {} puts first", call.function),
-        Some(Role::Neighbour) => format!("which neighbour {} reads", call.function),
+        Some(Role::RowNumber | Role::Rank | Role::DenseRank) => format!("how {} numbers the rows", call.function),
+        Some(Role::Lag | Role::Lead) => format!("which neighbour {} reads", call.function),
         _ => format!("the rows that {} is computed over", call.function),
     };
     let why =
@@ -66,6 +78,5 @@ fn splits_partition(site: &Site, conjunct: &Conjunct, call: &WindowCall, column:
         "If the window should see only those rows, filter in that query's WHERE. If it should work separately for \
          each {column}, add that to PARTITION BY."
     );
-    let obstacle = Obstacle::unsound("not-a-partition-key", why).stops(conjunct, site.node.input()).help(help);
-    Obstacle { blocker: call.span.clone(), ..obstacle.wrong(forced_below(site, conjunct, conjunct.clone())) }
+    Obstacle::unsound("not-a-partition-key", why).help(help)
 }

@@ -1,86 +1,99 @@
-//! What the rules for operators that treat rows in groups share.
+//! What lets a filter run before a GROUP BY or DISTINCT.
 
-use super::forced_below;
+use super::partitions::doubt_about;
+use super::{forced_below, moved_below, overgrown};
 use crate::rules::prelude::*;
 
-/// A column of `input` that the condition reads other than through one of `keys`.
-pub fn stray_column(expr: &Expr, keys: &[Expr], input: &Plan) -> Option<Expr> {
-    if keys.contains(expr) && !expr.is_volatile() {
-        return None;
-    }
-    match expr.op() {
-        Op::Column(_) | Op::Unowned(_) => expr.columns().overlaps(input.outputs()).then(|| expr.clone()),
-        Op::Subquery(subquery) => {
-            let outer = subquery.plan.outer_columns().iter().map(Expr::from);
-            outer.chain(expr.args().iter().cloned()).find_map(|part| stray_column(&part, keys, input))
-        }
-        _ => expr.args().iter().find_map(|arg| stray_column(arg, keys, input)),
-    }
-}
-
-/// Moves conjuncts on the keys of a GROUP BY or DISTINCT. `why` words the reason from the conjuncts moved.
+/// Moves conjuncts on the keys. `why` words the reason from the conjuncts moved.
 pub fn push_on_keys(site: &Site, aggregate: &Aggregate, why: impl Fn(Subject) -> String) -> Option<Firing> {
     let conjuncts = site.node.as_filter()?;
     let node = site.node.input();
     let definitions = Substitution::of_items(&aggregate.keys);
     let sifted = site.sift(conjuncts, |conjunct| {
-        let is_read = |item: &&Item| conjunct.columns().contains(&item.column);
-        let unsound = |code, why| {
-            Obstacle::unsound(code, why).stops(conjunct, node).wrong(forced_below(
-                site,
-                conjunct,
-                definitions.conjunct(conjunct),
-            ))
-        };
-        if let Some(call) = aggregate.calls.iter().find(is_read) {
-            let why = || format!("It reads {}, which exists only after {}.", call.column, node.mention());
-            return site.decline(|| Obstacle::inherent("reads-aggregate", why()).stops(conjunct, node));
-        }
-        if let Some(key) =
-            aggregate.keys.iter().filter(is_read).find(|key| key.expr.is_volatile() || key.expr.has_subquery())
-        {
-            let why = || {
-                format!(
-                    "It reads the key {}, whose definition we do not copy, since it is volatile or holds a subquery.",
-                    key.column
-                )
-            };
-            return site.decline(|| Obstacle::unsupported("uncopied-key", why()).stops(conjunct, node));
-        }
-        if let Some(key) = aggregate
-            .keys
-            .iter()
-            .filter(is_read)
-            .find(|key| aggregate.keys_in_every_set().all(|steady| steady.column != key.column))
-        {
-            return site.decline(|| {
-                let why = format!(
-                    "{} also makes subtotals in which {} is NULL. Filtering first would change what they add up, and \
-                     would not filter the subtotal rows.",
-                    capital(&node.mention()),
-                    key.column,
-                );
-                unsound("not-in-every-set", why).help(
-                    "If the subtotals should cover only those rows, put the condition in WHERE, before the grouping.",
-                )
+        if let Some(call) = aggregate.calls.iter().find(|call| conjunct.columns().contains(&call.column)) {
+            site.note(|| {
+                let why = format!("It reads {}, which exists only after {}.", call.column, node.mention());
+                Obstacle::inherent("reads-aggregate", why).stops(conjunct, node)
             });
+            return None;
         }
-        if aggregate.has_empty_set() {
-            let why = || {
-                format!(
-                    "{} returns a total row even for no input, so filtering first would not remove that row.",
-                    capital(&node.mention())
-                )
-            };
-            return site.decline(|| unsound("empty-grouping-set", why()));
+        let below = definitions.conjunct(conjunct);
+        match obstacle_on_keys(node, aggregate, conjunct).or_else(|| overgrown(&below, node)) {
+            None => Some(below),
+            Some(obstacle) if obstacle.kind == ObstacleKind::Unsound => {
+                site.decline(|| obstacle.stops(conjunct, node).wrong(forced_below(site, conjunct, below)))
+            }
+            Some(obstacle) => site.decline(|| obstacle.stops(conjunct, node)),
         }
-        Some(definitions.conjunct(conjunct))
     })?;
     let why = why(Subject(&sifted.moved));
-    Some(Firing::new(
-        super::moved_below(site, sifted.kept, sifted.results),
-        sifted.moved,
-        format!("below {}", node.mention()),
-        why,
-    ))
+    let plan = moved_below(site, sifted.kept, sifted.results);
+    let firing = Firing::new(plan, sifted.moved, format!("below {}", node.mention()), why);
+    Some(firing.taking_as_plain(&key_values(aggregate)))
+}
+
+fn key_values(aggregate: &Aggregate) -> Vec<Expr> {
+    aggregate.keys.iter().map(|key| Expr::from(&key.column)).collect()
+}
+
+/// Why the rows of a group may not pass or fail together, as far as the keys that the conjunct reads decide it.
+fn obstacle_on_keys(node: &Plan, aggregate: &Aggregate, conjunct: &Conjunct) -> Option<Obstacle> {
+    for key in aggregate.keys.iter().filter(|key| conjunct.columns().contains(&key.column)) {
+        if key.expr.is_volatile() || key.expr.has_subquery() {
+            let why = format!(
+                "It reads the key {}, whose definition we do not copy, since it is volatile or holds a subquery.",
+                key.column
+            );
+            return Some(Obstacle::unsupported("uncopied-key", why));
+        }
+        if aggregate.keys_in_every_set().all(|shared| shared.column != key.column) {
+            let why = format!(
+                "{} also makes subtotals in which {} is NULL. Filtering first would change what they add up, and \
+                 would not filter the subtotal rows.",
+                capital(&node.mention()),
+                key.column,
+            );
+            let help =
+                "If the subtotals should cover only those rows, put the condition in WHERE, before the grouping.";
+            return Some(Obstacle::unsound("not-in-every-set", why).help(help));
+        }
+    }
+    if aggregate.has_empty_set() {
+        let why = format!(
+            "{} returns a total row even for no input, so filtering first would not remove that row.",
+            capital(&node.mention())
+        );
+        return Some(Obstacle::unsound("empty-grouping-set", why));
+    }
+    doubt_about(&conjunct.expr, &key_values(aggregate))
+}
+
+/// The conjunct in terms of the input, if each aggregate that it reads picks from a group in which all are equal.
+pub fn on_determined_values(node: &Plan, aggregate: &Aggregate, conjunct: &Conjunct) -> Option<Conjunct> {
+    let read = aggregate.calls.iter().filter(|call| conjunct.columns().contains(&call.column));
+    let picked: Vec<Item> = read.map(picked_value).collect::<Option<_>>()?;
+    if picked.is_empty() || obstacle_on_keys(node, aggregate, conjunct).is_some() {
+        return None;
+    }
+    let keys: Vec<Expr> = aggregate.keys_in_every_set().map(|key| key.expr.clone()).collect();
+    let determined = node.input().determined_by(&keys);
+    let values: Vec<Expr> = picked.iter().map(|item| Expr::from(&item.column)).collect();
+    if !picked.iter().all(|item| item.expr.columns().is_subset(&determined))
+        || doubt_about(&conjunct.expr, &values).is_some()
+    {
+        return None;
+    }
+    let below = Substitution::of_items(aggregate.keys.iter().chain(&picked)).conjunct(conjunct);
+    if below.is_overgrown() { None } else { Some(below) }
+}
+
+/// For `max(x)`, `min(x)` or `any_value(x)` of a column: the call's column, defined as `x`.
+fn picked_value(call: &Item) -> Option<Item> {
+    let picks = matches!(call.expr.role(), Some(Role::Min | Role::Max | Role::AnyValue));
+    match (call.expr.op(), call.expr.args()) {
+        (Op::Call(_), [value]) if picks && value.as_column().is_some() => {
+            Some(Item::new(call.column.clone(), value.clone()))
+        }
+        _ => None,
+    }
 }

@@ -1,7 +1,9 @@
 //! Rules that move a condition towards the tables.
 
 mod grouping;
+mod order_prefix;
 mod outer_join;
+mod partitions;
 
 family![
     filter_below_inner_join,
@@ -14,7 +16,10 @@ family![
     filter_below_aggregate,
     filter_below_distinct,
     filter_below_window,
+    filter_on_determined_column,
+    filter_on_order_prefix,
     filter_below_sort,
+    filter_below_limit,
     filter_below_set_operation,
     filter_below_with,
     filter_into_scan,
@@ -62,4 +67,13 @@ fn reads_each_side(join: &Plan, conjuncts: &[Conjunct], sides: &[Side]) -> Strin
         .map(|(group, side)| reads_only(group, join.side(*side)))
         .collect();
     parts.join("; ")
+}
+
+/// The obstacle to a conjunct that the definitions from `node` have made too large.
+fn overgrown(below: &Conjunct, node: &Plan) -> Option<Obstacle> {
+    if !below.is_overgrown() {
+        return None;
+    }
+    let why = format!("With the definitions from {} written out, it would grow too large to follow.", node.mention());
+    Some(Obstacle::unsupported("too-large", why))
 }
