@@ -21,6 +21,7 @@ mod catalog;
 mod cli;
 mod dialect;
 mod engine;
+mod gate;
 mod learn;
 mod optimize;
 mod plan;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, ColorChoice, Parser, Subcommand};
+use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 
 use crate::engine::Engine;
 use crate::project::Overrides;
@@ -44,14 +44,8 @@ pub enum Command {
         #[arg(long)]
         prune: bool,
     },
-    /// Compare each query's final plan with its snapshot
-    Check {
-        #[command(flatten)]
-        gate: GateArgs,
-        /// Fail only when a pushdown or a subquery rewrite is lost
-        #[arg(long)]
-        regressions_only: bool,
-    },
+    /// Compare each query's final plan with its snapshot, or with a git revision
+    Check(CheckArgs),
     /// List the rules, or describe one
     Rules {
         rule: Option<String>,
@@ -151,6 +145,31 @@ pub struct GateArgs {
     pub reading: ReadingArgs,
     #[command(flatten)]
     pub terminal: TerminalArgs,
+}
+
+#[derive(Args)]
+pub struct CheckArgs {
+    /// Compare with this git revision, which needs no snapshots
+    #[arg(long, value_name = "REVISION", conflicts_with = "snapshot_dir")]
+    pub base: Option<String>,
+    /// Fail only when a bound, a pushdown or a subquery rewrite is lost
+    #[arg(long)]
+    pub regressions_only: bool,
+    /// The form of the output
+    #[arg(long, value_name = "FORMAT", default_value = "text", ignore_case = true)]
+    pub format: CheckFormat,
+    #[command(flatten)]
+    pub gate: GateArgs,
+    /// The command line after `check`, as it was typed.
+    #[arg(skip)]
+    pub words: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum CheckFormat {
+    Text,
+    /// A summary for a pull request
+    Markdown,
 }
 
 /// The flags that explain.toml can also set.

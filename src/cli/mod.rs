@@ -1,9 +1,11 @@
 //! Arguments, commands and the exit status.
 
+mod actions;
 mod args;
+mod check;
 mod console;
 mod explain;
-mod gate;
+mod snapshot;
 mod teach;
 mod words;
 
@@ -13,7 +15,7 @@ use std::process::ExitCode;
 use clap::CommandFactory;
 
 use crate::project::Problem;
-use args::{Cli, Command};
+use args::{CheckArgs, Cli, Command};
 use console::{Console, Status};
 
 /// Runs the `explain` command on this process's arguments.
@@ -33,7 +35,9 @@ pub fn main() -> ExitCode {
 
 fn run(cli: &Cli, note: Option<&str>) -> anyhow::Result<Status> {
     let mut console = match &cli.command {
-        Some(Command::Snapshot { gate, .. } | Command::Check { gate, .. }) => Console::new(&gate.terminal, None),
+        Some(Command::Snapshot { gate, .. } | Command::Check(CheckArgs { gate, .. })) => {
+            Console::new(&gate.terminal, None)
+        }
         Some(Command::Rules { output, .. } | Command::Learn { output, .. }) => {
             Console::new(&output.terminal, output.file.as_deref())
         }
@@ -53,8 +57,8 @@ fn run(cli: &Cli, note: Option<&str>) -> anyhow::Result<Status> {
 fn dispatch(cli: &Cli, console: &mut Console) -> Result<(), Problem> {
     match &cli.command {
         None => explain::run(&cli.explain, console),
-        Some(Command::Snapshot { gate, prune }) => gate::snapshot(gate, *prune, console),
-        Some(Command::Check { gate, regressions_only }) => gate::check(gate, *regressions_only, console),
+        Some(Command::Snapshot { gate, prune }) => snapshot::run(gate, *prune, console),
+        Some(Command::Check(args)) => check::run(args, console),
         Some(Command::Rules { rule, output }) => teach::rules(rule.as_deref(), output.format, console),
         Some(Command::Learn { lesson, source, output }) => {
             teach::learn(lesson.as_deref(), *source, output.format, console)

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use clap::{CommandFactory, Parser};
 
-use super::args::Cli;
+use super::args::{Cli, Command};
 
 /// Commands whose names were paths in the first release, each with its name that never was.
 const NEWER_COMMANDS: [(&str, &str); 2] = [("lint", "lint-queries"), ("diff", "diff-queries")];
@@ -18,7 +18,11 @@ pub fn parse(mut words: Vec<OsString>) -> (Cli, Option<String>) {
     if let Some(at) = late_command(&words) {
         words[1..=at].rotate_right(1);
     }
-    (Cli::parse_from(words), None)
+    let mut cli = Cli::parse_from(&words);
+    if let Some(Command::Check(check)) = &mut cli.command {
+        check.words = words[2..].iter().map(|word| word.to_string_lossy().into_owned()).collect();
+    }
+    (cli, None)
 }
 
 /// `explain lint`, where there is a folder of that name.

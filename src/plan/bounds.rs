@@ -77,9 +77,13 @@ impl Expr {
 impl Scan {
     /// How its filters together bound the operands that `is_key` picks.
     pub fn bounds(&self, is_key: &dyn Fn(&Expr) -> bool) -> Bounds {
+        self.filters.iter().map(|filter| self.bounds_by(&filter.expr, is_key)).fold(Bounds::default(), Bounds::and)
+    }
+
+    /// How one condition would, as its filter.
+    pub fn bounds_by(&self, condition: &Expr, is_key: &dyn Fn(&Expr) -> bool) -> Bounds {
         let varies = |value: &Expr| value.columns().iter().any(|column| self.position(column).is_some());
-        let bounder = Bounder { is_key, varies: &varies };
-        self.filters.iter().map(|filter| bounder.read(&filter.expr, false)).fold(Bounds::default(), Bounds::and)
+        Bounder { is_key, varies: &varies }.read(condition, false)
     }
 }
 

@@ -19,6 +19,7 @@ pub use settings::{Overrides, Settings, name_of};
 pub use store::{Store, TrackedFile};
 pub use writer::replace_file;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
@@ -27,6 +28,7 @@ use crate::report::{self, Job, Workspace};
 use crate::source::Diagnostic;
 use crate::storage::Data;
 use reader::Reader;
+use revision::Revision;
 
 pub struct Project {
     pub settings: Settings,
@@ -80,6 +82,34 @@ impl Project {
             Ok(jobs) => jobs.into_iter().map(|job| job.map_err(Problem::At)).collect(),
             Err(bug) => vec![Err(anyhow!("cannot read {name}: {bug}").into())],
         }
+    }
+
+    /// The same project with the files of a git revision. `paths` are those being checked, which say whose.
+    pub fn at_revision(&self, name: &str, paths: &[PathBuf]) -> Result<Project> {
+        let first = absolute(&store::paths_to_check(paths, &self.settings)?[0]);
+        let folder = first.ancestors().find(|folder| folder.is_dir()).unwrap_or(&self.settings.root);
+        let mut revision = Revision::open(name, folder)?;
+        // A schema that is new tells as much of the old queries as of the present ones.
+        revision.take_from_disk_if_absent(&self.settings.schema);
+        let mut settings = self.settings.clone();
+        let reader = Reader::at(revision);
+        settings.views = settings.views.filter(|folder| reader.is_folder(folder));
+        Ok(Project { settings, reader })
+    }
+
+    pub fn is_file(&self, path: &Path) -> bool {
+        self.reader.is_file(path)
+    }
+
+    /// The query files at these paths, or else in the whole project, each once.
+    pub fn files_to_check(&self, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+        let mut files = BTreeMap::new();
+        for path in store::paths_to_check(paths, &self.settings)? {
+            for file in store::files_to_check(&path, &self.settings, &self.reader)? {
+                files.insert(absolute(&file), file);
+            }
+        }
+        Ok(files.into_values().collect())
     }
 
     /// The query files at these paths, or else in the whole project, with the places of their snapshots.

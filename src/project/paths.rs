@@ -17,8 +17,12 @@ pub fn absolute(path: &Path) -> PathBuf {
 
 /// The way to a path from the current folder.
 pub fn from_here(path: &Path) -> PathBuf {
+    way_from(Path::new("."), path)
+}
+
+pub fn way_from(folder: &Path, path: &Path) -> PathBuf {
     let path = absolute(path);
-    let here = absolute(Path::new("."));
+    let here = absolute(folder);
     for (levels_up, folder) in here.ancestors().enumerate() {
         if let Ok(rest) = path.strip_prefix(folder) {
             let way: PathBuf = std::iter::repeat_n(Component::ParentDir, levels_up).chain(rest.components()).collect();

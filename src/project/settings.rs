@@ -74,6 +74,7 @@ pub struct Overrides {
     pub isolated: bool,
 }
 
+#[derive(Clone)]
 pub struct Settings {
     /// The folder of `explain.toml`, or else the current one. It is absolute.
     pub root: PathBuf,

@@ -11,7 +11,7 @@ mod workspace;
 pub use compare::compare;
 pub use focus::{Answers, Focus};
 pub use guard::{contained, map_in_parallel, with_deep_stack};
-pub use workspace::{Job, Workspace};
+pub use workspace::{Definition, Job, Workspace};
 
 use std::sync::Arc;
 

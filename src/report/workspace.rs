@@ -5,18 +5,27 @@ use std::sync::Arc;
 use rpds::VectorSync;
 
 use crate::catalog::{Catalog, Name, Relation, View};
-use crate::source::{self, Diagnostic, Dialect, ParsedQuery, ReadOptions, Role, Span, Statement};
+use crate::source::{self, Diagnostic, Dialect, ParsedQuery, ReadOptions, Role, Span, Statement, Target, Tokens};
 
 #[derive(Clone, Default)]
 pub struct Workspace {
     pub options: ReadOptions,
     pub catalog: Arc<Catalog>,
+    pub definitions: VectorSync<Definition>,
+}
+
+/// A statement that the catalog was made from, as the user wrote it. A snapshot's seal is a digest of these.
+pub enum Definition {
+    Statement(Tokens),
+    Query { target: Target, query: Arc<ParsedQuery> },
+    Model { name: Name, query: Arc<ParsedQuery> },
 }
 
 /// One query, with what its file has said before it.
 pub struct Job {
     pub query: Arc<ParsedQuery>,
     pub catalog: Arc<Catalog>,
+    pub definitions: VectorSync<Definition>,
     pub choices: Vec<String>,
     pub inserts: VectorSync<(Span, Dialect)>,
 }
@@ -39,8 +48,14 @@ impl Workspace {
         let script = source::read(name, text, Role::Definitions, &self.options);
         for statement in script.statements {
             match statement {
-                Statement::Definition(tokens) => problems.extend(catalog.apply(&tokens, script.dialect).err()),
-                Statement::Query { query, target: Some(target) } => catalog.define(&target, &query),
+                Statement::Definition(tokens) => {
+                    problems.extend(catalog.apply(&tokens, script.dialect).err());
+                    self.definitions.push_back_mut(Definition::Statement(tokens));
+                }
+                Statement::Query { query, target: Some(target) } => {
+                    catalog.define(&target, &query);
+                    self.definitions.push_back_mut(Definition::Query { target, query });
+                }
                 Statement::Invalid(problem) => problems.push(problem),
                 Statement::Query { .. } | Statement::Rows { .. } => {}
             }
@@ -57,6 +72,8 @@ impl Workspace {
         for statement in script.statements {
             match statement {
                 Statement::Query { query, .. } => {
+                    self.definitions
+                        .push_back_mut(Definition::Model { name: Name::new(model), query: Arc::clone(&query) });
                     let view = View {
                         path: vec![Name::new(model)],
                         column_names: Vec::new(),
@@ -79,12 +96,14 @@ impl Workspace {
     pub fn jobs(&self, name: &str, text: &str) -> Vec<Result<Job, Diagnostic>> {
         let script = source::read(name, text, Role::Queries, &self.options);
         let mut catalog = Arc::clone(&self.catalog);
+        let mut definitions = self.definitions.clone();
         let mut inserts = VectorSync::new_sync();
         let mut jobs = Vec::new();
         for statement in script.statements {
             match statement {
                 Statement::Definition(tokens) => {
-                    jobs.extend(Arc::make_mut(&mut catalog).apply(&tokens, script.dialect).err().map(Err))
+                    jobs.extend(Arc::make_mut(&mut catalog).apply(&tokens, script.dialect).err().map(Err));
+                    definitions.push_back_mut(Definition::Statement(tokens));
                 }
                 Statement::Rows { span, dialect } => inserts.push_back_mut((span, dialect)),
                 Statement::Invalid(problem) => jobs.push(Err(problem)),
@@ -95,11 +114,13 @@ impl Workspace {
                     jobs.push(Ok(Job {
                         query: Arc::clone(&query),
                         catalog: Arc::clone(&catalog),
+                        definitions: definitions.clone(),
                         choices,
                         inserts: inserts.clone(),
                     }));
                     if let Some(target) = target {
                         Arc::make_mut(&mut catalog).define(&target, &query);
+                        definitions.push_back_mut(Definition::Query { target, query });
                     }
                 }
             }

@@ -1,5 +1,6 @@
 //! From bytes to parsed statements that know where they stand in the user's file.
 
+mod allow;
 mod decode;
 mod detect;
 mod diagnostic;
@@ -15,6 +16,7 @@ mod tests;
 mod tokens;
 
 pub use crate::dialect::Dialect;
+pub use allow::allows;
 pub use decode::decode;
 pub use diagnostic::{Diagnostic, Severity, closest};
 pub use extents::{Extent, first_offset};

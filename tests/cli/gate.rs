@@ -103,7 +103,7 @@ fn a_snapshot_that_cannot_be_compared_exits_2_and_is_kept() {
     project.run(&["check", "--engine", "hive"]).exits(2).says("the engine was default and is now hive");
     project.write(STORED, format!("<<<<<<< HEAD\n{stored}"));
     project.run(&["check"]).exits(2).says("merge conflict");
-    project.write(STORED, stored.replace("version = 1", "version = 99"));
+    project.write(STORED, stored.replace("version = 2", "version = 99"));
     project.run(&["snapshot"]).exits(2).says("upgrade explain");
     project.write(STORED, &stored);
     project.write("q/report.sql", format!("{REPORT}; SELECT FROM"));

@@ -1,5 +1,6 @@
 //! Tests of the binary, as one crate so that it links once.
 
+mod bounds;
 mod data;
 mod docs;
 mod engines;
@@ -9,7 +10,9 @@ mod files;
 mod formats;
 mod gate;
 mod generated;
+mod harmless;
 mod joins;
+mod lakes;
 mod options;
 mod partitions;
 mod planning;

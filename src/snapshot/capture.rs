@@ -1,0 +1,124 @@
+//! Takes a snapshot of a file's final plans.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::format::{Options, Snapshot, StoredBounds, StoredQuery, StoredScan, Version};
+use super::forms::{Form, is_correlated, is_cross_join, is_written_semi_join, subquery_tests};
+use super::seal::Digest;
+use crate::dialect::Role;
+use crate::plan::{Bounds, Conjunct, Expr, Op, Origin, Plan, Scan, Test, shorten};
+use crate::report::{Report, column_wrapper};
+
+const LONGEST_CONDITION: usize = 200;
+
+pub struct PlannedQuery {
+    /// Of its text and its schema's.
+    pub digest: Digest,
+    pub report: Report,
+}
+
+impl Snapshot {
+    pub fn new(version: Version, options: Options, queries: &[PlannedQuery]) -> Self {
+        let stored = queries.iter().map(|own| query(version, own.digest, &own.report.trace.after));
+        Self::of(version, options, stored.collect())
+    }
+}
+
+fn query(version: Version, digest: Digest, after: &Plan) -> StoredQuery {
+    let count = |test: fn(&Plan) -> bool| after.nodes().filter(|node| test(node)).count();
+    let plan = crate::render::plain_tree(after);
+    let tests = subquery_tests(after);
+    let with_form = |wanted: Form| tests.values().filter(|(form, _)| *form == wanted).count();
+    StoredQuery {
+        seal: digest.seal(&plan),
+        plan,
+        semi_and_anti_joins: with_form(Form::SemiOrAnti) + count(is_written_semi_join),
+        null_aware_joins: with_form(Form::NullAware),
+        other_subqueries: with_form(Form::Other),
+        cross_joins: count(is_cross_join),
+        correlated_subqueries: count(is_correlated),
+        scans: after.scans().map(|scan| stored_scan(version, scan)).collect(),
+    }
+}
+
+fn stored_scan(version: Version, scan: &Scan) -> StoredScan {
+    let mut stored = StoredScan { table: scan.table.name().key(), ..StoredScan::default() };
+    let mut by_key: BTreeMap<String, Vec<&Conjunct>> = BTreeMap::new();
+    for filter in scan.filters.iter().filter(|filter| filter.origin != Origin::NotNull) {
+        // It keeps nearly every row, so its loss costs nothing.
+        if version != Version::First && *filter.expr.op() == (Op::Is { test: Test::Null, negated: true }) {
+            continue;
+        }
+        let list = if column_wrapper(&filter.expr).is_some() { &mut stored.wrapped } else { &mut stored.filters };
+        for column in tested_columns(scan, filter) {
+            let text = shorten(filter.expr.text(), LONGEST_CONDITION);
+            list.entry(column).and_modify(|all| *all += &format!(" AND {text}")).or_insert_with(|| text.to_string());
+        }
+        for key in keys_in(scan, &filter.expr) {
+            by_key.entry(key).or_default().push(filter);
+        }
+    }
+    stored.wrapped.retain(|column, _| !stored.filters.contains_key(column));
+    if version == Version::First {
+        return stored;
+    }
+    for (key, filters) in by_key {
+        let bare = stored_bounds(scan, &filters, &|operand| prunes_on(scan, operand, &key));
+        let wrapped = stored_bounds(scan, &filters, &|operand| wraps(scan, operand, &key));
+        stored.bounds.extend(bare.map(|bounds| (key.clone(), bounds)));
+        stored.wrapped_bounds.extend(wrapped.map(|bounds| (key, bounds)));
+    }
+    stored
+}
+
+fn stored_bounds(scan: &Scan, filters: &[&Conjunct], is_key: &dyn Fn(&Expr) -> bool) -> Option<StoredBounds> {
+    let each: Vec<Bounds> = filters.iter().map(|filter| scan.bounds_by(&filter.expr, is_key)).collect();
+    let condition = |has_it: fn(&Bounds) -> bool| {
+        let at = each.iter().position(has_it)?;
+        Some(shorten(filters[at].expr.text(), LONGEST_CONDITION).to_string())
+    };
+    let all = each.iter().copied().fold(Bounds::default(), Bounds::and);
+    if !all.is_bounded() {
+        return None;
+    }
+    let mut stored = StoredBounds { at_run_time: all.at_run_time, or_null: all.or_null, ..StoredBounds::default() };
+    if all.listed {
+        stored.listed = condition(|bounds| bounds.listed);
+    } else {
+        stored.below = condition(|bounds| bounds.below);
+        stored.above = condition(|bounds| bounds.above);
+    }
+    Some(stored)
+}
+
+pub fn tested_columns(scan: &Scan, filter: &Conjunct) -> Vec<String> {
+    scan.columns_tested(filter).into_iter().map(str::to_lowercase).collect()
+}
+
+/// The name of a scan's column, or the path of a field of one, as in `address.city`.
+fn key_of(scan: &Scan, expr: &Expr) -> Option<String> {
+    match expr.op() {
+        Op::Column(column) if !column.is_rest() => Some(scan.table.columns[scan.position(column)?].name.key()),
+        Op::Syntax(syntax) if expr.has_role(Role::Field) => {
+            Some(key_of(scan, expr.args().first()?)? + &syntax.pieces[1].to_lowercase())
+        }
+        _ => None,
+    }
+}
+
+pub fn keys_in(scan: &Scan, expr: &Expr) -> BTreeSet<String> {
+    match key_of(scan, expr) {
+        Some(key) => BTreeSet::from([key]),
+        None => expr.args().iter().flat_map(|arg| keys_in(scan, arg)).collect(),
+    }
+}
+
+/// Whether a bound on this operand lets the scan skip by the key.
+fn prunes_on(scan: &Scan, operand: &Expr, key: &str) -> bool {
+    key_of(scan, operand).is_some_and(|own| own == key)
+}
+
+/// Whether the operand is a function of the key alone, through which no bound prunes.
+pub fn wraps(scan: &Scan, operand: &Expr, key: &str) -> bool {
+    !prunes_on(scan, operand, key) && keys_in(scan, operand).iter().eq([key])
+}

@@ -1,0 +1,359 @@
+//! Bounds and filters that a scan has lost, and what is to blame.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::capture::{keys_in, wraps};
+use super::format::{StoredBounds, StoredQuery, StoredScan, Version};
+use super::loss::Loss;
+use crate::optimize::{Arrival, Blocked, route, scan_sites};
+use crate::plan::{Conjunct, Expr, Op, Plan, Scan, shorten};
+use crate::report::Report;
+use crate::rules::Obstacle;
+use crate::source::Span;
+
+/// Something that a scan can have of one column.
+#[derive(Clone, Copy, PartialEq)]
+enum Hold {
+    /// A bound that can prune.
+    Bound(End),
+    /// A bound on it, or on a function of it.
+    AnyBound(End),
+    /// A range that no OR opens to NULL.
+    ClosedRange,
+    /// Bounds that are all known before the query runs.
+    ConstantBound,
+    BareFilter,
+    AnyFilter,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum End {
+    Lower,
+    Upper,
+}
+
+impl Hold {
+    /// From the worst loss to the least.
+    fn tracked_by(version: Version) -> &'static [Hold] {
+        match version {
+            Version::First => &[Hold::AnyFilter, Hold::BareFilter],
+            Version::Second => &[
+                Hold::Bound(End::Lower),
+                Hold::Bound(End::Upper),
+                Hold::AnyBound(End::Lower),
+                Hold::AnyBound(End::Upper),
+                Hold::ClosedRange,
+                Hold::AnyFilter,
+                Hold::ConstantBound,
+            ],
+        }
+    }
+
+    /// The condition by which the scan has it.
+    fn condition<'a>(self, scan: &'a StoredScan, column: &str) -> Option<&'a str> {
+        let bounds = scan.bounds.get(column);
+        match self {
+            Hold::Bound(end) => end.of(bounds?),
+            Hold::AnyBound(end) => {
+                bounds.into_iter().chain(scan.wrapped_bounds.get(column)).find_map(|own| end.of(own))
+            }
+            Hold::ClosedRange => either_end(bounds.filter(|bounds| !bounds.or_null || bounds.listed.is_some())?),
+            Hold::ConstantBound => either_end(bounds.filter(|bounds| !bounds.at_run_time)?),
+            Hold::BareFilter => scan.filters.get(column).map(String::as_str),
+            Hold::AnyFilter => scan.filters.get(column).or(scan.wrapped.get(column)).map(String::as_str),
+        }
+    }
+}
+
+impl End {
+    fn of(self, bounds: &StoredBounds) -> Option<&str> {
+        let own = if self == End::Lower { &bounds.below } else { &bounds.above };
+        bounds.listed.as_deref().or(own.as_deref())
+    }
+}
+
+fn either_end(bounds: &StoredBounds) -> Option<&str> {
+    End::Lower.of(bounds).or(End::Upper.of(bounds))
+}
+
+/// The scans of one table, before and after.
+#[derive(Default)]
+struct Scans<'a> {
+    old: Vec<&'a StoredScan>,
+    new: Vec<&'a StoredScan>,
+}
+
+impl<'a> Scans<'a> {
+    /// The condition that gave the hold. One scan more or fewer is no loss: those with it must have given way to
+    /// those without.
+    fn lost(&self, hold: Hold, column: &str) -> Option<&'a str> {
+        let conditions = |scans: &[&'a StoredScan]| -> Vec<&'a str> {
+            scans.iter().filter_map(|scan| hold.condition(scan, column)).collect()
+        };
+        let before = conditions(&self.old);
+        let after = conditions(&self.new);
+        if after.len() >= before.len() || self.new.len() - after.len() <= self.old.len() - before.len() {
+            return None;
+        }
+        before.iter().find(|condition| !after.contains(condition)).or(before.first()).copied()
+    }
+
+    fn columns(&self) -> BTreeSet<&'a str> {
+        let of = |scan: &&'a StoredScan| {
+            scan.filters.keys().chain(scan.wrapped.keys()).chain(scan.bounds.keys()).chain(scan.wrapped_bounds.keys())
+        };
+        self.old.iter().flat_map(of).map(String::as_str).collect()
+    }
+
+    fn has_more_unfiltered(&self) -> bool {
+        let count = |scans: &[&StoredScan]| {
+            scans.iter().filter(|scan| scan.filters.is_empty() && scan.wrapped.is_empty()).count()
+        };
+        count(&self.new) > count(&self.old)
+    }
+}
+
+pub fn lost(version: Version, old: &StoredQuery, new: &StoredQuery, report: &Report) -> Vec<Loss> {
+    let mut by_table: BTreeMap<&str, Scans> = BTreeMap::new();
+    for scan in &old.scans {
+        by_table.entry(&scan.table).or_default().old.push(scan);
+    }
+    for scan in &new.scans {
+        by_table.entry(&scan.table).or_default().new.push(scan);
+    }
+    let mut found = Vec::new();
+    for (table, scans) in by_table {
+        let mut told = BTreeSet::new();
+        for column in scans.columns() {
+            let first_lost = Hold::tracked_by(version).iter().find_map(|&hold| Some((hold, scans.lost(hold, column)?)));
+            if let Some((hold, condition)) = first_lost
+                && told.insert(condition)
+            {
+                found.extend(Lost { report, table, column, hold, condition, scans: &scans }.judged(version));
+            } else if scans.new.is_empty() {
+                found.extend(behind_new_view(report, table, column, &scans));
+            }
+        }
+    }
+    found
+}
+
+struct Lost<'a> {
+    report: &'a Report,
+    table: &'a str,
+    column: &'a str,
+    hold: Hold,
+    condition: &'a str,
+    scans: &'a Scans<'a>,
+}
+
+impl Lost<'_> {
+    fn judged(&self, version: Version) -> Option<Loss> {
+        let Lost { table, column, .. } = self;
+        let condition = shorten(self.condition, 72);
+        if self.hold == Hold::ConstantBound {
+            let text = format!(
+                "{table}.{column} was bounded by {condition}, and now by a value known only at run time, on which \
+                 some engines do not prune."
+            );
+            return Some(self.at_scan(text).into_notice());
+        }
+        if let Some((filter, wrapper)) = self.wrapped() {
+            let span = self.written_at(filter);
+            let text = format!(
+                "{condition} can no longer prune the scan of {table}. The condition on {span}, {filter}, wraps \
+                 {column} in {wrapper}."
+            );
+            return Some(Loss::at(span, &self.subject(), text));
+        }
+        if let Some(filter) = self.weakened() {
+            let span = self.written_at(filter);
+            let text = format!(
+                "{condition} no longer bounds the scan of {table}. The OR on {span}, {}, lets other values of \
+                 {column} pass.",
+                shorten(filter.expr.text(), 120)
+            );
+            return Some(Loss::at(span, &self.subject(), text));
+        }
+        if let Some(filter) = self.unowned() {
+            let span = self.written_at(filter);
+            let text = format!(
+                "We can no longer tell whether {condition} reaches the scan of {table}: {column} on {span} may \
+                 belong to another table. Qualify it, or give --schema."
+            );
+            return Some(Loss::at(span, &self.subject(), text).into_notice());
+        }
+        if let Some(obstacle) = self.blocker() {
+            return Some(blocked(
+                self.report,
+                &obstacle,
+                &format!("{condition} no longer reaches the scan of {table}."),
+            ));
+        }
+        // A filter that bounds nothing skips nothing, so deleting it matters only if the scan has no other.
+        if version != Version::First && self.hold == Hold::AnyFilter && !self.scans.has_more_unfiltered() {
+            return None;
+        }
+        let span = self.scan_span();
+        Some(self.at_scan(format!(
+            "{condition} no longer reaches the scan of {table}. No condition of the query now {}, which is read on \
+             {span}.",
+            self.what_is_missing()
+        )))
+    }
+
+    fn what_is_missing(&self) -> String {
+        let Lost { table, column, scans, .. } = self;
+        let has_lost =
+            |end| [Hold::Bound(end), Hold::AnyBound(end)].iter().any(|&hold| scans.lost(hold, column).is_some());
+        match (has_lost(End::Lower), has_lost(End::Upper)) {
+            (true, true) => format!("bounds {table}.{column}"),
+            (true, false) => format!("bounds {table}.{column} from below"),
+            (false, true) => format!("bounds {table}.{column} from above"),
+            (false, false) => format!("implies a filter on {table}.{column}"),
+        }
+    }
+
+    fn subject(&self) -> String {
+        format!("{}.{}", self.table, self.column)
+    }
+
+    fn at_scan(&self, text: String) -> Loss {
+        Loss { is_at_scan: true, ..Loss::at(self.scan_span(), self.condition, text) }
+    }
+
+    fn present_scans(&self) -> impl Iterator<Item = (&Plan, &Scan)> {
+        let scans = self.report.trace.after.nodes().filter_map(|node| Some((node, node.as_scan()?)));
+        scans.filter(|(_, scan)| scan.table.name().is(self.table))
+    }
+
+    /// Those of the table's present scans that lack the hold. They are in the order of the snapshot's.
+    fn lacking_scans(&self) -> impl Iterator<Item = (&Plan, &Scan)> {
+        let with_stored = self.present_scans().zip(&self.scans.new);
+        with_stored.filter(|(_, stored)| self.hold.condition(stored, self.column).is_none()).map(|(scan, _)| scan)
+    }
+
+    fn scan_span(&self) -> &Span {
+        self.lacking_scans().find_map(|(node, _)| node.span()).unwrap_or(self.report.span())
+    }
+
+    fn written_at(&self, filter: &Conjunct) -> &Span {
+        filter.sources.first().map_or(self.scan_span(), |id| &self.report.trace.query.conditions[id.0].span)
+    }
+
+    fn filters(&self) -> impl Iterator<Item = (&Scan, &Conjunct)> {
+        self.lacking_scans().flat_map(|(_, scan)| scan.filters.iter().map(move |filter| (scan, filter)))
+    }
+
+    /// Whether a condition would give the hold, if `is_key` picked the bare column.
+    fn would_hold(&self, scan: &Scan, condition: &Expr, is_key: &dyn Fn(&Expr) -> bool) -> bool {
+        let bounds = scan.bounds_by(condition, is_key);
+        match self.hold {
+            Hold::Bound(End::Lower) | Hold::AnyBound(End::Lower) => bounds.below,
+            Hold::Bound(End::Upper) | Hold::AnyBound(End::Upper) => bounds.above,
+            Hold::ClosedRange | Hold::ConstantBound => bounds.is_bounded(),
+            Hold::BareFilter | Hold::AnyFilter => condition.find(&is_key).is_some(),
+        }
+    }
+
+    fn wrapped(&self) -> Option<(&Conjunct, &Expr)> {
+        if !matches!(self.hold, Hold::Bound(_) | Hold::BareFilter) {
+            return None;
+        }
+        self.filters().find_map(|(scan, filter)| {
+            let wrapper = operands(&filter.expr).into_iter().find(|operand| wraps(scan, operand, self.column))?;
+            self.would_hold(scan, &filter.expr, &|operand| operand == wrapper).then_some((filter, wrapper))
+        })
+    }
+
+    /// An OR of which one branch would do.
+    fn weakened(&self) -> Option<&Conjunct> {
+        let is_weakened = |(scan, filter): &(&Scan, &Conjunct)| {
+            let is_key = |operand: &Expr| keys_in(scan, operand).iter().eq([self.column]);
+            let would_do = |branch: &Expr| self.would_hold(scan, branch, &is_key);
+            *filter.expr.op() == Op::Or && filter.expr.args().iter().any(would_do)
+        };
+        self.filters().find(is_weakened).map(|(_, filter)| filter)
+    }
+
+    /// A condition that would do, on a column of this name whose table is unknown.
+    fn unowned(&self) -> Option<&Conjunct> {
+        let (_, scan) = self.present_scans().next()?;
+        let name = self.base_column();
+        let is_unowned = |part: &Expr| matches!(part.op(), Op::Unowned(own) if own.is(name));
+        let is_key = |operand: &Expr| operand.find(&is_unowned).is_some();
+        let mut conjuncts = self.report.trace.after.nodes().flat_map(Plan::conjuncts);
+        conjuncts.find(|conjunct| self.would_hold(scan, &conjunct.expr, &is_key))
+    }
+
+    /// The column of which the key may be a field.
+    fn base_column(&self) -> &str {
+        self.column.split('.').next().unwrap_or(self.column)
+    }
+
+    /// What stops the condition that is most likely the lost one.
+    fn blocker(&self) -> Option<Obstacle> {
+        let trace = &self.report.trace;
+        let column = self.base_column();
+        let lacking: Vec<_> = self.lacking_scans().map(|(_, scan)| scan.id).collect();
+        for site in scan_sites(&trace.after, &|scan| lacking.contains(&scan.id)) {
+            for outcome in &trace.outcomes {
+                if let Some(route) = route(trace, &self.report.rule_set, outcome.id, &site)
+                    && route.arrival == Arrival::Stopped
+                    && route.tests(site.scan(), column)
+                    && !self.is_only_not_null(&trace.query.conditions[outcome.id.0].expr)
+                {
+                    return route.blockers.into_iter().next();
+                }
+            }
+        }
+        // A copy that inference made has no route once the join that carried it has changed.
+        let (_, scan) = self.present_scans().next()?;
+        let is_key = |operand: &Expr| operand.as_column().is_some_and(|own| own.name.is(column));
+        let would_do = |blocked: &&Blocked| {
+            let condition = blocked.obstacle.condition.as_ref();
+            blocked.is_move() && condition.is_some_and(|own| self.would_hold(scan, &own.expr, &is_key))
+        };
+        trace.blocked.iter().find(would_do).map(|blocked| blocked.obstacle.clone())
+    }
+
+    fn is_only_not_null(&self, condition: &Expr) -> bool {
+        matches!(self.hold, Hold::Bound(_) | Hold::AnyBound(_))
+            && *condition.op() == (Op::Is { test: crate::plan::Test::Null, negated: true })
+    }
+}
+
+/// What the tests of a condition are put to.
+fn operands(condition: &Expr) -> Vec<&Expr> {
+    match condition.op() {
+        Op::And | Op::Or | Op::Not => condition.args().iter().flat_map(operands).collect(),
+        _ => condition.args().iter().collect(),
+    }
+}
+
+fn blocked(report: &Report, obstacle: &Obstacle, what: &str) -> Loss {
+    let source = obstacle.condition.iter().flat_map(|own| &own.sources).next();
+    let written = source.map(|id| &report.trace.query.conditions[id.0].span);
+    let span = obstacle.blocker.as_ref().or(written).unwrap_or(report.span());
+    Loss::at(span, obstacle.code, format!("{what} It is blocked on {span}: {}", obstacle.why))
+}
+
+/// A stored table has become a view, in which the bound that it had is stopped.
+fn behind_new_view(report: &Report, table: &str, column: &str, scans: &Scans) -> Option<Loss> {
+    let trace = &report.trace;
+    let condition = scans.old.iter().find_map(|scan| either_end(scan.bounds.get(column)?))?;
+    let defines_it =
+        |node: &&Plan| node.boundary().and_then(|own| own.definition.as_ref()).is_some_and(|(_, name)| name.is(table));
+    let view = trace.query.plan.nodes().find(defines_it)?;
+    let is_key = |operand: &Expr| operand.as_column().is_some_and(|own| own.name.is(column) && view.supplies(own));
+    let is_the_bound = |outcome: &&crate::optimize::Outcome| {
+        outcome.reaches().is_empty() && trace.query.conditions[outcome.id.0].expr.bounds(&is_key).is_bounded()
+    };
+    let outcome = trace.outcomes.iter().find(is_the_bound)?;
+    let stop = outcome.blocked.iter().map(|&at| &trace.blocked[at]).find(|blocked| blocked.is_move())?;
+    let what = format!(
+        "{} bounded the scan of {table}, which is now read through, and it reaches no scan.",
+        shorten(condition, 72)
+    );
+    Some(blocked(report, &stop.obstacle, &what))
+}

@@ -1,0 +1,185 @@
+//! What `check` counts as a loss, against snapshots and against a git revision alike.
+
+use crate::support::{Project, Run, command, finish};
+
+/// Runs the gate both ways on one edit, and gives the run with `--base`.
+#[track_caller]
+fn after(before: &[(&str, &str)], edit: impl Fn(&Project)) -> Run {
+    let project = Project::new(before);
+    project.run(&["snapshot"]).exits(0);
+    project.commit();
+    edit(&project);
+    let stored = project.run(&["check", "--regressions-only"]);
+    project.run(&["check", "--regressions-only", "--base", "HEAD"]).exits(stored.status)
+}
+
+/// One query to a condition, so that one run tries them all. Gives the lines that fail, and the run.
+fn failing_lines(edits: &[(&str, &str)]) -> (Vec<usize>, Run) {
+    let script = |conditions: Vec<&str>| -> String {
+        conditions.iter().enumerate().map(|(at, own)| format!("SELECT * FROM t{at} t WHERE {own};\n")).collect()
+    };
+    let new = script(edits.iter().map(|edit| edit.1).collect());
+    let run = after(&[("a.sql", &script(edits.iter().map(|edit| edit.0).collect()))], |own| own.write("a.sql", &new));
+    ((1..=edits.len()).filter(|line| run.has(&format!("a.sql:{line}: regression"))).collect(), run)
+}
+
+#[test]
+fn losing_wrapping_or_weakening_a_bound_is_a_loss() {
+    let edits = [
+        ("d IS NOT NULL AND d < 9 AND d > 1", "d IS NOT NULL AND d < 9"),
+        ("d BETWEEN 1 AND 9", "d >= 1"),
+        ("d = 1", "d <> 2"),
+        ("d IN (1, 2)", "d > 0"),
+        ("d > 1 AND d < 9", "abs(d) > 1 AND d < 9"),
+        ("d > 1", "(d > 1 OR e IS NULL)"),
+        ("d > 1", "(d > 1 OR d IS NULL)"),
+        ("abs(d) > 1 AND abs(d) < 9", "abs(d) < 9"),
+        ("s LIKE 'a%'", "s LIKE '%a'"),
+        ("t.event.day = 1 AND t.event.kind = 2", "t.event.kind = 2"),
+        ("d > 1", "d > e"),
+        ("d <> 1", "TRUE"),
+    ];
+    let (lines, run) = failing_lines(&edits);
+    assert_eq!(lines, (1..=edits.len()).collect::<Vec<_>>(), "{}", run.out);
+    run.says("now bounds t0.d from below")
+        .says("now bounds t1.d from above")
+        .says("wraps d in abs(t.d)")
+        .says("The OR on line 6, t.d > 1 OR t.e IS NULL, lets other values of d pass");
+}
+
+#[test]
+fn restating_or_tightening_a_bound_is_none() {
+    let edits = [
+        ("d > 1", "2 <= d"),
+        ("d >= 1 AND d <= 9", "d BETWEEN 2 AND 8"),
+        ("d IN (1, 2)", "(d = 1 OR d = 2 OR d = 3)"),
+        ("d = 1", "d >= 1 AND d < 2"),
+        ("d > 1", "d = 5"),
+        ("d > 1", "NOT d <= 1"),
+        ("d > 1", "(d > 1 AND e = 1 OR d > 5)"),
+        ("d > 1 AND d IS NOT NULL", "d > 1"),
+        ("abs(d) > 1", "d > 1"),
+        ("flag = TRUE", "flag"),
+        ("flag", "flag IS TRUE"),
+        ("(d = 1 OR e = 2)", "d = 1"),
+        ("d = 1 AND e = 2", "(d, e) IN ((1, 2), (3, 4))"),
+        ("d > DATE '2024-01-01'", "d > current_date - INTERVAL '3' DAY"),
+        ("d = 1", "d = :day"),
+    ];
+    let (lines, run) = failing_lines(&edits);
+    assert_eq!(lines, [0; 0], "{}", run.out);
+    run.exits(0);
+}
+
+#[test]
+fn a_column_whose_owner_has_become_unknown_is_a_notice() {
+    let joined = "SELECT 1 FROM visits v LEFT JOIN days c ON c.day = v.day WHERE status = 200";
+    after(&[("a.sql", "SELECT 1 FROM visits v WHERE status = 200")], |project| project.write("a.sql", joined))
+        .exits(0)
+        .says("a.sql:1: notice")
+        .says("may belong to another table");
+}
+
+#[test]
+fn a_moved_or_renamed_file_is_followed() {
+    let sql = "SELECT id, total, shop FROM orders WHERE day > 1 AND shop = 2";
+    let files = [("old/a.sql", sql), ("b.sql", "SELECT 1")];
+    let move_to = |name: &'static str, sql: String| {
+        move |project: &Project| {
+            project.remove("old/a.sql");
+            project.write(name, &sql);
+        }
+    };
+    after(&files, move_to("new/a.sql", sql.into())).exits(0).says("it has moved from old/a.sql");
+    after(&files, move_to("new/a.sql", sql.replace("day > 1 AND", ""))).exits(1).says("new/a.sql:1: regression");
+    after(&files, move_to("renamed.sql", sql.replace("day > 1 AND", ""))).exits(1).says("renamed.sql:1: regression");
+    after(&files, move_to("new/a.sql", "SELECT * FROM shops".into())).exits(0).says("it has no plan at HEAD");
+}
+
+#[test]
+fn one_edit_is_one_finding_that_names_what_it_harms() {
+    let reader = "SELECT * FROM latest WHERE day > 1";
+    let files = [
+        ("explain.toml", "schema = 'schema.sql'"),
+        ("schema.sql", "CREATE VIEW latest AS\nSELECT * FROM visits;"),
+        ("a.sql", reader),
+        ("b.sql", reader),
+    ];
+    let windowed =
+        "CREATE VIEW latest AS\nSELECT * FROM visits QUALIFY rank() OVER (PARTITION BY who ORDER BY day) = 1;";
+    let run = after(&files, |project| project.write("schema.sql", windowed)).exits(1);
+    assert_eq!(run.out.matches(": regression").count(), 1, "{}", run.out);
+    run.says("schema.sql:2: regression").says("It affects 2 other files: a.sql, b.sql.");
+}
+
+#[test]
+fn a_comment_accepts_a_loss() {
+    let allowed = "-- explain: allow regression (a backfill)\nSELECT * FROM t";
+    after(&[("a.sql", "SELECT * FROM t WHERE d > 1")], |project| project.write("a.sql", allowed))
+        .exits(0)
+        .says("A comment allows this");
+}
+
+#[test]
+fn base_needs_no_snapshots_and_writes_nothing() {
+    let project = Project::new(&[
+        ("sql/explain.toml", "schema = 'made/schema.sql'"),
+        (".gitignore", "made/"),
+        ("sql/made/schema.sql", "CREATE TABLE t (d INT); CREATE TABLE u (e INT);"),
+        ("sql/a.sql", "SELECT * FROM t, u WHERE d = e AND d > 1"),
+        ("sql/broken.sql", "SELECT FROM WHERE"),
+    ]);
+    project.commit();
+    let check = || finish(command(&project.path().join("sql")).args(["check", "--base", "HEAD"]), b"");
+    check().exits(0).says("broken.sql: it is not checked, since it has errors both now and at HEAD");
+    project.write("sql/a.sql", "SELECT * FROM t, u WHERE d = e AND d > 2");
+    check().exits(1).says("its plan has changed").says("--regressions-only");
+    assert_eq!(project.git(&["status", "--porcelain"]), " M sql/a.sql\n");
+    project.write("sql/a.sql", "SELECT * FROM t WHERE");
+    check().exits(2);
+}
+
+#[test]
+fn a_revision_that_cannot_be_had_says_what_to_do() {
+    let project = Project::new(&[("a.sql", "SELECT 1")]);
+    project.commit();
+    project.run(&["check", "--base", "nowhere"]).exits(2).says("git has no revision `nowhere`").says("git fetch");
+    project.run(&["check", "--base=--output=x"]).exits(2).says("git has no revision");
+    project.write("a.sql", "SELECT 2");
+    project.commit();
+    project.git(&["clone", "-q", "--depth=1", "--no-local", ".", "shallow"]);
+    let run = finish(command(&project.path().join("shallow")).args(["check", "--base", "HEAD^"]), b"");
+    run.exits(2).says("this clone is shallow").says("fetch-depth");
+}
+
+#[test]
+fn markdown_and_the_step_summary_hold_what_annotations_cannot() {
+    let project = Project::new(&[]);
+    let write_all = |tail: &str| {
+        (1..=12).for_each(|n| project.write(&format!("q{n}.sql"), format!("SELECT * FROM t{n} {tail}")));
+    };
+    write_all("WHERE d > '<b>'");
+    project.commit();
+    write_all("");
+    let mut in_actions = command(project.path());
+    in_actions.env("GITHUB_ACTIONS", "true").env("GITHUB_STEP_SUMMARY", project.path().join("summary.md"));
+    let run = finish(in_actions.args(["check", "--base", "HEAD", "--format", "markdown"]), b"").exits(1);
+    assert_eq!(run.err.matches("::error file=").count(), 10);
+    assert_eq!(run.out.matches(": regression").count(), 12);
+    assert!(!run.out.contains("'<b>'"), "{}", run.out);
+    assert_eq!(project.read("summary.md"), run.out);
+}
+
+#[test]
+fn an_error_in_the_schema_is_annotated() {
+    let project = Project::new(&[("a.sql", "SELECT 1"), ("schema.sql", "\nCREATE VIEW v AS SELECT FROM WHERE;")]);
+    let run =
+        finish(command(project.path()).args(["check", "--schema", "schema.sql"]).env("GITHUB_ACTIONS", "true"), b"");
+    run.exits(2).says("::error file=schema.sql,line=2,");
+}
+
+#[test]
+fn a_gitignore_above_the_repository_hides_nothing() {
+    let outer = Project::new(&[(".gitignore", "a.sql"), ("inner/a.sql", "SELECT 1"), ("inner/.git/HEAD", "")]);
+    finish(command(&outer.path().join("inner")).arg("snapshot"), b"").exits(0).says("1 written");
+}
