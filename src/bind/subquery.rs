@@ -27,7 +27,14 @@ impl Binder<'_> {
         let (mut bound, range) = self.spanning(|binder| binder.query(query))?;
         let (span, wanted) = (self.span(range), args.len().max(1));
         if let Some(plan) = equal_structs(&bound, &args).filter(|_| kind == SubqueryKind::IN) {
-            let exists = Subquery { kind: SubqueryKind::Exists, plan, columns: Vec::new(), number, span };
+            let exists = Subquery {
+                kind: SubqueryKind::Exists,
+                plan,
+                columns: Vec::new(),
+                number,
+                span,
+                is_run_time_value: false,
+            };
             return Ok(Expr::new(Op::Subquery(Rc::new(exists)), Vec::new()));
         }
         // FOR XML and FOR JSON make one value of all the rows, and AS STRUCT one of all the columns.
@@ -40,8 +47,14 @@ impl Binder<'_> {
             SubqueryKind::Collection => {}
             // `SELECT *` of an undeclared table has the right number of columns, but we cannot name them.
             _ if bound.columns.iter().any(|column| column.is_rest()) => {
-                let collection =
-                    Subquery { kind: SubqueryKind::Collection, plan: bound.plan, columns: bound.columns, number, span };
+                let collection = Subquery {
+                    kind: SubqueryKind::Collection,
+                    plan: bound.plan,
+                    columns: bound.columns,
+                    number,
+                    span,
+                    is_run_time_value: false,
+                };
                 let rows = Expr::new(Op::Subquery(Rc::new(collection)), Vec::new());
                 let SubqueryKind::Quantified(comparison, quantifier) = kind else { return Ok(rows) };
                 let keyword =
@@ -67,7 +80,14 @@ impl Binder<'_> {
             kind = SubqueryKind::IN;
         }
         let subquery = Expr::new(
-            Op::Subquery(Rc::new(Subquery { kind, plan: bound.plan, columns: bound.columns, number, span })),
+            Op::Subquery(Rc::new(Subquery {
+                kind,
+                plan: bound.plan,
+                columns: bound.columns,
+                number,
+                span,
+                is_run_time_value: false,
+            })),
             args,
         );
         Ok(if is_not_in { subquery.negation() } else { subquery })

@@ -63,6 +63,8 @@ pub struct Conjunct {
     pub growth: Growth,
     /// Its size before any rule reworded it.
     pub first_size: usize,
+    /// It stays above an operator whose input has been given what follows from it.
+    pub has_filtered_below: bool,
 }
 
 /// How a condition has grown while inference copied it. Bounding that ends inference.
@@ -94,6 +96,7 @@ impl Conjunct {
             origin: Origin::Inferred,
             sources: SmallVec::new(),
             growth: Growth::default(),
+            has_filtered_below: false,
         }
     }
 
@@ -104,7 +107,7 @@ impl Conjunct {
 
     /// A condition that follows from this one.
     pub fn implying(&self, expr: Expr) -> Self {
-        Self { origin: self.origin.max(Origin::Inferred), ..self.reworded(expr) }
+        Self { origin: self.origin.max(Origin::Inferred), has_filtered_below: false, ..self.reworded(expr) }
     }
 
     /// Whether substitution has made it too large. One that was written large may grow fourfold.

@@ -31,10 +31,7 @@ impl Expr {
 
     /// Whether its value is decided by that of `value`, which it reads.
     fn is_only_about(&self, value: &Expr) -> bool {
-        !self.is_volatile()
-            && !self.has_subquery()
-            && self.columns() == value.columns()
-            && self.reads_columns_only_through(value)
+        self.can_be_copied() && self.columns() == value.columns() && self.reads_columns_only_through(value)
     }
 
     fn reads_columns_only_through(&self, value: &Expr) -> bool {
@@ -46,10 +43,10 @@ impl Expr {
     pub fn only_compares(&self, value: &Expr) -> bool {
         match self.op() {
             Op::And | Op::Or | Op::Not => {
-                self.args().iter().all(|term| term.is_constant() || term.only_compares(value))
+                self.args().iter().all(|term| term.is_one_value() || term.only_compares(value))
             }
             Op::Compare(_) | Op::Same { .. } | Op::In { .. } | Op::Between { .. } | Op::Is { .. } => {
-                self.args().iter().all(|operand| operand == value || operand.is_constant())
+                self.args().iter().all(|operand| operand == value || operand.is_one_value())
             }
             _ => false,
         }

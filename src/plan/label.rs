@@ -358,7 +358,11 @@ fn join_detail(join: &Join) -> String {
         (false, true) => tests,
         (false, false) => format!("{tests}  among rows where {on}"),
     };
-    join.mark.as_ref().map_or_else(|| condition.clone(), |mark| format!("{mark}: {condition}"))
+    let tests_nulls = !join.null_aware.is_empty();
+    join.mark.as_ref().map_or_else(
+        || condition.clone(),
+        |mark| format!("{mark}{}: {condition}", if tests_nulls { " (can be unknown)" } else { "" }),
+    )
 }
 
 fn aggregate_detail(aggregate: &Aggregate) -> String {

@@ -17,6 +17,7 @@ mod op;
 mod operator;
 pub mod print;
 mod rewrite;
+mod run_time_value;
 #[cfg(test)]
 mod tests;
 mod typing;

@@ -172,7 +172,8 @@ impl Printer<'_, '_> {
                 return if syntax.enclosed || args.is_empty() { P::Atom } else { P::Comparison };
             }
             Op::Subquery(subquery) => {
-                return self.subquery(subquery.kind, args, false, &format!("subquery {}", subquery.number));
+                let noun = if subquery.is_run_time_value { "value of subquery" } else { "subquery" };
+                return self.subquery(subquery.kind, args, false, &format!("{noun} {}", subquery.number));
             }
         }
         P::Atom

@@ -31,11 +31,13 @@ macro_rules! family {
 }
 
 mod firing;
+mod grouping;
 mod infer;
 mod join;
 mod obstacle;
 mod options;
 mod pushdown;
+mod repeats;
 mod simplify;
 mod site;
 mod subquery;

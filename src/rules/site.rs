@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use super::{Obstacle, Options};
-use crate::plan::{Column, ColumnSet, Conjunct, Join, Plan};
+use crate::plan::{Column, ColumnSet, Conjunct, Join, Plan, Subquery};
 
 /// A node of the plan, and the way to it from the root.
 pub struct Site<'a> {
@@ -23,15 +23,15 @@ pub enum Above<'a> {
     },
     /// The node is the root of the query, which returns these columns.
     Result(&'a [Column]),
-    /// The node is the root of a subquery, which returns these columns.
-    Subquery(&'a [Column]),
+    /// The node is the root of this subquery.
+    Subquery(&'a Subquery),
 }
 
 impl<'a> Above<'a> {
     /// What reads child `index` of `parent`.
     pub fn child(&'a self, parent: &'a Plan, index: usize) -> Above<'a> {
         match index.checked_sub(parent.inputs().len()) {
-            Some(subquery) => Above::Subquery(&parent.subqueries()[subquery].columns),
+            Some(subquery) => Above::Subquery(&parent.subqueries()[subquery]),
             None => Above::Operator { node: parent, above: self },
         }
     }
@@ -63,9 +63,8 @@ impl Site<'_> {
         let mut above = &self.above;
         loop {
             match above {
-                Above::Result(returned) | Above::Subquery(returned) => {
-                    return returned.iter().any(|column| columns.contains(column));
-                }
+                Above::Result(returned) => return returned.iter().any(|column| columns.contains(column)),
+                Above::Subquery(subquery) => return subquery.columns.iter().any(|column| columns.contains(column)),
                 Above::Operator { node, above: next } => {
                     let mut is_read = false;
                     node.for_each_column_read(|column| is_read |= columns.contains(column));

@@ -18,7 +18,7 @@ GROUP BY o.day";
 #[test]
 fn a_model_is_expanded_with_each_choice_printed_and_its_own_lines() {
     let query = json(MODEL, &[]);
-    assert_eq!(filtered(&query), ["orders.total", "shops.city"]);
+    assert_eq!(filtered(&query), ["orders.day", "orders.total", "shops.city"]);
     assert_eq!(list(&query["conditions"]).last().expect("there are conditions")["line"], 11);
     assert_eq!(query["conditions"][2]["line"], 10);
     let outcome = explain(MODEL, &[]).says("ref('orders') is a stored table").says("is_incremental() is true");
@@ -38,7 +38,7 @@ fn a_ref_reads_the_model_that_views_holds() {
     let project =
         Project::new(&[("models/orders.sql", "SELECT * FROM {{ source('raw', 'events') }}"), ("q.sql", MODEL)]);
     let query = project.run(&["q.sql", "--views", "models", "--format", "json"]).exits(0).queries().remove(0);
-    assert_eq!(filtered(&query), ["events.total", "shops.city"]);
+    assert_eq!(filtered(&query), ["events.day", "events.total", "shops.city"]);
 }
 
 #[test]

@@ -34,9 +34,9 @@ fn apply(site: &Site) -> Option<Firing> {
 fn shared_constant(join: &Plan, equality: &Conjunct) -> Option<Expr> {
     let [left, right] = join.key_pair(&equality.expr)?;
     let value = fixed_value(join.side(Side::Left), left)?;
-    if !left.ty().compares_losslessly_with(value.ty()).is_enough()
-        || !right.ty().compares_losslessly_with(value.ty()).is_enough()
-    {
+    // A REAL and a DOUBLE can each equal 0.1 and not each other.
+    let is_one_value = value.singles_out(left).is_enough() && value.singles_out(right).is_enough();
+    if !is_one_value || left.clone().equals(value.clone()).doubt_for_equal(left, right.ty()).is_some() {
         return None;
     }
     if fixed_value(join.side(Side::Right), right)? == value { Some(value) } else { None }

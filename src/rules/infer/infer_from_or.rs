@@ -1,5 +1,7 @@
-use super::implied::implied_on;
+use super::crossing::implied_across_keys;
+use super::implied::{implied_on, reads_only};
 use super::join_conditions::JoinConditions;
+use super::parts::has_parts;
 use crate::rules::prelude::*;
 
 rule! {
@@ -21,12 +23,8 @@ rule! {
 /// ```
 fn apply(site: &Site) -> Option<Firing> {
     let conditions = JoinConditions::at(site)?;
-    for conjunct in conditions.conjuncts {
-        let reads_one_side = conditions.node.side_read_by(&conjunct.expr).is_some();
-        if *conjunct.expr.op() != Op::Or || reads_one_side || conjunct.expr.is_volatile() {
-            continue;
-        }
-        let firing = conditions.filterable_sides.iter().find_map(|&side| infer_for(site, &conditions, conjunct, side));
+    for or in conditions.spanning_both_sides().filter(|conjunct| *conjunct.expr.op() == Op::Or) {
+        let firing = conditions.filterable_sides.iter().find_map(|&side| infer_for(site, &conditions, or, side));
         if firing.is_some() {
             return firing;
         }
@@ -35,41 +33,49 @@ fn apply(site: &Site) -> Option<Firing> {
 }
 
 fn infer_for(site: &Site, conditions: &JoinConditions, or: &Conjunct, side: Side) -> Option<Firing> {
-    let input = conditions.node.side(side);
-    let Some(implied) = implied_on(&or.expr, input.outputs()) else {
-        return decline_silent_branch(site, conditions, or, side);
-    };
-    let new_terms = implied.terms(&Op::And).iter().filter(|term| !conditions.join.inferred.contains(term));
-    let inferred: Vec<Conjunct> = new_terms.map(|term| or.implying(term.clone())).collect();
-    if inferred.is_empty() {
+    let Some(implied) = implied_on(&or.expr, conditions.node.side(side).outputs()) else {
+        note_silent_branch(site, conditions, or, side);
         return None;
-    }
-
-    let plan = conditions.with_filtered_side(site, side, inferred);
-
-    let table = input.tables_holding(Some(implied.columns()));
-    let why = format!(
-        "Every branch of {or} has a condition on {table}. A row that meets none of them fails the whole OR, so \
-         {implied} can run first."
-    );
-    Some(Firing::new(plan, vec![or.clone()], format!("implies a filter on {table}"), why))
+    };
+    conditions.infer(site, or, side, &implied, |table| {
+        format!(
+            "Every branch of {or} has a condition on {table}. A row that meets none of them fails the whole OR, so \
+             {implied} can run first."
+        )
+    })
 }
 
 /// Some branches have a condition on this side, and one has none.
-fn decline_silent_branch(site: &Site, conditions: &JoinConditions, or: &Conjunct, side: Side) -> Option<Firing> {
+fn note_silent_branch(site: &Site, conditions: &JoinConditions, or: &Conjunct, side: Side) {
+    if site.declines.is_none() || or.origin != Origin::Written {
+        return;
+    }
     let input = conditions.node.side(side);
     let branches = or.expr.args();
-    let silent = branches.iter().find(|branch| implied_on(branch, input.outputs()).is_none())?;
     let of_the_others = Expr::or(branches.iter().filter_map(|branch| implied_on(branch, input.outputs())));
-    if of_the_others.columns().is_empty() || or.origin != Origin::Written {
-        return None;
+    if of_the_others.columns().is_empty() {
+        return;
     }
-    site.decline(|| {
-        let table = input.tables_holding(Some(of_the_others.columns()));
+    // Another rule may find a condition in a branch, through the join's keys or in the parts of a comparison.
+    let is_silent = |branch: &&Expr| {
+        let has_part_on_side =
+            |term: &Expr| has_parts(term) && term.find(&|part| reads_only(part, input.outputs())).is_some();
+        implied_across_keys(site, conditions, branch, side).is_none() && branch.find(&has_part_on_side).is_none()
+    };
+    let Some(silent) = branches.iter().find(is_silent) else { return };
+    let table = input.tables_holding(Some(of_the_others.columns()));
+    let obstacle = if silent.columns().overlaps(input.outputs()) {
+        let why = format!(
+            "We find no condition on {table} alone in the branch {silent}, so we cannot show that any of its rows \
+             must fail the OR."
+        );
+        Obstacle::unsupported("mixed-branch", why)
+    } else {
         let why = format!(
             "The branch {silent} puts no condition on {table} alone, so any of its rows could still pass the OR."
         );
-        let wrong = conditions.with_filtered_side(site, side, vec![or.implying(of_the_others.clone())]);
-        Obstacle::unsound("silent-branch", why).stops(or, conditions.node).verdict("No filter implied").wrong(wrong)
-    })
+        Obstacle::unsound("silent-branch", why)
+    };
+    let wrong = conditions.with_filtered_side(site, side, vec![or.implying(of_the_others)]);
+    site.note(|| obstacle.stops(or, conditions.node).verdict("No filter implied").wrong(wrong));
 }

@@ -40,6 +40,31 @@ impl<'a> JoinConditions<'a> {
         }
     }
 
+    /// The conditions that read both inputs, and may be repeated.
+    pub fn spanning_both_sides(&self) -> impl Iterator<Item = &'a Conjunct> {
+        let spans = |one: &&Conjunct| self.node.side_read_by(&one.expr).is_none() && !one.expr.is_volatile();
+        self.conjuncts.iter().filter(spans)
+    }
+
+    /// Gives one input what `source` implies for it, unless it has been given that before. `why` is told its tables.
+    pub fn infer(
+        &self,
+        site: &Site,
+        source: &Conjunct,
+        side: Side,
+        implied: &Expr,
+        why: impl Fn(&str) -> String,
+    ) -> Option<Firing> {
+        let new_terms = implied.terms(&Op::And).iter().filter(|term| !self.join.inferred.contains(term));
+        let inferred: Vec<Conjunct> = new_terms.map(|term| source.implying(term.clone())).collect();
+        if inferred.is_empty() {
+            return None;
+        }
+        let plan = self.with_filtered_side(site, side, inferred);
+        let table = self.node.side(side).tables_holding(Some(implied.columns()));
+        Some(Firing::new(plan, vec![source.clone()], format!("implies a filter on {table}"), why(&table)))
+    }
+
     /// The site's node with `inferred` applied to one input of the join.
     pub fn with_filtered_side(&self, site: &Site, side: Side, inferred: Vec<Conjunct>) -> Plan {
         let join = with_inferred(self.node, self.join, side, inferred);

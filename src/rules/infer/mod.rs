@@ -1,6 +1,22 @@
 //! Rules that add conditions which the query implies but does not state.
 
+mod below_operator;
+mod crossing;
 mod implied;
 mod join_conditions;
+mod parts;
+mod range;
 
-family![infer_across_join, infer_from_or, infer_not_null, constant_join_key, dynamic_filter];
+family![
+    split_comparison,
+    infer_across_join,
+    infer_through_inequality,
+    infer_from_or,
+    infer_from_or_on_join_keys,
+    infer_from_parts,
+    infer_from_or_on_groups,
+    infer_from_min_max,
+    infer_not_null,
+    constant_join_key,
+    dynamic_filter,
+];

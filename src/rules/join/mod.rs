@@ -1,14 +1,19 @@
 //! Rules that change a join's kind, order or condition.
 
+mod unmatched_rows;
+
 family![
     narrow_outer_join,
     reorder_comma_joins,
     cross_join_to_inner,
     filter_into_join,
     left_join_to_anti_join,
+    right_join_to_anti_join,
     left_join_to_mark_join,
     drop_left_join,
+    drop_repeating_join,
     inner_join_to_semi_join,
+    repeating_join_to_semi_join,
     nested_loop_under_filter,
     cast_join_keys,
     project_join_keys,
@@ -23,7 +28,8 @@ fn absorb_two_sided(site: &Site, why: impl Fn(Subject, String) -> String) -> Opt
     if !site.options.joins_without_equality && !has_key() {
         return None;
     }
-    let sifted = site.select(conjuncts, |conjunct| reads_both(node, conjunct) && !conjunct.expr.has_subquery())?;
+    let sifted =
+        site.select(conjuncts, |conjunct| reads_both(node, conjunct) && !conjunct.expr.has_per_row_subquery())?;
     let mut join = join.clone();
     add_conjuncts(&mut join.on, sifted.moved.iter().cloned());
     let columns: Vec<Column> =

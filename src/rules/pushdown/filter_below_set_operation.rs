@@ -31,7 +31,7 @@ fn apply(site: &Site) -> Option<Firing> {
                     .help("Give the tables' columns with --schema, or list them in each branch.")
             });
         }
-        if conjunct.expr.has_subquery() {
+        if !conjunct.expr.can_be_copied() {
             let why = || format!("It holds a subquery, which we do not copy into each branch of {}.", node.mention());
             return site.decline(|| Obstacle::unsupported("subquery", why()).stops(conjunct, node));
         }

@@ -19,7 +19,7 @@ fn apply(site: &Site) -> Option<Firing> {
         site.note(|| volatile(conjunct, node));
     }
     let sifted = site.sift(conjuncts, |conjunct| match node.operator() {
-        Operator::Scan(_) if !conjunct.expr.has_subquery() => Some(()),
+        Operator::Scan(_) if !conjunct.expr.has_per_row_subquery() => Some(()),
         Operator::Opaque(_) => site.decline(|| {
             let why = format!("We do not model {}, so no condition passes it.", node.mention());
             Obstacle::unsupported("opaque", why).stops(conjunct, node)

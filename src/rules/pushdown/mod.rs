@@ -4,6 +4,7 @@ mod grouping;
 mod order_prefix;
 mod outer_join;
 mod partitions;
+mod semi_join;
 
 family![
     filter_below_inner_join,
@@ -23,6 +24,8 @@ family![
     filter_below_set_operation,
     filter_below_with,
     filter_into_scan,
+    semi_join_below_aggregate,
+    semi_join_below_window,
 ];
 
 use super::prelude::*;

@@ -1,5 +1,7 @@
+use super::errors::exposed_by_lifting;
 use super::grand_total::GrandTotal;
 use super::lift::Lifter;
+use super::made_names::MadeNames;
 use super::outer_values::{self, OuterValues};
 use super::restoration::Restoration;
 use crate::dialect::Role;
@@ -38,11 +40,12 @@ fn apply(site: &Site) -> Option<Firing> {
     if !total.node.outer_columns().overlaps(left.outputs()) {
         return None;
     }
-    let groups = Groups::new(site, &total)?;
+    let names = MadeNames::for_join(node);
+    let groups = GroupedTotal::new(site, &total, &names)?;
 
     let only_counts_rows = total.aggregate.calls.iter().all(|call| call.expr.is_count_star());
     let prefer_empty_row = site.options.join_empty_group_row && !only_counts_rows;
-    let (grouped, restoration) = Restoration::new(groups.plan.clone(), total.aggregate, prefer_empty_row);
+    let (grouped, restoration) = Restoration::new(groups.plan.clone(), total.aggregate, prefer_empty_row, &names);
     let paired = restoration.with_empty_row(groups.left_join(node, join, grouped));
     let plan = groups.finished(total.result_of(join, paired, &Substitution::of_items(&restoration.items)));
 
@@ -52,7 +55,12 @@ fn apply(site: &Site) -> Option<Firing> {
     let why = reason(&calls, left, &groups, &restoration);
     let mut firing = Firing::new(plan, subjects, format!("{calls} computed once for each group"), why)
         .fate_of(&total.having, Fate::Recast(Recast::TestOfJoinedAggregate));
-    if let Some(count) = restoration.items.iter().find(|item| item.expr.has_role(Role::Coalesce)) {
+    match &groups.outer_values {
+        Some(values) => firing.guesses = outer_values::guesses(total.node, &values.columns),
+        None => firing.warning = exposed_by_lifting(total.node, &groups.plan),
+    }
+    let mut counts = restoration.items.iter().filter(|item| item.expr.has_role(Role::Coalesce));
+    if let Some(count) = counts.find(|count| total.can_tell_zero_from_null(site, &count.column)) {
         let unrestored = groups.left_join(node, join, groups.plan.clone());
         let wrong = groups.finished(total.result_of(join, unrestored, &Substitution::default()));
         firing.alternatives.push(count_bug(&count.column, left, &total).wrong(wrong));
@@ -61,16 +69,16 @@ fn apply(site: &Site) -> Option<Firing> {
 }
 
 /// The aggregate, computed for all the outer rows at once.
-struct Groups {
+struct GroupedTotal<'a> {
     plan: Plan,
     /// Finds an outer row's group.
     on: Vec<Conjunct>,
     /// What it is grouped by, if the correlation could not be lifted.
-    outer_values: Option<OuterValues>,
+    outer_values: Option<OuterValues<'a>>,
 }
 
-impl Groups {
-    fn new(site: &Site, total: &GrandTotal) -> Option<Self> {
+impl<'a> GroupedTotal<'a> {
+    fn new(site: &Site, total: &GrandTotal, names: &'a MadeNames) -> Option<Self> {
         let left = site.node.side(Side::Left);
         let mut lifter = Lifter::new(left.outputs(), site.options);
         if let Some(lifted) = lifter.through_aggregate(total.node, total.aggregate) {
@@ -79,7 +87,7 @@ impl Groups {
         if outer_values::obstacle(total.node, left.outputs()).is_some() {
             return None;
         }
-        let outer_values = OuterValues::new(left, total.node);
+        let outer_values = OuterValues::new(left, total.node, names);
         let runs = outer_values.through_grouping(total.node);
         Some(Self { on: outer_values.join_back(&runs), plan: runs.plan, outer_values: Some(outer_values) })
     }
@@ -101,7 +109,7 @@ impl Groups {
     }
 }
 
-fn reason(calls: &str, left: &Plan, groups: &Groups, restoration: &Restoration) -> String {
+fn reason(calls: &str, left: &Plan, groups: &GroupedTotal, restoration: &Restoration) -> String {
     let subject = if calls.is_empty() { "The aggregate" } else { calls };
     let how = match &groups.outer_values {
         Some(outer_values) => format!(

@@ -1,3 +1,4 @@
+use super::made_names::MadeNames;
 use super::outer_values::{self, OuterValues};
 use crate::rules::prelude::*;
 
@@ -31,7 +32,8 @@ fn apply(site: &Site) -> Option<Firing> {
         });
     }
 
-    let outer_values = OuterValues::new(left, right);
+    let names = MadeNames::for_join(node);
+    let outer_values = OuterValues::new(left, right, &names);
     let runs = outer_values.carry_down(right);
     let on = [join.on.clone(), outer_values.join_back(&runs)].concat();
     let joined = Plan::join(Join { on, ..join.clone() }, outer_values.left.clone(), runs.plan, node.span().cloned());
@@ -43,7 +45,9 @@ fn apply(site: &Site) -> Option<Firing> {
         node.mention(),
         outer_values.explanation()
     );
-    Some(Firing::new(plan, Vec::new(), format!("{} runs once for each distinct {columns}", node.mention()), why))
+    let firing =
+        Firing::new(plan, Vec::new(), format!("{} runs once for each distinct {columns}", node.mention()), why);
+    Some(Firing { guesses: outer_values::guesses(right, &outer_values.columns), ..firing })
 }
 
 /// Whether the plan is a table function, perhaps under one operator.

@@ -1,5 +1,6 @@
 //! A subquery that is an aggregate without GROUP BY, and so has exactly one row before its HAVING.
 
+use crate::rules::Above;
 use crate::rules::prelude::*;
 
 /// The right input of a join, as expressions over the one row of its aggregate.
@@ -61,6 +62,31 @@ impl<'a> GrandTotal<'a> {
                 redefined(&paired, padded.filter(|item| !item.passes()).collect())
             }
         }
+    }
+
+    /// Whether it could matter that `count` is NULL where it should be 0. `site` is at the dependent join.
+    pub fn can_tell_zero_from_null(&self, site: &Site, count: &Column) -> bool {
+        let Some(join) = site.node.as_join() else { return false };
+        let definitions = Substitution::of_items(&self.items);
+        let mut tests: Vec<Expr> = self.having.iter().map(|having| having.expr.clone()).collect();
+        tests.extend(join.on.iter().map(|on| definitions.expr(&on.expr)));
+        if let Above::Operator { node: parent, .. } = site.above {
+            tests.extend(parent.as_filter().unwrap_or_default().iter().map(|test| definitions.expr(&test.expr)));
+        }
+        tests.retain(|test| test.columns().contains(count));
+
+        let as_null = ColumnSet::from(vec![count.clone()]);
+        let as_zero: Substitution = [(count.clone(), Expr::integer(0))].into_iter().collect();
+        let fails_both =
+            |test: &Expr| test.rejects_nulls(&as_null) && as_zero.expr(test).rejects_nulls(&ColumnSet::default());
+        if tests.iter().any(fails_both) {
+            return false;
+        }
+        let holders = self.items.iter().filter(|item| item.expr.columns().contains(count));
+        let holders: ColumnSet = holders.map(|item| item.column.clone()).collect();
+        !tests.is_empty()
+            || join.null_aware.iter().any(|test| test.columns().overlaps(&holders))
+            || site.is_read_above(&holders.intersection(site.node.outputs()))
     }
 }
 

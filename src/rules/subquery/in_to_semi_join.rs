@@ -36,7 +36,7 @@ fn apply(site: &Site) -> Option<Firing> {
 }
 
 fn why_not_inner_join(test: &Occurrence, semi_join: &Plan) -> Option<Obstacle> {
-    if semi_join.has_at_most_one_match_in(Side::Right) {
+    if semi_join.has_at_most_one_match_in(Side::Right) || test.site.repeats_hidden_by().is_some() {
         return None;
     }
     let inner_join = Join { kind: JoinKind::Inner, ..semi_join.as_join()?.clone() };

@@ -205,9 +205,13 @@ impl<'a> Lifter<'a> {
         // A condition on grouping keys alone keeps or drops whole groups, so it rises as it is.
         let key_columns: ColumnSet =
             aggregate.keys.iter().filter(|key| key.passes()).map(|key| key.column.clone()).collect();
-        let (on_whole_groups, mut within_groups): (Vec<_>, Vec<_>) = conditions
-            .into_iter()
-            .partition(|condition| condition.columns().intersection(input.outputs()).is_subset(&key_columns));
+        let keeps_whole_groups = |condition: &Conjunct| {
+            condition.columns().intersection(input.outputs()).iter().all(|column| {
+                key_columns.contains(column) && condition.expr.doubt_for_equal(&column.into(), column.ty).is_none()
+            })
+        };
+        let (on_whole_groups, mut within_groups): (Vec<_>, Vec<_>) =
+            conditions.into_iter().partition(keeps_whole_groups);
 
         let mut aggregate = aggregate.clone();
         for key in self.keys_to_regroup(plan, &within_groups, &input)? {
@@ -255,7 +259,9 @@ impl<'a> Lifter<'a> {
 
     fn can_rise(&self, condition: &Expr) -> bool {
         let is_join_key = condition.as_equality().is_some() && !condition.columns().is_subset(self.outer);
-        !condition.is_volatile() && !condition.has_subquery() && (self.options.lift_any_correlation || is_join_key)
+        !condition.is_volatile()
+            && !condition.has_per_row_subquery()
+            && (self.options.lift_any_correlation || is_join_key)
     }
 
     /// The values of `input` that the conditions equate with outer ones, for `operator` to keep apart. `None` if they

@@ -1,3 +1,4 @@
+use super::errors::exposed_by_lifting;
 use super::lift;
 use crate::rules::prelude::*;
 
@@ -35,5 +36,6 @@ fn apply(site: &Site) -> Option<Firing> {
     if !joined.deferred.is_empty() {
         why += " Its select list reads the outer row, and is computed after the join.";
     }
-    Some(Firing::new(plan, joined.lifted, format!("lifted into {}", node.mention()), why))
+    let warning = exposed_by_lifting(right, joined.plan.side(Side::Right));
+    Some(Firing { warning, ..Firing::new(plan, joined.lifted, format!("lifted into {}", node.mention()), why) })
 }

@@ -1,7 +1,9 @@
 //! Rules that turn subqueries into joins, and dependent joins into ordinary ones.
 
+mod errors;
 mod grand_total;
 mod lift;
+mod made_names;
 mod null_hazard;
 mod occurrence;
 mod outer_values;
@@ -10,6 +12,7 @@ mod restoration;
 
 family![
     count_to_exists,
+    scalar_subquery_to_value,
     subquery_out_of_on,
     in_to_semi_join,
     exists_to_semi_join,

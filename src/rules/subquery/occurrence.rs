@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::errors::{conditions_to_reach, exposed_by_joining, exposed_by_lifting, fallible_parts};
 use super::lift::{self, SubqueryJoin};
 use super::outer_values;
 use crate::catalog::Type;
@@ -54,7 +55,7 @@ impl<'a> Occurrence<'a> {
         node.operator().for_each_expr(|enclosing| {
             enclosing.visit(&mut |expr| {
                 let Some(subquery) = expr.as_subquery() else { return };
-                if expr.args().iter().any(Expr::has_subquery) {
+                if subquery.is_run_time_value || expr.args().iter().any(Expr::has_per_row_subquery) {
                     return;
                 }
                 let reads_right = node.as_join().is_some() && expr.columns().overlaps(node.side(Side::Right).outputs());
@@ -111,6 +112,10 @@ impl<'a> Occurrence<'a> {
 
     fn other_conjuncts(&self) -> Vec<Conjunct> {
         self.site.node.conjuncts().filter(|conjunct| conjunct.expr != *self.enclosing).cloned().collect()
+    }
+
+    pub fn side(&self) -> Side {
+        self.side
     }
 
     /// The outer rows.
@@ -276,9 +281,29 @@ impl<'a> Occurrence<'a> {
 
     pub fn firing(&self, plan: Plan, becomes: Recast, why: String) -> Firing {
         let subject = self.conjunct().cloned().unwrap_or_else(|| Conjunct::made(self.expr.clone()));
-        let firing = Firing::new(plan, vec![subject], becomes.to_string(), why);
+        let warning = self.new_error(&plan);
+        let firing = Firing { warning, ..Firing::new(plan, vec![subject], becomes.to_string(), why) };
         // A condition that only holds the subquery goes on, and is described by where it ends up.
         if self.kept_rows().is_some() { firing.fate(Fate::Recast(becomes)) } else { firing }
+    }
+
+    /// An error that `rewritten` can raise where the subquery would not.
+    fn new_error(&self, rewritten: &Plan) -> Option<Warning> {
+        let mut parts = fallible_parts(self.subquery.plan.nodes());
+        parts.extend(self.expr.fallible_part());
+        let first = parts.first()?;
+        if let Some(guard) = conditions_to_reach(self.enclosing, self.expr).first() {
+            return Some(exposed_by_joining(first, self.subquery, guard));
+        }
+        // Another conjunct may guard an outer value, as in `n <> 0 AND EXISTS (... 10 / n ...)`.
+        for other in self.other_conjuncts() {
+            if let Some(part) = parts.iter().find(|part| part.columns().overlaps(other.columns())) {
+                return Some(exposed_by_joining(part, self.subquery, &other.expr));
+            }
+        }
+        let source = self.join(JoinKind::Inner, Vec::new()).source;
+        let join = rewritten.nodes().find(|node| node.as_join().is_some_and(|join| join.source == source))?;
+        exposed_by_lifting(&self.subquery.plan, join.side(Side::Right))
     }
 }
 

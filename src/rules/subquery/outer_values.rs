@@ -15,9 +15,12 @@
 
 use std::rc::Rc;
 
+use super::errors::fallible_parts;
+use super::made_names::MadeNames;
 use super::per_key::{limit_each, partitioned, rebuilt, without_order};
 use super::restoration::Restoration;
 use crate::catalog::Name;
+use crate::rules::Guess;
 use crate::rules::prelude::*;
 
 /// Why the values of the `outer` columns cannot be carried through `right`, if there is a reason.
@@ -33,6 +36,15 @@ pub fn obstacle(right: &Plan, outer: &ColumnSet) -> Option<Obstacle> {
         let obstacle = Obstacle::new(ObstacleKind::Unknown, "unowned-column", why);
         return Some(obstacle.help("Qualify the subquery's columns, or give --schema."));
     }
+    if let Some(column) = right.outer_columns().intersection(outer).iter().find(|column| tells_apart(right, column)) {
+        let example = column.ty.lookalikes().map(|pair| format!(", such as {pair},")).unwrap_or_default();
+        let why = format!(
+            "Outer rows with equal values of {column} would share one run of it. But {column} is {}, in which equal \
+             values{example} may still give it different answers.",
+            column.ty
+        );
+        return Some(Obstacle::unsupported("inexact-type", why));
+    }
     let blocker = right.nodes().filter(|node| reads_outer(node)).find(|node| match node.operator() {
         Operator::Opaque(_) => true,
         Operator::With(_) => reads_outer(node.input()),
@@ -45,8 +57,30 @@ pub fn obstacle(right: &Plan, outer: &ColumnSet) -> Option<Obstacle> {
     Some(Obstacle::unsupported("operator", why))
 }
 
+/// The guesses on which outer rows with equal values in `columns` can share a run of `right`.
+pub fn guesses(right: &Plan, columns: &[Column]) -> Vec<Guess> {
+    let is_guessed = |value: &Expr| any_reader(right, value, |expr| expr.assumes_plain(value));
+    columns.iter().map(Expr::from).filter(is_guessed).map(Guess::EqualIsSame).collect()
+}
+
+/// Whether `plan` might give different rows for two equal values of an outer column.
+fn tells_apart(plan: &Plan, column: &Column) -> bool {
+    let value = Expr::from(column);
+    any_reader(plan, &value, |expr| expr.doubt_for_equal(&value, column.ty).is_some())
+}
+
+/// Whether some expression in `plan` reads `value` and passes `test`.
+fn any_reader(plan: &Plan, value: &Expr, test: impl Fn(&Expr) -> bool) -> bool {
+    let mut found = false;
+    for node in plan.nodes() {
+        node.operator().for_each_expr(|expr| found |= expr.columns().overlaps(value.columns()) && test(expr));
+    }
+    found
+}
+
 /// The distinct values of those columns of a dependent join's left input that its right input reads.
-pub struct OuterValues {
+pub struct OuterValues<'a> {
+    names: &'a MadeNames,
     /// The left input, perhaps now read from a shared CTE.
     pub left: Plan,
     pub columns: Vec<Column>,
@@ -63,21 +97,28 @@ pub struct AllRuns {
     pub values: Vec<Column>,
 }
 
-impl OuterValues {
-    pub fn new(left: &Plan, right: &Plan) -> Self {
+impl<'a> OuterValues<'a> {
+    pub fn new(left: &Plan, right: &Plan, names: &'a MadeNames) -> Self {
         let read = right.outer_columns().intersection(left.outputs());
         // Values that no left row has do no harm, unless working on them can raise an error.
         let source = if can_fail(right) { left } else { smallest_supplier(left, &read) };
         if source.is_repeatable() {
-            return Self { left: left.clone(), columns: read.to_vec(), source: source.clone(), shared_left: None };
+            return Self {
+                names,
+                left: left.clone(),
+                columns: read.to_vec(),
+                source: source.clone(),
+                shared_left: None,
+            };
         }
         let (definition, renaming) = left.duplicate();
-        let cte = Cte { id: MentionId::fresh(), name: Name::new("outer_rows"), sharing: Sharing::Unrepeatable };
+        let cte =
+            Cte { id: MentionId::fresh(), name: Name::new(&names.next("outer_rows")), sharing: Sharing::Unrepeatable };
         let defined_columns = left.outputs().iter().map(|column| renaming.column(column)).collect();
         let with = With { cte: cte.clone(), columns: defined_columns };
         let reference = CteRef { alias: cte.name.clone(), cte, columns: left.outputs().to_vec() };
         let left = Plan::new(Operator::CteRef(reference), Vec::new(), None);
-        Self { left: left.clone(), columns: read.to_vec(), source: left, shared_left: Some((with, definition)) }
+        Self { names, left: left.clone(), columns: read.to_vec(), source: left, shared_left: Some((with, definition)) }
     }
 
     /// Stacks the left input's definition on `plan`, if it had to be shared.
@@ -109,25 +150,35 @@ impl OuterValues {
             None => "",
         };
         format!(
-            "So we take the distinct values of {} (outer_values), join them in to work out the answer once for each, \
+            "So we take the distinct values of {} ({}), join them in to work out the answer once for each, \
              and join the outer rows back to the answer for their own values. NULL counts as a value there.{shared}",
             and_list(&self.columns),
+            self.names.first("outer_values"),
         )
     }
 
     /// A new scan of the values themselves: one row for each run.
     fn distinct_values(&self) -> AllRuns {
         let (copy, renaming) = self.source.duplicate();
-        let alias = Name::new("outer_values");
+        let alias = Name::new(&self.names.next("outer_values"));
         let mut items = Vec::new();
         for column in &self.columns {
-            let value = Column::new(column.name.clone(), Some(alias.clone()), column.ty, ColumnKind::Named);
+            let value = Column::new(self.name_of_value(column), Some(alias.clone()), column.ty, ColumnKind::Named);
             items.push(Item::new(value, Expr::from(&renaming.column(column))));
         }
         let values: Vec<Column> = items.iter().map(|item| item.column.clone()).collect();
         let boundary = Some(Rc::new(Boundary { alias, definition: None }));
         let named = copy.under(Operator::Project(Project { items, boundary }));
         AllRuns { plan: named.distinct(values.iter().map(Item::pass).collect()), values }
+    }
+
+    /// The column's own name, unless another of the outer columns has it too: then `a.id` gives `a_id`.
+    fn name_of_value(&self, column: &Column) -> Name {
+        let has_namesake = self.columns.iter().any(|other| other != column && other.name == column.name);
+        match &column.qualifier {
+            Some(qualifier) if has_namesake => Name::new(&format!("{}_{}", qualifier.as_str(), column.name.as_str())),
+            _ => column.name.clone(),
+        }
     }
 
     fn are_read_by(&self, plan: &Plan) -> bool {
@@ -146,6 +197,10 @@ impl OuterValues {
             return self.crossed_with(plan);
         }
         match plan.operator() {
+            Operator::Scan(scan) => {
+                let unfiltered = plan.with_operator(Operator::Scan(Scan { filters: Vec::new(), ..scan.clone() }));
+                self.carry_down(&unfiltered.filtered(scan.filters.clone()))
+            }
             Operator::Join(join) => self.through_join(plan, join),
             Operator::Aggregate(aggregate) if aggregate.has_empty_set() => self.through_grand_total(plan, aggregate),
             Operator::Aggregate(_) => self.through_grouping(plan),
@@ -205,7 +260,7 @@ impl OuterValues {
     fn through_grand_total(&self, plan: &Plan, aggregate: &Aggregate) -> AllRuns {
         let groups = self.through_grouping(plan);
         let runs = self.distinct_values();
-        let (grouped, restoration) = Restoration::new(groups.plan, aggregate, false);
+        let (grouped, restoration) = Restoration::new(groups.plan, aggregate, false, self.names);
         let joined = made_join(JoinKind::Left, same_run(&runs.values, &groups.values), runs.plan, grouped);
         AllRuns { plan: restoration.with_empty_row(joined).extended(restoration.items), values: runs.values }
     }
@@ -316,15 +371,11 @@ fn same_run(left: &[Column], right: &[Column]) -> Vec<Conjunct> {
     left.iter().zip(right).map(|(left, right)| Conjunct::made(Expr::from(left).same_as(right.into()))).collect()
 }
 
-/// Whether some outer values could make `plan` raise an error.
+/// Whether some outer values could make `plan` raise an error, by what they are or by the rows that they select.
 fn can_fail(plan: &Plan) -> bool {
-    plan.nodes().any(|node| {
-        let mut fails = node.as_join().is_some_and(|join| join.kind == JoinKind::Single);
-        node.operator().for_each_expr(|expr| {
-            fails |= expr.fallible_part().is_some_and(|part| part.columns().overlaps(plan.outer_columns()))
-        });
-        fails
-    })
+    let correlated = plan.nodes().filter(|node| node.outer_columns().overlaps(plan.outer_columns()));
+    let is_single_join = |node: &Plan| node.as_join().is_some_and(|join| join.kind == JoinKind::Single);
+    !fallible_parts(correlated).is_empty() || plan.nodes().any(is_single_join)
 }
 
 /// The lowest part of `plan` that has every combination of values that `plan` has in `columns`.

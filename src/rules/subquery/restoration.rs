@@ -1,5 +1,7 @@
 //! The cure for the COUNT bug: an aggregate's values for no input, where a left join found no group.
 
+use super::made_names::MadeNames;
+use crate::catalog::Type;
 use crate::dialect::OnEmpty;
 use crate::rules::prelude::*;
 
@@ -12,24 +14,24 @@ pub struct Restoration {
 
 impl Restoration {
     /// `grouped` is `original` with more keys. It is returned with new columns for the values that need restoring.
-    pub fn new(grouped: Plan, original: &Aggregate, prefer_empty_row: bool) -> (Plan, Self) {
+    pub fn new(grouped: Plan, original: &Aggregate, prefer_empty_row: bool, names: &MadeNames) -> (Plan, Self) {
         let Operator::Aggregate(mut aggregate) = grouped.operator().clone() else {
             unreachable!("grouping gives an aggregate")
         };
         let has_known_value = |call: &Item| matches!(call.expr.on_empty(), Some(OnEmpty::Null | OnEmpty::Zero));
         let restoration = if prefer_empty_row || !original.calls.iter().all(has_known_value) {
-            Self::from_empty_row(&mut aggregate, &grouped, original)
+            Self::from_empty_row(&mut aggregate, &grouped, original, names)
         } else {
-            Self::with_zeros(&mut aggregate)
+            Self::with_zeros(&mut aggregate, names)
         };
         (grouped.with_operator(Operator::Aggregate(aggregate)), restoration)
     }
 
     /// `n = coalesce(n', 0)` for each count. The join's NULL is already right for the other calls.
-    fn with_zeros(aggregate: &mut Aggregate) -> Self {
+    fn with_zeros(aggregate: &mut Aggregate, names: &MadeNames) -> Self {
         let mut items = Vec::new();
         for call in aggregate.calls.iter_mut().filter(|call| call.expr.on_empty() == Some(OnEmpty::Zero)) {
-            let of_group = call.column.twin();
+            let of_group = Column::named(&names.next("group_count"), call.column.ty);
             let value = Expr::call("coalesce", vec![Expr::from(&of_group), Expr::integer(0)]);
             items.push(Item::new(call.column.clone(), value));
             call.column = of_group;
@@ -37,19 +39,20 @@ impl Restoration {
         Self { items, empty_row: None }
     }
 
-    /// `a = CASE WHEN count(*) IS NULL THEN if_empty1 ELSE a' END` for each call, where `if_empty1` is the same call
+    /// `a = CASE WHEN group_size IS NULL THEN if_empty ELSE a' END` for each call, where `if_empty` is the same call
     /// over no rows.
-    fn from_empty_row(aggregate: &mut Aggregate, grouped: &Plan, original: &Aggregate) -> Self {
-        let group_size = Item::of(&Expr::call("count", Vec::new()));
+    fn from_empty_row(aggregate: &mut Aggregate, grouped: &Plan, original: &Aggregate, names: &MadeNames) -> Self {
+        let group_size =
+            Item::new(Column::named(&names.next("group_size"), Type::BIGINT), Expr::call("count", Vec::new()));
         let readable: Vec<Column> = grouped.input().outputs().union(grouped.outer_columns()).to_vec();
         let stand_ins: Vec<Column> = readable.iter().map(Column::twin).collect();
         let to_stand_ins = Substitution::renaming(&readable, &stand_ins);
 
         let mut items = Vec::new();
         let mut calls_over_nothing = Vec::new();
-        for (index, call) in aggregate.calls.iter_mut().enumerate() {
-            let of_group = call.column.twin();
-            let if_empty = Column::named(&format!("if_empty{}", index + 1), of_group.ty);
+        for call in &mut aggregate.calls {
+            let of_group = Column::named(&names.next("group_value"), call.column.ty);
+            let if_empty = Column::named(&names.next("if_empty"), of_group.ty);
             let has_no_group = Expr::from(&group_size.column).test(Test::Null);
             let value = Expr::new(Op::Case, vec![has_no_group, Expr::from(&if_empty), Expr::from(&of_group)]);
             items.push(Item::new(call.column.clone(), value));

@@ -1,5 +1,5 @@
+use super::errors::conditions_to_reach;
 use super::occurrence::Occurrence;
-use crate::dialect::Role;
 use crate::rules::prelude::*;
 
 rule! {
@@ -46,7 +46,7 @@ fn join_for(scalar: &Occurrence) -> Option<Join> {
     if rows.is_unique_on(&ColumnSet::default()) {
         return Some(scalar.join(JoinKind::Left, Vec::new()));
     }
-    let conditions = conditions_to_run(scalar);
+    let conditions = conditions_to_reach(scalar.enclosing, scalar.expr);
     if !conditions.iter().all(|condition| join_can_test(scalar, condition)) {
         return scalar.site.decline(|| {
             let why = format!(
@@ -57,27 +57,6 @@ fn join_for(scalar: &Occurrence) -> Option<Join> {
         });
     }
     Some(scalar.join(JoinKind::Single, conditions.into_iter().map(Conjunct::made).collect()))
-}
-
-/// The conditions under which the CASE and COALESCE around the subquery evaluate it.
-fn conditions_to_run(scalar: &Occurrence) -> Vec<Expr> {
-    let holds_subquery = |expr: &Expr| expr.find(&|part| part == scalar.expr).is_some();
-    let mut conditions = Vec::new();
-    let mut expr = scalar.enclosing;
-    while let Some(position) = expr.args().iter().position(holds_subquery) {
-        let earlier = &expr.args()[..position];
-        if *expr.op() == Op::Case {
-            for branch in earlier.chunks(2) {
-                // A whole branch was passed over. A lone condition is that of the subquery's own branch.
-                let condition = branch[0].clone();
-                conditions.push(if branch.len() == 2 { condition.test_not(Test::True) } else { condition });
-            }
-        } else if expr.has_role(Role::Coalesce) {
-            conditions.extend(earlier.iter().map(|value| value.clone().test(Test::Null)));
-        }
-        expr = &expr.args()[position];
-    }
-    conditions
 }
 
 fn join_can_test(scalar: &Occurrence, condition: &Expr) -> bool {

@@ -18,7 +18,7 @@ fn apply(site: &Site) -> Option<Firing> {
     if join.kind != JoinKind::Inner || node.subqueries().is_empty() {
         return None;
     }
-    let sifted = site.select(&join.on, |conjunct| conjunct.expr.has_subquery())?;
+    let sifted = site.select(&join.on, |conjunct| conjunct.expr.has_per_row_subquery())?;
 
     let plan =
         node.with_operator(Operator::Join(Join { on: sifted.kept, ..join.clone() })).filtered(sifted.moved.clone());

@@ -16,15 +16,15 @@ rule! {
 }
 
 /// ```text
-/// Filter c.vip OR c.id IN (SELECT o.customer          Filter c.vip OR mark1
-/// │                        FROM orders o)       =>    └─ Mark join, mark1: c.id = o.customer
+/// Filter c.vip OR c.id IN (SELECT o.customer          Filter c.vip OR in_mark1
+/// │                        FROM orders o)       =>    └─ Mark join, in_mark1: c.id = o.customer
 /// └─ customers c                                         ├─ customers c
 ///                                                        └─ orders o
 /// ```
 fn apply(site: &Site) -> Option<Firing> {
     let test = Occurrence::find(site, |found| (found.is_exists() || found.is_quantified()) && found.joins_directly())?;
 
-    let mark = test.numbered_column("mark", Type::Boolean);
+    let mark = test.numbered_column(mark_name(test.subquery.kind), Type::Boolean);
     let can_be_unknown = !test.nullable_operands().is_empty();
     // The written condition lives on above the join, so the comparisons do not stand for it.
     let comparisons = test.comparisons().into_iter().map(|comparison| Conjunct::made(comparison.expr)).collect();
@@ -40,6 +40,15 @@ fn apply(site: &Site) -> Option<Firing> {
     let mut firing = test.firing(plan, Recast::Join(JoinKind::Mark), why);
     firing.alternatives.extend(why_not_semi_join(&test));
     Some(firing)
+}
+
+/// The mark of EXISTS is never unknown, and the others may be, so a reader must be able to tell them apart.
+fn mark_name(kind: SubqueryKind) -> &'static str {
+    match kind {
+        SubqueryKind::Exists => "exists_mark",
+        SubqueryKind::IN => "in_mark",
+        _ => "any_mark",
+    }
 }
 
 fn reason(test: &Occurrence, mark: &Column, can_be_unknown: bool) -> String {
@@ -60,6 +69,10 @@ fn reason(test: &Occurrence, mark: &Column, can_be_unknown: bool) -> String {
 
 fn why_not_semi_join(test: &Occurrence) -> Option<Obstacle> {
     let position = position(test)?;
+    let always_matches = test.is_exists() && test.subquery.plan.has_one_row();
+    if always_matches || drops_rows_with_no_match(test) {
+        return None;
+    }
     let semi_join = test.joined(test.join(JoinKind::Semi, test.comparisons()));
     let wrong = test.with_value(semi_join.plan, &test.answer(Expr::boolean(true)));
     let why = format!(
@@ -67,6 +80,22 @@ fn why_not_semi_join(test: &Occurrence) -> Option<Obstacle> {
         test.input().tables()
     );
     Some(test.attributed(Obstacle::unsound("semi-join", why).verdict("Not a semi join").wrong(wrong).only_on_request()))
+}
+
+/// Whether the condition around the subquery fails without a match, and such rows are then of no use.
+fn drops_rows_with_no_match(test: &Occurrence) -> bool {
+    let node = test.site.node;
+    let only_passing_rows_count = match node.operator() {
+        Operator::Filter(_) => true,
+        Operator::Join(join) => !join.kind.preserves(test.side()),
+        _ => false,
+    };
+    let fails_if = |has_match: Expr| {
+        let answer = test.answer(has_match);
+        let condition = test.enclosing.replace(&mut |part| if part == test.expr { Some(answer.clone()) } else { None });
+        condition.rejects_nulls(&ColumnSet::default())
+    };
+    only_passing_rows_count && fails_if(Expr::boolean(false)) && (test.is_exists() || fails_if(Expr::null()))
 }
 
 /// Where the subquery stands, unless it is a whole conjunct of a filter.

@@ -97,6 +97,10 @@ impl Reader<'_> {
         let is_partition_key =
             |column: &Column| self.stored_name(&column.into()).is_some_and(|name| (self.is_partition_key)(&name));
         match (wrapped, computed) {
+            _ if wrapped.is_none() && expr.run_time_value().is_some() => format!(
+                "{expr} needs a value that is known only at run time, so only an engine that runs the subquery first \
+                 can skip anything by it"
+            ),
             _ if !expr.columns().is_empty() && expr.columns().iter().all(is_partition_key) => {
                 format!("we do not work out {expr} for each partition, though most engines would")
             }

@@ -1,0 +1,4 @@
+SELECT customer_id, max(day)
+FROM orders
+GROUP BY customer_id
+HAVING max(day) > 100;

@@ -1,0 +1,3 @@
+SELECT o.id
+FROM orders o JOIN customers c ON c.id = o.customer_id
+WHERE (o.shop, c.tier) IN ((2, 1), (3, 2));
