@@ -6,7 +6,7 @@ use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 
 use crate::engine::Engine;
 use crate::project::Overrides;
-use crate::render::{Detail, Format};
+use crate::render::{Detail, Format, Lists, Notation};
 use crate::source::Dialect;
 use crate::sql::OutputDialect;
 
@@ -83,12 +83,15 @@ pub struct ExplainArgs {
     /// No steps
     #[arg(long, group = "detail", help_heading = "What to show")]
     summary: bool,
-    /// Every step as a diff
+    /// Each step by itself, with its own diff
     #[arg(long, group = "detail", help_heading = "What to show")]
     steps: bool,
     /// The whole tree at every step, and every move not made
     #[arg(long, group = "detail", help_heading = "What to show")]
     full: bool,
+    /// Every list of columns in full
+    #[arg(long, help_heading = "What to show")]
+    columns: bool,
     /// Stop after this step
     #[arg(long, value_name = "N", help_heading = "What to show")]
     pub step: Option<usize>,
@@ -120,6 +123,10 @@ pub struct ExplainArgs {
 }
 
 impl ExplainArgs {
+    pub fn lists(&self) -> Lists {
+        if self.columns || self.full { Lists::Whole } else { Lists::Short }
+    }
+
     pub fn detail(&self) -> Detail {
         if self.summary {
             Detail::Summary
@@ -227,6 +234,9 @@ pub struct OutputArgs {
     /// The form of the output
     #[arg(long, value_name = "FORMAT", default_value = "text", ignore_case = true)]
     pub format: Format,
+    /// How trees name their operators
+    #[arg(long, value_name = "NAME", default_value = "words", ignore_case = true)]
+    pub notation: Notation,
     /// Write to this file, replacing it only once the output is complete
     #[arg(short = 'o', long = "output", value_name = "FILE")]
     pub file: Option<PathBuf>,

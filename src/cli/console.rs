@@ -42,7 +42,7 @@ impl Console {
         };
         let detected = if file.is_some() { None } else { screen_width() };
         let width = args.width.map(usize::from).or(detected).unwrap_or(TextStyle::default().width).clamp(20, 10_000);
-        let style = |color| TextStyle { width, color, ascii: args.ascii, whole_labels: false };
+        let style = |color| TextStyle { width, color, ascii: args.ascii };
         let to_output = if file.is_some() { anstream::ColorChoice::Never } else { AutoStream::choice(&io::stdout()) };
         Self {
             style: style(uses_color(to_output)),

@@ -7,7 +7,7 @@ use super::args::ExplainArgs;
 use super::console::{Console, Status};
 use crate::engine::{Engine, RuleSet};
 use crate::project::{Input, Problem, Project, Settings};
-use crate::render::{Detail, Format, TextStyle, View};
+use crate::render::{Format, TextStyle, Totals, View};
 use crate::report::{self, Focus, Job, Report, Request};
 use crate::source::Diagnostic;
 use crate::storage::Data;
@@ -22,11 +22,12 @@ struct Explained {
     part: Option<String>,
     problems: Vec<Problem>,
     differs: bool,
+    totals: Totals,
 }
 
 impl Explained {
     fn failed(problem: Problem) -> Self {
-        Self { problems: vec![problem], ..Self::default() }
+        Self { totals: Totals::failures(usize::from(problem.is_error())), problems: vec![problem], ..Self::default() }
     }
 }
 
@@ -57,6 +58,9 @@ pub fn run(args: &ExplainArgs, console: &mut Console) -> Result<(), Problem> {
     let task = Task { requests: requests(args, &project.settings), view: view(args, &console.style), data, progress };
     let [head, separator, foot] = task.view.frame(&inputs.first().map(Input::name).unwrap_or_default());
     let mut parts = 0_usize;
+    let mut totals = Totals::default();
+    // A page names the queries that failed, but is not written for their sake alone.
+    let mut failures = Vec::new();
     for batch in inputs.chunks(BATCH) {
         let begun = report::map_in_parallel(batch.iter().collect(), |input| {
             task.begin(project.jobs(input, &workspace), inputs.len() > 1)
@@ -67,6 +71,7 @@ pub fn run(args: &ExplainArgs, console: &mut Console) -> Result<(), Problem> {
             for explained in report::map_in_parallel(some, |work| task.finish(work)) {
                 if let Some(part) = explained.part {
                     console.print(if parts == 0 { &head } else { &separator });
+                    failures.drain(..).for_each(|failure: String| console.print(&(failure + &separator)));
                     if args.output.format == Format::Text {
                         console.print_prose(&part);
                     } else {
@@ -74,6 +79,8 @@ pub fn run(args: &ExplainArgs, console: &mut Console) -> Result<(), Problem> {
                     }
                     parts += 1;
                 }
+                totals.add(explained.totals);
+                failures.extend(explained.problems.iter().filter_map(|problem| failure(problem, &task.view)));
                 console.note(if explained.differs { Status::Difference } else { Status::Success });
                 explained.problems.into_iter().for_each(|problem| console.report(problem));
             }
@@ -90,6 +97,13 @@ pub fn run(args: &ExplainArgs, console: &mut Console) -> Result<(), Problem> {
         console.print(&head);
         console.print(&foot);
     }
+    if parts > 0 {
+        failures.iter().for_each(|failure| console.print(&format!("{separator}{failure}")));
+        if let Some(part) = task.view.totals(&totals).filter(|_| inputs.len() > 1) {
+            console.print(&separator);
+            if args.output.format == Format::Text { console.print_prose(&part) } else { console.print(&part) }
+        }
+    }
     match parts {
         1.. => console.print(&foot),
         0 if console.status() == Status::BadInput => {}
@@ -97,6 +111,14 @@ pub fn run(args: &ExplainArgs, console: &mut Console) -> Result<(), Problem> {
         0 => return Err(no_match(&task.view.focus)),
     }
     Ok(())
+}
+
+fn failure(problem: &Problem, view: &View) -> Option<String> {
+    match problem {
+        Problem::At(diagnostic) if problem.is_error() => view.failure_at(diagnostic),
+        Problem::Whole(error) => view.failure("An input", &format!("{error:#}")),
+        _ => None,
+    }
 }
 
 fn protect_inputs(project: &Project, inputs: &[Input], data: &Data, console: &mut Console) -> Result<(), Problem> {
@@ -162,7 +184,9 @@ fn view(args: &ExplainArgs, style: &TextStyle) -> View {
         detail: args.detail(),
         focus: Focus { condition: args.why.clone(), table: args.table.clone() },
         dialect: args.output_dialect,
-        style: TextStyle { whole_labels: args.detail() == Detail::Full, ..style.clone() },
+        lists: args.lists(),
+        notation: args.output.notation,
+        style: style.clone(),
     }
 }
 
@@ -192,6 +216,7 @@ impl Task {
             let mut reports = reports.collect::<Result<Vec<Report>, _>>()?;
             Ok(Explained {
                 part: self.view.part(&reports, titled).map_err(|cause| job.error(cause))?,
+                totals: if titled { Totals::of(&reports[0], &self.view) } else { Totals::default() },
                 differs: reports.iter().flat_map(|report| &report.verification).any(|checks| checks.differs()),
                 problems: reports[0].problems.drain(..).map(Problem::At).collect(),
             })

@@ -34,7 +34,7 @@ impl Outcome {
 
     fn words(&self, audience: Audience) -> String {
         let tables = self.scan_titles(|place| matches!(place, Place::Scan(_)));
-        let joins = distinct(self.places.iter().filter_map(|place| in_join(place, audience)));
+        let joins = distinct(self.places.iter().filter_map(|place| in_join(place, audience, self.stays())));
         let operators = self.operators_below();
         let recast = self.places.iter().find_map(|place| match place {
             Place::Recast(form) => Some(form.to_string()),
@@ -52,7 +52,7 @@ impl Outcome {
             }
         }
         if !operators.is_empty() {
-            parts.push(format!("stays above {}", and_list(&operators)));
+            parts.push(format!("{}above {}", self.stays(), and_list(&operators)));
         }
         let is_tested_somewhere = !tables.is_empty() || !joins.is_empty() || !operators.is_empty();
         let removals = distinct(self.places.iter().filter_map(|place| match place {
@@ -92,6 +92,10 @@ impl Outcome {
         distinct(scans.map(Scan::title))
     }
 
+    fn stays(&self) -> &'static str {
+        if self.is_final { "stays " } else { "" }
+    }
+
     fn operators_below(&self) -> Vec<String> {
         distinct(self.places.iter().filter_map(|place| match place {
             Place::Above(node) => Some(node.mention()),
@@ -100,7 +104,7 @@ impl Outcome {
     }
 }
 
-fn in_join(place: &Place, audience: Audience) -> Option<String> {
+fn in_join(place: &Place, audience: Audience, stays: &str) -> Option<String> {
     let name = |join: &Plan| match subquery_number(join) {
         Some(number) if audience == Audience::SeveralEngines => format!("the join for subquery {number}"),
         _ => join.mention(),
@@ -108,7 +112,7 @@ fn in_join(place: &Place, audience: Audience) -> Option<String> {
     match place {
         Place::JoinKey(join) if subquery_number(join).is_some() => Some(format!("key of {}", name(join))),
         Place::JoinKey(_) => Some("join key".into()),
-        Place::StillInOn(_) => Some("stays in ON".into()),
+        Place::StillInOn(_) => Some(format!("{stays}in ON")),
         Place::JoinCondition(join) => Some(format!("condition of {}", name(join))),
         _ => None,
     }

@@ -1,6 +1,7 @@
 //! The driver. It runs a profile's phases over a plan, one firing at a time, and keeps the trace.
 
 mod blocked;
+mod change;
 mod ends_up;
 mod exposure;
 mod outcome;
@@ -8,6 +9,7 @@ mod route;
 mod validate;
 
 pub use blocked::Blocked;
+pub use change::{Change, Located, Spot, Vacancy};
 pub use ends_up::subquery_number;
 pub use exposure::{Exposure, Guard};
 pub use outcome::{Outcome, Place};
@@ -28,6 +30,13 @@ pub struct Step {
     /// The node at `path`, which the firing's plan replaces.
     pub before: Plan,
     pub firing: Firing,
+}
+
+impl Step {
+    /// What the firing did to the node at `path`. It is worked out on request, since most runs never ask.
+    pub fn change(&self) -> Change {
+        Change::between(&self.before, &self.firing.plan, &self.firing.subjects)
+    }
 }
 
 /// Why a trace ends.

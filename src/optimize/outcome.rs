@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Trace;
+use super::{Ending, Trace};
 use crate::plan::{ConditionId, Conjunct, JoinSource, Operator, Origin, Plan};
 use crate::rules::{Effect, Fate, Recast, Removal};
 
@@ -14,6 +14,8 @@ pub struct Outcome {
     pub effects: Vec<Effect>,
     /// Indexes into the trace's blocked moves.
     pub blocked: Vec<usize>,
+    /// False where the trace was stopped, so that the condition may yet move on.
+    pub is_final: bool,
 }
 
 /// Where a condition, or a copy of it, stands in the final plan.
@@ -67,7 +69,9 @@ impl Place {
 }
 
 pub fn collect(trace: &Trace) -> Vec<Outcome> {
-    let blank = |id| Outcome { id: ConditionId(id), places: Vec::new(), effects: Vec::new(), blocked: Vec::new() };
+    let is_final = trace.ending == Ending::Settled;
+    let blank =
+        |id| Outcome { id: ConditionId(id), places: Vec::new(), effects: Vec::new(), blocked: Vec::new(), is_final };
     let mut outcomes: Vec<Outcome> = (0..trace.query.conditions.len()).map(blank).collect();
     for step in &trace.steps {
         if let Some((fate, ids)) = &step.firing.fate {

@@ -66,6 +66,10 @@ impl Column {
         !self.is_rest() && !matches!(self.ty, Type::Derived(_) | Type::Other)
     }
 
+    pub fn is_computed(&self) -> bool {
+        matches!(self.kind, ColumnKind::Computed)
+    }
+
     pub fn is_rest(&self) -> bool {
         matches!(self.kind, ColumnKind::Rest(_))
     }

@@ -192,6 +192,11 @@ impl Expr {
         })
     }
 
+    /// Whether a sentence describes it, for want of room to quote it.
+    pub fn is_long(&self) -> bool {
+        self.text().len() > LONGEST_IN_A_SENTENCE
+    }
+
     /// The expression as shown to the reader.
     pub fn text(&self) -> &str {
         self.0.text.get_or_init(|| super::print::display(self))
@@ -201,7 +206,7 @@ impl Expr {
     pub fn new_column(&self) -> Column {
         match self.op() {
             Op::Unowned(name) => Column::new(name.clone(), None, self.ty(), ColumnKind::Named),
-            _ => Column::new(Name::new(&super::shorten(self.text(), 60)), None, self.ty(), ColumnKind::Computed),
+            _ => Column::new(Name::new(&super::shorten(self.text(), 100)), None, self.ty(), ColumnKind::Computed),
         }
     }
 
@@ -273,10 +278,27 @@ impl Hash for Expr {
     }
 }
 
-/// In a sentence, a long expression is cut short.
+/// A sentence has no room for more of one expression.
+const LONGEST_IN_A_SENTENCE: usize = 160;
+
+/// In a sentence, a long expression is described, since a piece of it would mislead.
 impl std::fmt::Display for Expr {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&super::shorten(self.text(), 72))
+        if !self.is_long() {
+            return f.write_str(self.text());
+        }
+        let what = match self.op() {
+            Op::Or => return write!(f, "[OR of {} branches]", self.args().len()),
+            Op::In { .. } => "long IN list",
+            Op::Case => "long CASE",
+            _ if self.ty() == Type::Boolean => "long condition",
+            _ => "long expression",
+        };
+        match self.columns().len() {
+            0 => write!(f, "[{what}]"),
+            1 | 2 => write!(f, "[{what} on {}]", super::and_list(self.columns().iter())),
+            count => write!(f, "[{what} on {count} columns]"),
+        }
     }
 }
 

@@ -6,6 +6,8 @@ use std::fmt::Display;
 use super::operator::*;
 use super::{Column, ColumnKind, Conjunct, Op, Plan};
 
+pub const MOST_TABLES_COUNTED: usize = 50;
+
 /// Cuts `text` to at most `limit` characters, at a space where there is one near.
 pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
     if text.len() <= limit || text.chars().nth(limit).is_none() {
@@ -60,17 +62,42 @@ fn without_starred(items: &[Item]) -> Vec<&Item> {
     shown
 }
 
-impl Display for Item {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let redefines = self.expr.columns().iter().any(|source| source.name == self.column.name);
-        let unnamed = matches!(self.column.kind, ColumnKind::Computed) && !redefines;
-        let keeps_name = match self.expr.op() {
+impl Project {
+    pub fn shown_items(&self) -> Vec<&Item> {
+        without_starred(&self.items)
+    }
+}
+
+impl Aggregate {
+    pub fn shown_keys(&self) -> Vec<&Item> {
+        without_starred(&self.keys)
+    }
+}
+
+impl Item {
+    /// Whether it hands on a column under the name that the column has.
+    pub fn keeps_its_name(&self) -> bool {
+        match self.expr.op() {
             Op::Column(source) => source.name == self.column.name,
             Op::Unowned(name) => self.column.name == *name,
             _ => false,
-        };
+        }
+    }
+
+    /// Whether the query gives it no name, so that its expression serves as one.
+    pub fn is_named_after_its_value(&self) -> bool {
+        self.column.is_computed() && !self.expr.columns().iter().any(|source| source.name == self.column.name)
+    }
+}
+
+impl Display for Item {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(self.expr.text())?;
-        if unnamed || keeps_name { Ok(()) } else { write!(f, " AS {}", self.column.name) }
+        if self.is_named_after_its_value() || self.keeps_its_name() {
+            Ok(())
+        } else {
+            write!(f, " AS {}", self.column.name)
+        }
     }
 }
 
@@ -181,7 +208,7 @@ impl Plan {
         let detail = match self.operator() {
             Operator::Scan(scan) => scan_detail(scan),
             Operator::Filter(conjuncts) => conjunction(conjuncts),
-            Operator::Project(project) if self.only_adds_columns(project) => {
+            Operator::Project(project) if self.only_adds_columns() => {
                 format!("*, {}", commas(project.items.iter().filter(|item| !item.passes())))
             }
             Operator::Project(project) => commas(without_starred(&project.items)),
@@ -216,7 +243,8 @@ impl Plan {
     }
 
     /// Whether a rule made this projection just to add columns to many others.
-    fn only_adds_columns(&self, project: &Project) -> bool {
+    pub fn only_adds_columns(&self) -> bool {
+        let Operator::Project(project) = self.operator() else { return false };
         let passed = project.items.iter().filter(|item| item.passes()).count();
         self.span().is_none()
             && project.boundary.is_none()
@@ -232,7 +260,7 @@ impl Plan {
         label
     }
 
-    /// The operator in a sentence: "the left join on line 3".
+    /// The operator in a sentence: "the left join of orders o and refunds r on line 3".
     pub fn mention(&self) -> String {
         let noun = match self.operator() {
             Operator::Scan(scan) => return format!("the scan of {}", scan.table.name()),
@@ -242,8 +270,8 @@ impl Plan {
             Operator::Filter(_) => "filter".into(),
             Operator::Project(Project { boundary: Some(boundary), .. }) => format!("select list of {}", boundary.alias),
             Operator::Project(_) => "select list".into(),
-            Operator::Join(join) if join.kind == JoinKind::Inner => "join".into(),
-            Operator::Join(join) => format!("{} join", join.kind.name()),
+            Operator::Join(join) if join.kind == JoinKind::Inner => format!("join {}", self.joined_tables()),
+            Operator::Join(join) => format!("{} join {}", join.kind.name(), self.joined_tables()),
             Operator::Aggregate(aggregate) if aggregate.distinct => "DISTINCT".into(),
             Operator::Aggregate(aggregate) if aggregate.is_global() => "aggregate".into(),
             Operator::Aggregate(_) => "GROUP BY".into(),
@@ -268,6 +296,40 @@ impl Plan {
         self.span().map_or_else(|| format!("the {noun}"), |span| format!("the {noun} on {span}"))
     }
 
+    /// "of orders and customers". Of an input with several tables, only the one that the condition reads is named.
+    fn joined_tables(&self) -> String {
+        let read: Vec<Column> = self.conjuncts().flat_map(|own| own.columns().iter().cloned()).take(20).collect();
+        let [left, right] = Side::BOTH.map(|side| {
+            let input = self.side(side);
+            let mut names = input.table_names(Some(&read), 2);
+            if names.is_empty() {
+                names = input.table_names(None, 2);
+            }
+            if names.len() == 1 { names.pop() } else { None }
+        });
+        match (left, right) {
+            (Some(left), Some(right)) => format!("of {left} and {right}"),
+            (Some(only), None) | (None, Some(only)) => format!("with {only}"),
+            (None, None) => format!("with {}", self.side(Side::Right).tables()),
+        }
+    }
+
+    /// The names that `tables` lists, and also those of the tables that only decide which rows are returned.
+    pub fn all_tables(&self) -> Vec<String> {
+        let mut names = Vec::new();
+        let mut pending = vec![self];
+        while names.len() < MOST_TABLES_COUNTED
+            && let Some(node) = pending.pop()
+        {
+            if node.boundary().is_some() || node.inputs().is_empty() {
+                names.extend(node.table_names(None, 1));
+            } else {
+                pending.extend(node.inputs().iter().rev());
+            }
+        }
+        names
+    }
+
     /// The tables, derived tables and CTEs whose rows this plan returns: "orders and customers".
     pub fn tables(&self) -> String {
         self.tables_holding(None)
@@ -287,9 +349,24 @@ impl Plan {
 
     /// As `tables`, but only those that supply one of these columns, if any does.
     pub fn tables_holding(&self, columns: Option<&[Column]>) -> String {
+        let mut names = self.table_names(columns, MOST_TABLES_COUNTED);
+        if names.len() == MOST_TABLES_COUNTED {
+            return format!("{} and many more", names[..3].join(", "));
+        }
+        names.dedup();
+        match columns {
+            Some(_) if names.is_empty() => self.tables(),
+            None if names.is_empty() => "the literal rows".into(),
+            _ => and_list(names),
+        }
+    }
+
+    fn table_names(&self, columns: Option<&[Column]>, most: usize) -> Vec<String> {
         let mut names: Vec<String> = Vec::new();
         let mut pending = vec![self];
-        while let Some(node) = pending.pop().filter(|_| names.len() < 50) {
+        while names.len() < most
+            && let Some(node) = pending.pop()
+        {
             if columns.is_some_and(|columns| !columns.iter().any(|column| node.outputs().contains(column))) {
                 continue;
             }
@@ -309,12 +386,7 @@ impl Plan {
                 _ => pending.extend(node.inputs().iter().rev()),
             }
         }
-        names.dedup();
-        match columns {
-            Some(_) if names.is_empty() => self.tables(),
-            None if names.is_empty() => "the literal rows".into(),
-            _ => and_list(names),
-        }
+        names
     }
 }
 

@@ -3,6 +3,7 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
+use super::column::fresh_id;
 use super::operator::*;
 use super::{Column, ColumnSet, Conjunct, Expr, Fact, Op, Subquery, Written, add_conjuncts};
 use crate::source::Span;
@@ -20,7 +21,12 @@ pub struct Query {
 /// The way from a root to a node, as indexes into `Plan::children`.
 pub type Path = Vec<u32>;
 
+/// Identifies an operator while rewrites change its conditions, its kind or its inputs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct OperatorId(u64);
+
 struct Node {
+    id: OperatorId,
     operator: Operator,
     inputs: Vec<Plan>,
     span: Option<Span>,
@@ -43,6 +49,15 @@ pub struct Plan(Rc<Node>);
 
 impl Plan {
     pub fn new(operator: Operator, inputs: Vec<Plan>, span: Option<Span>) -> Plan {
+        Plan::with_id(OperatorId(fresh_id()), operator, inputs, span)
+    }
+
+    /// The same operator of the query, in another form.
+    pub(super) fn rebuilt(&self, operator: Operator, inputs: Vec<Plan>) -> Plan {
+        Plan::with_id(self.0.id, operator, inputs, self.0.span.clone())
+    }
+
+    fn with_id(id: OperatorId, operator: Operator, inputs: Vec<Plan>, span: Option<Span>) -> Plan {
         let mut subqueries: Vec<Rc<Subquery>> = Vec::new();
         let mut volatile = matches!(&operator, Operator::Opaque(opaque) if opaque.volatile);
         operator.for_each_expr(|expr| {
@@ -56,6 +71,7 @@ impl Plan {
         let pads = |join: &Join| Side::BOTH.iter().any(|&side| join.kind.pads(side));
         let children = || inputs.iter().chain(subqueries.iter().map(|subquery| &subquery.plan));
         Plan(Rc::new(Node {
+            id,
             size: children().fold(1, |size: usize, child| size.saturating_add(child.size())),
             height: 1 + children().map(Plan::height).max().unwrap_or(0),
             volatile: volatile || inputs.iter().any(Plan::is_volatile),
@@ -124,7 +140,7 @@ impl Plan {
     }
 
     pub fn with_operator(&self, operator: Operator) -> Plan {
-        Plan::new(operator, self.0.inputs.clone(), self.0.span.clone())
+        self.rebuilt(operator, self.0.inputs.clone())
     }
 
     pub fn with_inputs(&self, inputs: Vec<Plan>) -> Plan {
@@ -133,7 +149,7 @@ impl Plan {
             _ => new.is(old),
         };
         let same_columns = inputs.len() == self.inputs().len() && inputs.iter().zip(self.inputs()).all(keeps_columns);
-        let plan = Plan::new(self.operator().clone(), inputs, self.0.span.clone());
+        let plan = self.rebuilt(self.operator().clone(), inputs);
         if same_columns && let Some(outputs) = self.0.outputs.get() {
             plan.0.outputs.get_or_init(|| Rc::clone(outputs));
         }
@@ -152,11 +168,11 @@ impl Plan {
 
     /// This Filter with other conjuncts over another input, or just that input if there are none.
     pub fn with_remainder(&self, conjuncts: Vec<Conjunct>, input: Plan) -> Plan {
-        if conjuncts.is_empty() {
-            input
-        } else {
-            Plan::new(Operator::Filter(conjuncts), vec![input], self.0.span.clone())
-        }
+        if conjuncts.is_empty() { input } else { self.rebuilt(Operator::Filter(conjuncts), vec![input]) }
+    }
+
+    pub fn id(&self) -> OperatorId {
+        self.0.id
     }
 
     pub fn operator(&self) -> &Operator {
@@ -205,7 +221,16 @@ impl Plan {
             })
         }
         let operator = self.operator().map_exprs(|expr| swap(expr, self.subqueries(), &plans));
-        Plan::new(operator, children, self.0.span.clone())
+        self.rebuilt(operator, children)
+    }
+
+    pub fn at(&self, path: &[u32]) -> Option<&Plan> {
+        path.iter().try_fold(self, |node, &index| node.children().nth(index as usize))
+    }
+
+    /// The first operator from here down that is not a Filter.
+    pub fn below_filters(&self) -> &Plan {
+        if self.as_filter().is_some() { self.input().below_filters() } else { self }
     }
 
     /// This plan with the node at `path` replaced.

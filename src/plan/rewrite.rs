@@ -199,7 +199,7 @@ impl Substitution {
             return plan.clone();
         }
         let inputs = plan.inputs().iter().map(|input| self.plan(input)).collect();
-        Plan::new(plan.operator().map_exprs(|expr| self.expr(expr)), inputs, plan.span().cloned())
+        plan.rebuilt(plan.operator().map_exprs(|expr| self.expr(expr)), inputs)
     }
 }
 

@@ -1,8 +1,9 @@
 //! The document for `--compare`.
 
 use super::document::{Block, Table};
+use super::trace::LastPlan;
 use super::view::{Detail, View};
-use super::{evidence, trace};
+use super::{evidence, trace, tree};
 use crate::plan::shorten;
 use crate::report::{Report, compare};
 
@@ -29,7 +30,7 @@ pub fn blocks(reports: &[Report], view: &View) -> Vec<Block> {
     blocks.extend((!causes.is_empty()).then_some(Block::List(causes)));
     for report in reports {
         let tree = matches!(view.detail, Detail::Steps | Detail::Full)
-            .then(|| trace::whole_tree(report, &report.trace.after, true));
+            .then(|| Block::Tree(tree::whole(&report.trace.after, &trace::labels(report, view), &LastPlan(report))));
         let body: Vec<Block> = tree.into_iter().chain(evidence::verification(report)).collect();
         blocks.extend(
             (!body.is_empty()).then(|| Block::section(format!("Under {}", report.rule_set.profile().name), body)),

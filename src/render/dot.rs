@@ -2,12 +2,13 @@
 
 use std::fmt::Write;
 
+use super::branch::{Branch, Diff, Role, Sign};
+use super::diff::Context;
 use super::escape::harmless;
 use super::text::wrap;
-use super::tree::{Branch, Role};
+use super::trace::{self, Annotations, LastPlan};
 use super::view::{Detail, View};
-use super::words::note;
-use crate::plan::shorten;
+use super::{steps, tree};
 use crate::report::Report;
 
 const LABEL_WIDTH: usize = 36;
@@ -20,15 +21,17 @@ fn quoted(lines: &[&str]) -> String {
 
 pub fn graph(report: &Report, view: &View) -> String {
     let trace = &report.trace;
-    let mut trees = vec![("Before".to_owned(), Branch::of(&trace.query.plan, &|node| note(report, node, false)))];
+    let labels = trace::labels(report, view);
+    let first = tree::whole(&trace.query.plan, &labels, &Annotations { report, findings: None });
+    let mut trees = vec![("Before".to_owned(), first)];
     if matches!(view.detail, Detail::Steps | Detail::Full) {
-        let mut previous = trace.query.plan.clone();
         for ((step, plan), number) in trace.steps.iter().zip(trace.plans()).zip(1..) {
-            let [_, after] = Branch::diff(&std::mem::replace(&mut previous, plan.clone()), &plan, false);
+            let (Diff::Merged(after) | Diff::Sides([_, after])) =
+                steps::drawn(step, &step.change(), [&step.before, &plan], &labels, Context::Whole);
             trees.push((format!("Step {number}: {}", step.rule.name), after));
         }
     }
-    trees.push(("After".into(), Branch::of(&trace.after, &|node| note(report, node, true))));
+    trees.push(("After".into(), tree::whole(&trace.after, &labels, &LastPlan(report))));
     let mut dot = format!(
         "digraph {} {{\n",
         quoted(&[&harmless(&format!("{}:{}", report.span().file.name, report.span().line()))])
@@ -45,16 +48,20 @@ pub fn graph(report: &Report, view: &View) -> String {
 }
 
 fn draw(branch: &Branch, nodes: &mut usize, dot: &mut String) -> usize {
-    let (own, detail, note) = (*nodes, harmless(&shorten(&branch.detail, 240)).into_owned(), harmless(&branch.note));
+    let own = *nodes;
     *nodes += 1;
-    let lines: Vec<&str> = [&*branch.title]
-        .into_iter()
-        .chain(wrap(&detail, LABEL_WIDTH))
-        .chain(wrap(&note, LABEL_WIDTH))
-        .filter(|line| !line.is_empty())
-        .collect();
+    let mut texts = vec![branch.title.to_string(), branch.detail.clone()];
+    for line in &branch.conditions {
+        let words = [line.sign.symbol().trim(), line.connective, &line.text];
+        texts.push(words.into_iter().filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" "));
+    }
+    texts.extend([branch.remark.clone(), branch.note.clone()]);
+    let texts: Vec<_> = texts.iter().map(|text| harmless(text)).collect();
+    let lines: Vec<&str> =
+        texts.iter().flat_map(|text| wrap(text, LABEL_WIDTH)).filter(|line| !line.is_empty()).collect();
     let look = match branch.role {
-        _ if branch.changed => ", style=\"rounded,filled,bold\", fillcolor=\"#fff1b8\"",
+        _ if branch.sign == Sign::Gone => ", style=\"rounded,dashed\", fontcolor=gray40",
+        _ if branch.is_marked() => ", style=\"rounded,filled,bold\", fillcolor=\"#fff1b8\"",
         Role::Filter => ", style=\"rounded,filled\", fillcolor=\"#dcecff\"",
         Role::Scan => ", style=filled, fillcolor=\"#eeeeee\"",
         _ => "",

@@ -1,4 +1,4 @@
-//! Keeps a user's text from acting on the terminal that shows it.
+//! Keeps a user's text from acting on the terminal or the page that shows it.
 
 use std::borrow::Cow;
 
@@ -19,6 +19,10 @@ pub fn harmless(text: &str) -> Cow<'_, str> {
         }
     }
     spelled.into()
+}
+
+pub fn html_text(text: &str) -> String {
+    harmless(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
 /// JSON allows DEL and the C1 controls raw, but a terminal may act on them.

@@ -1,20 +1,31 @@
 //! A report as text, JSON, SQL, Markdown, HTML or DOT. Text, Markdown and HTML lay out one shared document.
 
+mod branch;
 mod comparison;
 mod diagnostic;
+mod diff;
 mod document;
 mod dot;
 mod escape;
 mod evidence;
+mod findings;
 mod focus;
 mod html;
+mod journey;
 mod json;
+mod label;
+mod latex;
 mod line_diff;
 mod markdown;
+mod names;
+mod quote;
 mod rule_page;
 mod script;
 mod stepper;
+mod stepper_data;
+mod steps;
 mod text;
+mod totals;
 mod trace;
 mod tree;
 mod view;
@@ -27,10 +38,12 @@ pub use evidence::rows_table;
 pub use line_diff::line_diff;
 pub use rule_page::{rule_list, rule_manual, rule_page};
 pub use text::plain_tree;
-pub use view::{Detail, Format, TextStyle, View};
+pub use totals::Totals;
+pub use view::{Detail, Format, Lists, Notation, TextStyle, View};
 pub use words::counted;
 
 use crate::report::Report;
+use crate::source::Diagnostic;
 
 impl View {
     /// One query's part of the output. There are several reports when engines are compared.
@@ -55,6 +68,23 @@ impl View {
         }))
     }
 
+    /// The part that stands for a query that failed. Only a page has one, since it is read away from the terminal.
+    pub fn failure(&self, place: &str, message: &str) -> Option<String> {
+        let blocks = [Block::Title(format!("{place} (failed)")), Block::Code(message.into())];
+        (self.format == Format::Html).then(|| self.lay_out(&blocks))
+    }
+
+    pub fn failure_at(&self, problem: &Diagnostic) -> Option<String> {
+        let place = format!("{}:{}", problem.span.file.name, problem.span.line());
+        self.failure(&place, &diagnostic(problem, &TextStyle::default()))
+    }
+
+    /// The part that ends a run over many files, in the formats that people read.
+    pub fn totals(&self, totals: &Totals) -> Option<String> {
+        let is_document = matches!(self.format, Format::Text | Format::Markdown | Format::Html);
+        (is_document && !self.focus.is_set()).then(|| self.lay_out(&totals.blocks()))
+    }
+
     pub fn blocks(&self, reports: &[Report]) -> Vec<Block> {
         match reports {
             [report] if self.focus.is_set() => focus::blocks(report, &self.focus),
@@ -65,7 +95,7 @@ impl View {
 
     pub fn lay_out(&self, blocks: &[Block]) -> String {
         match self.format {
-            Format::Markdown => markdown::write(blocks),
+            Format::Markdown => markdown::write(blocks, self.notation),
             Format::Html => html::write(blocks),
             _ => text::write(blocks, &self.style),
         }

@@ -1,17 +1,44 @@
 //! `explain rules`: the list, and each rule's page.
 
-use super::document::{Block, Table};
-use super::trace::step_diff;
+use super::document::{Block, RowAction, Table};
+use super::steps::step_diff;
+use super::trace::labels;
+use super::view::{Lists, View};
 use crate::engine::{Engine, RuleSet};
 use crate::report::{Report, Request, Workspace};
-use crate::rules::{self, Rule};
+use crate::rules::{self, Rule, Stage};
 use crate::storage::Data;
 
 fn engines_using(rule: &Rule) -> impl Iterator<Item = Engine> {
     Engine::all().iter().copied().filter(|engine| engine.profile().runs(rule))
 }
 
+/// What the rule does: its page up to the first stop, without the gloss or the purpose that may follow.
+fn summary(rule: &Rule) -> String {
+    let summary = rule.page().summary.replace('`', "");
+    let ends = [". ", ": ", ", so that ", ", for an engine "].into_iter().filter_map(|stop| summary.find(stop));
+    format!("{}.", summary[..ends.min().unwrap_or(summary.len())].trim_end_matches('.'))
+}
+
+/// Each rule with what it does.
 pub fn rule_list() -> Vec<Block> {
+    let all: Vec<&Rule> = rules::all().collect();
+    let entry = |rule: &&Rule| {
+        let aside = if rule.by_default { "" } else { " (Off by default.)" };
+        (rule.name.to_owned(), summary(rule) + aside)
+    };
+    let family = |rules: &[&Rule]| {
+        Block::section(rules[0].family().title(), vec![Block::List(rules.iter().map(entry).collect())])
+    };
+    let mut blocks: Vec<Block> = all.chunk_by(|a, b| a.family() == b.family()).map(family).collect();
+    blocks.push(Block::Paragraph(
+        "explain rules NAME gives a rule's page, with an example and the engines that run it.".into(),
+    ));
+    blocks
+}
+
+/// Each rule with what it does and who runs it, linked to its page.
+fn contents() -> Vec<Block> {
     let all: Vec<&Rule> = rules::all().collect();
     let row = |rule: &&Rule| {
         let names = |runs: bool| {
@@ -28,12 +55,15 @@ pub fn rule_list() -> Vec<Block> {
             (using, lacking) if lacking.len() < using.len() => format!("all but {}", lacking.join(", ")),
             (using, _) => using.join(", "),
         };
-        vec![rule.name.into(), profiles]
+        vec![rule.name.into(), summary(rule), profiles]
     };
     let family = |rules: &[&Rule]| {
         Block::section(
             rules[0].family().title(),
-            vec![Block::Table(Table::new(&["Rule", "Profiles"], rules.iter().map(row).collect()))],
+            vec![Block::Table(Table {
+                row_action: RowAction::Links,
+                ..Table::new(&["Rule", "What it does", "Profiles"], rules.iter().map(row).collect())
+            })],
         )
     };
     all.chunk_by(|a, b| a.family() == b.family()).map(family).collect()
@@ -47,7 +77,7 @@ pub fn rule_manual() -> Vec<Block> {
             "Each rule with the profiles that run it, and then each rule's page, as explain rules prints them.".into(),
         ),
     ];
-    [opening, rule_list()].into_iter().chain(rules::all().map(rule_page)).flatten().collect()
+    [opening, contents()].into_iter().chain(rules::all().map(rule_page)).flatten().collect()
 }
 
 /// The example's report under the first profile in which the rule fires, and the index of that step.
@@ -69,7 +99,9 @@ pub fn rule_page(rule: &'static Rule) -> Vec<Block> {
     if let Some((report, at)) = run_example(rule) {
         let engine =
             (report.rule_set.engine != Engine::Default).then(|| format!("--engine {}", report.rule_set.profile().name));
-        let body = vec![Block::Code(rule.example.trim().into()), step_diff(&report.trace.steps[at])];
+        let lists = if rule.stage == Stage::Prune { Lists::Whole } else { Lists::Short };
+        let diff = step_diff(&report.trace.steps[at], &labels(&report, &View { lists, ..View::default() }));
+        let body = vec![Block::Code(rule.example.trim().into()), diff];
         blocks.push(Block::Section { heading: "Example".into(), aside: engine.unwrap_or_default(), body });
     }
     blocks.extend([

@@ -1,151 +1,186 @@
-//! The data with which a page steps through a trace. Frames share the nodes that a step leaves alone.
+//! A trace as the frames of a page. A step carries only the nodes that it makes, so the data grows as the trace does.
+
+use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
-use serde::Serialize;
 
 use super::escape::harmless;
-use super::words::{note, step_aside, step_reason};
-use crate::plan::{Plan, shorten};
+use super::label::{Labels, only_passes_columns};
+use super::stepper_data::{Condition, Frame, Mark, Node, RelativePath, Selection, SqlLine, Stepper};
+use super::view::{Detail, Lists, View};
+use super::words::{last_plan_title, note, sql_text, step_aside, step_reason};
+use super::{findings, quote, tree};
+use crate::optimize::{Ending, Located, Step, Vacancy};
+use crate::plan::{Path, Plan};
 use crate::report::Report;
+use crate::source::Span;
 
-#[derive(Serialize)]
-pub struct Stepper {
-    first_line: u32,
-    sql: Vec<Piece>,
-    nodes: Vec<Node>,
-    frames: Vec<Frame>,
-}
-
-/// A stretch of the query's text, and the conditions that it is part of.
-#[derive(Serialize)]
-struct Piece {
-    text: String,
-    conditions: Vec<usize>,
-}
-
-#[derive(Serialize)]
-struct Node {
-    title: String,
-    detail: String,
-    note: String,
-    conjuncts: Vec<Piece>,
-    children: Vec<usize>,
-}
-
-#[derive(Serialize)]
-struct Frame {
-    title: String,
-    aside: String,
-    why: String,
-    root: usize,
-    /// The written conditions that the step acts on.
-    conditions: Vec<usize>,
-}
-
-impl Stepper {
-    pub fn new(report: &Report) -> Self {
-        let trace = &report.trace;
-        // Nodes are known by address, so the plans must outlive the numbering.
-        let plans: Vec<Plan> = trace.plans().collect();
-        let mut nodes = Nodes { report, list: Vec::new(), numbers: FxHashMap::default(), is_final: false };
-        let bookend = |title: &str, why: &str, root| Frame {
-            title: title.into(),
-            aside: String::new(),
-            why: why.into(),
-            root,
-            conditions: Vec::new(),
-        };
-        let mut frames = vec![bookend(
-            "Before",
-            "The plan mirrors the query's text. Rows flow up, from the scans to the top.",
-            nodes.add(&trace.query.plan),
-        )];
-        for (at, (step, plan)) in trace.steps.iter().zip(&plans).enumerate() {
+pub fn build(report: &Report, view: &View, labels: &Labels, selections: &[findings::Selection]) -> Stepper {
+    let trace = &report.trace;
+    let sql_of = |plan: &Plan| {
+        let text = sql_text(report, plan, view.dialect?).unwrap_or_else(|problem| problem);
+        Some(text.lines().map(harmless).collect::<Vec<_>>().join("\n"))
+    };
+    let mut nodes = Nodes { report, labels, list: Vec::new(), numbers: FxHashMap::default(), is_last: false };
+    let mut frames = vec![Frame {
+        title: "Before".into(),
+        why: "The plan mirrors the query's text. Rows flow up, from the scans to the top.".into(),
+        node: nodes.add(&trace.query.plan),
+        sql: sql_of(&trace.query.plan),
+        ..Frame::default()
+    }];
+    if view.detail != Detail::Summary {
+        let mut whole_plans = trace.plans();
+        let mut previous_path = &Path::new();
+        for (at, step) in trace.steps.iter().enumerate() {
+            let whole = if view.dialect.is_some() { whole_plans.next() } else { None };
+            let shared = step.path.iter().zip(previous_path).take_while(|(own, other)| own == other).count();
+            previous_path = &step.path;
             frames.push(Frame {
                 title: format!("Step {}: {}", at + 1, step.rule.name),
                 aside: step_aside(report, at),
                 why: harmless(&step_reason(report, step)).into_owned(),
-                root: nodes.add(plan),
-                conditions: step.firing.subjects.iter().flat_map(|subject| &subject.sources).map(|id| id.0).collect(),
+                path: Some(RelativePath { shared, rest: step.path[shared..].to_vec() }),
+                sql: whole.as_ref().and_then(sql_of),
+                ..nodes.step(step)
             });
         }
-        nodes.is_final = true;
-        nodes.numbers.clear();
-        frames.push(bookend(
-            "After",
-            "Where each condition ends up, and why it goes no further, is set out below.",
-            nodes.add(&trace.after),
-        ));
-        Self { first_line: report.span().line(), sql: pieces(report), nodes: nodes.list, frames }
     }
+    let is_settled = trace.ending == Ending::Settled;
+    let first_shown = match view.detail {
+        Detail::Summary => frames.len(),
+        _ if is_settled => 0,
+        _ => frames.len() - 1,
+    };
+
+    // The last plan has notes of its own, so it shares no node.
+    nodes.is_last = true;
+    nodes.numbers.clear();
+    frames.push(Frame {
+        title: last_plan_title(trace),
+        why: "Choose a row of the table below, or a note, to see its condition and what is in its way.".into(),
+        node: nodes.add(&trace.after),
+        sql: sql_of(&trace.after),
+        ..Frame::default()
+    });
+
+    let mut spans: Vec<Span> = trace.query.conditions.iter().map(|written| written.span.clone()).collect();
+    let selections = selections.iter().map(|selection| nodes.selection(selection, &mut spans)).collect();
+    Stepper { sql: sql_lines(&spans, report.span()), nodes: nodes.list, frames, first_shown, selections }
 }
 
-fn pieces(report: &Report) -> Vec<Piece> {
-    let whole = report.span();
-    let conditions =
-        report.trace.query.conditions.iter().enumerate().filter(|(_, written)| whole.contains(&written.span));
-    let ranges: Vec<_> = conditions.map(|(id, written)| (id, written.span.range())).collect();
-    let mut cuts: Vec<usize> = ranges
-        .iter()
-        .map(|(_, range)| range)
-        .chain([&whole.range()])
-        .flat_map(|range| [range.start, range.end])
-        .collect();
-    cuts.sort_unstable();
-    cuts.dedup();
-    let piece = |pair: &[usize]| Piece {
-        text: whole.file.text[pair[0]..pair[1]]
-            .replace('\t', "    ")
-            .split('\n')
-            .map(harmless)
-            .collect::<Vec<_>>()
-            .join("\n"),
-        conditions: ranges.iter().filter(|(_, range)| range.contains(&pair[0])).map(|(id, _)| *id).collect(),
-    };
-    cuts.windows(2).map(piece).collect()
+fn sql_lines(spans: &[Span], whole: &Span) -> Vec<SqlLine> {
+    let mut lines = Vec::new();
+    for excerpt in quote::excerpts(spans, Some(whole)) {
+        let mut file = excerpt.file.map(|name| harmless(&name).into_owned());
+        for line in excerpt.lines {
+            lines.push(SqlLine {
+                file: file.take(),
+                number: line.number,
+                follows_gap: line.follows_gap,
+                pieces: line.pieces,
+            });
+        }
+    }
+    lines
 }
 
 struct Nodes<'a> {
     report: &'a Report,
+    labels: &'a Labels,
     list: Vec<Node>,
+    /// By address. The trace keeps every such node alive.
     numbers: FxHashMap<usize, usize>,
-    is_final: bool,
+    is_last: bool,
 }
 
 impl Nodes<'_> {
-    fn push(&mut self, node: Node) -> usize {
-        self.list.push(node);
-        self.list.len() - 1
-    }
-
     fn add(&mut self, plan: &Plan) -> usize {
         if let Some(&number) = self.numbers.get(&plan.address()) {
             return number;
         }
-        let mut children: Vec<usize> = plan.inputs().iter().map(|input| self.add(input)).collect();
-        for subquery in plan.subqueries() {
-            let inner = vec![self.add(&subquery.plan)];
-            children.push(self.push(Node {
-                title: "Subquery".into(),
-                detail: subquery.number.to_string(),
-                note: String::new(),
-                conjuncts: Vec::new(),
-                children: inner,
-            }));
-        }
-        let conjunct = |conjunct: &crate::plan::Conjunct| Piece {
-            text: harmless(conjunct.expr.text()).into_owned(),
-            conditions: conjunct.sources.iter().map(|id| id.0).collect(),
-        };
-        let number = self.push(Node {
-            title: plan.title().into(),
-            detail: harmless(&shorten(&plan.detail(), if plan.conjuncts().next().is_some() { 4_000 } else { 200 }))
-                .into_owned(),
-            note: harmless(&note(self.report, plan, self.is_final)).into_owned(),
-            conjuncts: plan.conjuncts().take(100).map(conjunct).collect(),
-            children,
+        let children = plan.children().map(|child| self.add(child)).collect();
+        let head = tree::head(plan, self.labels, self.labels.lists);
+        let branch = tree::with_conditions(head, tree::condition_lines(plan, self.labels), self.labels);
+        let mut conjuncts = plan.conjuncts();
+        let conditions = branch.conditions.iter().map(|line| Condition {
+            connective: line.connective,
+            text: harmless(&line.text).into_owned(),
+            sources: conjuncts.next().iter().flat_map(|conjunct| &conjunct.sources).map(|id| id.0).collect(),
         });
-        self.numbers.insert(plan.address(), number);
-        number
+        let whole = self.labels.detail(plan, Lists::Whole);
+        self.list.push(Node {
+            role: branch.role.name(),
+            title: branch.title.to_string(),
+            detail: harmless(&branch.detail).into_owned(),
+            whole: (whole != branch.detail).then(|| harmless(&whole).into_owned()),
+            passes: self.labels.lists == Lists::Short && only_passes_columns(plan),
+            note: harmless(&note(self.report, plan, self.is_last)).into_owned(),
+            conditions: conditions.collect(),
+            children,
+            subqueries: plan.subqueries().iter().map(|subquery| subquery.number).collect(),
+        });
+        self.numbers.insert(plan.address(), self.list.len() - 1);
+        self.list.len() - 1
+    }
+
+    /// The parts of a frame that say what the step changes.
+    fn step(&mut self, step: &Step) -> Frame {
+        let node = self.add(&step.firing.plan);
+        let change = step.change();
+        let mut marks = Marks { numbers: &self.numbers, by_node: BTreeMap::new() };
+        for added in &change.added {
+            marks.at(added).added = true;
+        }
+        for altered in &change.altered {
+            let former = self.labels.title(&altered.before.node);
+            let mark = marks.at(&altered.after);
+            mark.altered = true;
+            mark.was = (former != self.labels.title(&altered.after.node)).then(|| former.into_owned());
+        }
+        for spot in change.arrivals() {
+            marks.at(&spot.holder).arrived.push(spot.position);
+        }
+        for (spot, vacancy) in change.departures() {
+            let texts = self.labels.conditions(&spot.holder.node, [&spot.conjunct]);
+            let texts = texts.iter().map(|text| harmless(text).into_owned());
+            match vacancy {
+                Vacancy::In(holder) => marks.at(holder).left.extend(texts),
+                Vacancy::Above(below) => marks.at(below).left_above.extend(texts),
+            }
+        }
+        let label = |removed: &Located| {
+            let head = tree::head(&removed.node, self.labels, Lists::Short);
+            harmless(format!("{} {}", head.title, head.detail).trim()).into_owned()
+        };
+        Frame {
+            node,
+            conditions: step.firing.subjects.iter().flat_map(|subject| &subject.sources).map(|id| id.0).collect(),
+            marks: marks.by_node.into_values().collect(),
+            removed: change.removed.iter().map(label).collect(),
+            ..Frame::default()
+        }
+    }
+
+    fn selection(&self, selection: &findings::Selection, spans: &mut Vec<Span>) -> Selection {
+        let first_span = spans.len();
+        spans.extend(selection.blocker_spans.iter().map(quote::operator_words));
+        Selection {
+            conditions: selection.conditions.iter().map(|id| id.0).collect(),
+            blockers: selection.blockers.iter().map(|blocker| self.numbers[&blocker.address()]).collect(),
+            blocker_spans: (first_span..spans.len()).collect(),
+        }
+    }
+}
+
+struct Marks<'a> {
+    numbers: &'a FxHashMap<usize, usize>,
+    by_node: BTreeMap<usize, Mark>,
+}
+
+impl Marks<'_> {
+    fn at(&mut self, place: &Located) -> &mut Mark {
+        let node = self.numbers[&place.node.address()];
+        self.by_node.entry(node).or_insert_with(|| Mark { node, ..Mark::default() })
     }
 }

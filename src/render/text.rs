@@ -1,6 +1,7 @@
 //! A document for the terminal. Colour adds emphasis, and never carries meaning alone.
 
 mod lines;
+mod quote;
 mod tree;
 
 pub use lines::wrap;
@@ -8,12 +9,13 @@ pub use lines::wrap;
 use comfy_table::{ColumnConstraint, ContentArrangement, ContentLineStyle, LineStyle, TableStyle, Width, presets};
 use owo_colors::Style;
 
-use super::document::{Block, Table};
+use super::branch::{Branch, Diff};
+use super::document::{Block, FiringEntry, Table};
 use super::escape::harmless;
-use super::tree::Branch;
 use super::view::TextStyle;
 use crate::plan::Plan;
 use lines::{Line, width_of};
+use tree::Margin;
 
 /// Prose is hard to follow in lines longer than this.
 const WIDEST_PROSE: usize = 100;
@@ -29,23 +31,21 @@ pub fn write(blocks: &[Block], style: &TextStyle) -> String {
     page.text
 }
 
-/// A plan's tree, with no line wrapped.
+/// A plan's tree in the form that snapshots store, with no line wrapped.
 pub fn plain_tree(plan: &Plan) -> String {
-    write(
-        &[Block::Tree(Branch::plain(plan))],
-        &TextStyle { width: usize::MAX / 4, whole_labels: true, ..TextStyle::default() },
-    )
+    write(&[Block::Tree(super::tree::stored(plan))], &TextStyle { width: usize::MAX / 4, ..TextStyle::default() })
 }
 
-/// One side above the other, as a `diff` code block colours them.
-pub fn stacked_diff(sides: &[Branch; 2]) -> String {
-    let side = |at: usize, sign| {
-        tree::lines(&sides[at], 100, Some(sign), &TextStyle::default())
-            .into_iter()
-            .map(|line| line.text + "\n")
-            .collect::<String>()
+/// With one side above the other, as a `diff` code block colours them.
+pub fn stacked_diff(diff: &Diff) -> String {
+    let side = |root: &Branch| -> String {
+        let lines = tree::lines(root, 100, Margin::Signs, &TextStyle::default());
+        lines.iter().map(|line| format!("{}\n", line.text.trim_end())).collect()
     };
-    format!("{}@@ becomes @@\n{}", side(0, '-'), side(1, '+'))
+    match diff {
+        Diff::Merged(root) => side(root),
+        Diff::Sides([before, after]) => format!("{}@@ becomes @@\n{}", side(before), side(after)),
+    }
 }
 
 struct Page<'a> {
@@ -72,13 +72,19 @@ impl Page<'_> {
         line
     }
 
+    fn lines(&mut self, lines: &[Line]) {
+        lines.iter().for_each(|line| self.line(&line.text));
+    }
+
     fn blocks(&mut self, blocks: &[Block]) {
         for (at, block) in blocks.iter().enumerate() {
-            let runs_on = self.indent > 0
-                && matches!(block, Block::Paragraph(_) | Block::Bullets(_) | Block::List(_))
-                && at > 0
-                && matches!(blocks[at - 1], Block::Paragraph(_));
-            if at > 0 && !runs_on {
+            // Within a section, prose runs on from prose and from the lines that it is about.
+            let is_prose = matches!(block, Block::Paragraph(_) | Block::Bullets(_) | Block::List(_) | Block::Edit(_));
+            let follows_prose =
+                at > 0 && matches!(blocks[at - 1], Block::Paragraph(_) | Block::Quote(_) | Block::Edit(_));
+            // A diff's margin sets it off well enough.
+            let is_diff = matches!(block, Block::Diff(_));
+            if at > 0 && !(self.indent > 0 && (is_prose || is_diff) && follows_prose) {
                 self.line("");
             }
             self.block(block);
@@ -98,10 +104,16 @@ impl Page<'_> {
             }
             Block::Paragraph(text) => self.hanging(&Line::default(), 0, text, None),
             Block::Code(code) => code.lines().for_each(|line| self.code_line(line)),
-            Block::Tree(root) => {
-                tree::lines(root, self.width(), None, self.style).iter().for_each(|line| self.line(&line.text))
+            Block::Edit(lines) => {
+                for (sign, text) in lines {
+                    let paint = tree::paint_of(*sign).unwrap_or_default();
+                    self.hanging(&self.painted(sign.symbol(), paint), 2, &text.replace('\t', "    "), Some(paint));
+                }
             }
-            Block::Diff(sides) => self.diff(sides),
+            Block::Quote(quote) => self.lines(&quote::lines(quote, self.width(), self.style)),
+            Block::Tree(root) => self.lines(&tree::lines(root, self.width(), Margin::None, self.style)),
+            Block::Diff(diff) => self.diff(diff),
+            Block::Firings(entries) => self.firings(entries),
             Block::Bullets(items) => {
                 for item in items {
                     self.hanging(&self.painted("-", Style::new().bold()), 2, item, None);
@@ -114,15 +126,44 @@ impl Page<'_> {
                     self.hanging(&self.painted(&harmless(label), Style::new().bold()), widest + gap, text, None);
                 }
             }
-            Block::Table(table) => self.table(table).iter().for_each(|line| self.line(&line.text)),
+            Block::Table(table) => self.lines(&self.table(table)),
             Block::Tables(tables) => self.tables(tables),
-            Block::Section { heading, aside, body } => {
-                self.heading(heading, aside);
-                self.indent += 2;
-                self.blocks(body);
-                self.indent -= 2;
+            Block::Section { heading, aside, body } => self.section(heading, aside, body),
+            Block::Spoiler { heading, body } => self.section(heading, "", body),
+            Block::Selects(_, block) => self.block(block),
+            Block::Stepper(_, said) => self.blocks(said),
+        }
+    }
+
+    fn section(&mut self, heading: &str, aside: &str, body: &[Block]) {
+        self.heading(heading, aside);
+        self.indent += 2;
+        self.blocks(body);
+        self.indent -= 2;
+    }
+
+    fn firings(&mut self, entries: &[FiringEntry]) {
+        let digits = entries.last().map_or(1, |entry| entry.number.to_string().len());
+        let column = digits + 2;
+        for entry in entries {
+            let mut line = self.painted(&format!("{:digits$}  {}", entry.number, entry.rule), Style::new().bold());
+            let action = harmless(&entry.action);
+            let aside = if entry.aside.is_empty() { String::new() } else { format!("({})", harmless(&entry.aside)) };
+            for (text, paint) in [(&*action, None), (&*aside, Some(Style::new().dimmed()))] {
+                for (at, piece) in wrap(text, self.width() - column).filter(|piece| !piece.is_empty()).enumerate() {
+                    if at > 0 || line.width + 2 + width_of(text) > self.width() {
+                        self.line(&std::mem::take(&mut line).text);
+                        line.pad_to(column);
+                    } else {
+                        line.push("  ", None);
+                    }
+                    line.push(piece, if self.style.color { paint } else { None });
+                }
             }
-            Block::Stepper(_) => {}
+            self.line(&line.text);
+            if !entry.reason.is_empty() {
+                self.hanging(&Line::default(), column, &entry.reason, None);
+            }
         }
     }
 
@@ -162,23 +203,20 @@ impl Page<'_> {
         pieces.split('\n').for_each(|piece| self.line(format!("{:margin$}{piece}", "").trim_end()));
     }
 
-    fn diff(&mut self, [before, after]: &[Branch; 2]) {
-        let draw = |width: [usize; 2]| {
-            [tree::lines(before, width[0], Some('-'), self.style), tree::lines(after, width[1], Some('+'), self.style)]
-        };
-        let room = self.width() - 3;
-        let natural = |side, room: usize| Some(tree::natural_width(side, room.checked_sub(2)?)? + 2);
-        let widths = match natural(before, room).and_then(|left| Some([left, natural(after, room - left)?])) {
-            Some(widths) => widths,
-            _ if room >= 130 => [room / 2; 2],
-            _ => {
-                let [before, after] = draw([self.width(); 2]);
-                let becomes = self.painted("becomes", Style::new().dimmed());
-                return before.iter().chain([&becomes]).chain(&after).for_each(|line| self.line(&line.text));
-            }
+    fn diff(&mut self, diff: &Diff) {
+        let draw = |root: &Branch| tree::lines(root, self.width(), Margin::Signs, self.style);
+        let sides = match diff {
+            Diff::Merged(root) => return self.lines(&draw(root)),
+            Diff::Sides(sides) => sides.each_ref().map(draw),
         };
         let divider = self.painted(if self.style.ascii { " | " } else { " │ " }, Style::new().dimmed());
-        self.beside(&draw(widths), &divider);
+        let widest = |side: &Vec<Line>| side.iter().map(|line| line.width).max().unwrap_or(0);
+        if sides.iter().map(widest).sum::<usize>() + divider.width <= self.width() {
+            return self.beside(&sides, &divider);
+        }
+        self.lines(&sides[0]);
+        self.line(&self.painted("becomes", Style::new().dimmed()).text);
+        self.lines(&sides[1]);
     }
 
     fn beside(&mut self, columns: &[Vec<Line>], divider: &Line) {

@@ -1,163 +1,169 @@
-//! Plans as trees of labels, whole or cut down to what a step changed.
+//! Whole plans as trees, with what a reader would skip folded away.
 
-use std::borrow::Cow;
-use std::collections::BinaryHeap;
-use std::rc::Rc;
+use std::hash::{BuildHasher, Hash, Hasher};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
 
-use crate::plan::{Operator, Plan};
+use super::branch::{Branch, ConditionLine, Role};
+use super::label::{Labels, only_passes_columns};
+use super::view::{Lists, Notation};
+use crate::catalog::Name;
+use crate::plan::{Conjunct, Operator, Plan, Subquery, SubqueryKind};
 
-/// What kind of line a branch is, which decides how it is drawn.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Role {
-    Scan,
-    Filter,
-    /// Its detail is a list of columns, which may be cut shorter than a condition.
-    Columns,
-    #[default]
-    Other,
+/// Of a longer chain of select lists, only the ends are named.
+const MOST_CHAINED_NAMES: usize = 4;
+/// A shorter CTE is drawn each time that it is read.
+const SHORTEST_FOLDED_REPEAT: usize = 3;
+
+/// What a tree says beyond its labels.
+pub trait Annotate {
+    fn note(&self, node: &Plan) -> String;
+
+    fn remark(&self, holder: &Plan, conjunct: &Conjunct) -> String;
 }
 
-#[derive(Clone, Default)]
-pub struct Branch {
-    pub role: Role,
-    pub title: Cow<'static, str>,
-    pub detail: Rc<str>,
-    /// Such as a row count.
-    pub note: String,
-    pub changed: bool,
-    /// Its inputs are left out.
-    pub folded: bool,
-    /// For a scan whose columns are pruned, its table and alias.
-    pruned_table: Option<String>,
-    pub children: Vec<Branch>,
+pub fn whole(plan: &Plan, labels: &Labels, annotations: &dyn Annotate) -> Branch {
+    let mut builder = Builder { labels, annotations, copies: FxHashMap::default() };
+    builder.branch(plan).0
 }
 
-impl Branch {
-    fn leaf(node: &Plan) -> Branch {
-        let role = match node.operator() {
-            Operator::Scan(_) => Role::Scan,
-            Operator::Filter(_) => Role::Filter,
-            Operator::Project(_) | Operator::Aggregate(_) | Operator::Sort(_) | Operator::Values(_) => Role::Columns,
-            _ => Role::Other,
+/// Each operator on one line, under its label in full. This is the form that snapshots store.
+pub fn stored(node: &Plan) -> Branch {
+    let mut children: Vec<Branch> = node.inputs().iter().map(stored).collect();
+    children.extend(node.subqueries().iter().map(|subquery| subquery_branch(subquery, stored(&subquery.plan))));
+    Branch { title: node.title(), detail: node.detail().to_string(), children, ..Branch::default() }
+}
+
+pub fn subquery_branch(subquery: &Subquery, plan: Branch) -> Branch {
+    let detail = subquery.number.to_string();
+    Branch { role: Role::Subquery, title: "Subquery".into(), detail, children: vec![plan], ..Branch::default() }
+}
+
+/// The subquery's plan, less a select list that EXISTS does not look at.
+pub fn subquery_body<'a>(subquery: &'a Subquery, labels: &Labels) -> &'a Plan {
+    let is_unread = subquery.kind == SubqueryKind::Exists && only_passes_columns(&subquery.plan);
+    let is_skipped = is_unread && subquery.plan.boundary().is_none() && labels.lists == Lists::Short;
+    if is_skipped { subquery.plan.input() } else { &subquery.plan }
+}
+
+/// An operator without its conditions and its inputs.
+pub fn head(node: &Plan, labels: &Labels, lists: Lists) -> Branch {
+    let role = match node.operator() {
+        Operator::Scan(_) => Role::Scan,
+        Operator::Filter(_) => Role::Filter,
+        Operator::Join(_) => Role::Join,
+        Operator::Project(_) => Role::Columns,
+        _ => Role::Other,
+    };
+    Branch { role, title: labels.title(node), detail: labels.detail(node, lists), ..Branch::default() }
+}
+
+/// One line for each conjunct, in their order, and then one for each filter that exists only at run time.
+pub fn condition_lines(node: &Plan, labels: &Labels) -> Vec<ConditionLine> {
+    let line = |text| ConditionLine { text, ..ConditionLine::default() };
+    if node.as_scan().is_none() && node.conjuncts().next().is_none() {
+        return Vec::new();
+    }
+    let mut lines: Vec<ConditionLine> = labels.conditions(node, node.conjuncts()).into_iter().map(line).collect();
+    if let Some(join) = node.as_join().filter(|join| !join.null_aware.is_empty())
+        && let Some(first_of_on) = lines.get_mut(join.null_aware.len())
+    {
+        first_of_on.connective = "among rows where";
+    }
+    for (column, key) in node.as_scan().iter().flat_map(|scan| &scan.dynamic_filters) {
+        lines.push(ConditionLine { connective: "dynamic", ..line(format!("{} from {key}", column.name)) });
+    }
+    lines
+}
+
+/// Gives the branch its conditions, each led in by the right word.
+pub fn with_conditions(branch: Branch, mut lines: Vec<ConditionLine>, labels: &Labels) -> Branch {
+    let is_algebra = labels.notation == Notation::Algebra;
+    for (at, line) in lines.iter_mut().enumerate().filter(|(_, line)| line.connective.is_empty()) {
+        line.connective = match (at, branch.role, is_algebra) {
+            (0, Role::Scan, false) => "where",
+            (0, Role::Scan, true) => "with σ",
+            (0, ..) => "",
+            (_, _, false) => "AND",
+            (_, _, true) => "∧",
         };
-        let pruned_table = node.as_scan().filter(|scan| scan.pruned).map(|scan| scan.title());
-        Branch { role, title: node.title(), detail: node.detail(), pruned_table, ..Branch::default() }
     }
-
-    fn with_children(self, node: &Plan, mut branch: impl FnMut(&Plan) -> Branch) -> Branch {
-        let mut children: Vec<Branch> = node.inputs().iter().map(&mut branch).collect();
-        for subquery in node.subqueries() {
-            let detail = subquery.number.to_string().into();
-            children.push(Branch {
-                title: "Subquery".into(),
-                detail,
-                children: vec![branch(&subquery.plan)],
-                ..Branch::default()
-            });
-        }
-        Branch { children, ..self }
-    }
-
-    pub fn of(plan: &Plan, note: &impl Fn(&Plan) -> String) -> Branch {
-        Branch { note: note(plan), ..Branch::leaf(plan) }.with_children(plan, |child| Branch::of(child, note))
-    }
-
-    pub fn plain(plan: &Plan) -> Branch {
-        Branch::of(plan, &|_| String::new())
-    }
-
-    /// Both plans with their differences marked. With `fold`, what they share is shown by its top operator alone.
-    pub fn diff(before: &Plan, after: &Plan, fold: bool) -> [Branch; 2] {
-        let shared = shared_subtrees(before, after);
-        let mut sides = [before, after].map(|plan| unshared(plan, &shared, fold));
-        let lines = sides.each_mut().map(|side| {
-            let mut identities = Vec::with_capacity(16);
-            side.for_each_changed(&mut |branch| identities.push(branch.identity()));
-            identities
-        });
-        for ((side, own), others) in sides.iter_mut().zip(&lines).zip(lines.iter().rev()) {
-            let (mut own, mut unclaimed) = (own.iter(), FxHashMap::default());
-            others.iter().for_each(|identity| *unclaimed.entry(identity).or_insert(0_isize) += 1);
-            side.for_each_changed(&mut |branch| {
-                let left = own.next().and_then(|identity| unclaimed.get_mut(identity)).filter(|left| **left > 0);
-                branch.changed = left.map(|left| *left -= 1).is_none();
-            });
-        }
-        // Where operators only change places, those that were rebuilt are the change.
-        if sides.iter().any(Branch::has_change) {
-            sides
-        } else {
-            [before, after].map(|plan| unshared(plan, &shared, fold))
-        }
-    }
-
-    /// A Filter that moves keeps its text, so what it stands on counts too.
-    fn identity(&self) -> u64 {
-        use std::hash::BuildHasher;
-        let input = if self.role == Role::Filter { self.children.first() } else { None };
-        // Pruning a scan's columns moves nothing.
-        let input = input.map(|input| (&input.title, input.pruned_table.as_deref().unwrap_or(&input.detail)));
-        rustc_hash::FxBuildHasher.hash_one((&self.title, &self.detail, input))
-    }
-
-    fn for_each_changed(&mut self, visit: &mut impl FnMut(&mut Branch)) {
-        if self.changed {
-            visit(self);
-        }
-        self.children.iter_mut().for_each(|child| child.for_each_changed(visit));
-    }
-
-    pub fn has_change(&self) -> bool {
-        self.changed || self.children.iter().any(Branch::has_change)
-    }
-
-    pub fn size(&self) -> usize {
-        1 + self.children.iter().map(Branch::size).sum::<usize>()
-    }
-
-    /// Folds every subtree that holds no change.
-    pub fn fold_unchanged(&mut self) {
-        if self.children.iter().any(Branch::has_change) {
-            self.children.iter_mut().for_each(Branch::fold_unchanged);
-        } else if !self.changed && !self.children.is_empty() {
-            (self.folded, self.children) = (true, Vec::new());
-        } else {
-            self.children.iter_mut().for_each(Branch::fold_unchanged);
-        }
-    }
+    Branch { conditions: lines, ..branch }
 }
 
-fn unshared(node: &Plan, shared: &FxHashSet<usize>, fold: bool) -> Branch {
-    match shared.contains(&node.address()) {
-        true if fold && node.size() > 2 => Branch { folded: true, ..Branch::leaf(node) },
-        true => Branch::plain(node),
-        false => {
-            Branch { changed: true, ..Branch::leaf(node) }.with_children(node, |child| unshared(child, shared, fold))
-        }
+/// The select lists from `top` down that only pass columns on, as one branch, and the operator below them.
+pub fn chain<'a>(top: &'a Plan, labels: &Labels, may_fold: impl Fn(&Plan) -> bool) -> Option<(Branch, &'a Plan)> {
+    let mut below = top;
+    let mut names = Vec::new();
+    let mut length = 0;
+    while labels.lists == Lists::Short && only_passes_columns(below) && may_fold(below) {
+        names.extend(below.boundary().map(ToString::to_string));
+        below = below.input();
+        length += 1;
     }
+    if length < 2 {
+        return None;
+    }
+    let mut branch = head(top, labels, Lists::Short);
+    if names.len() > MOST_CHAINED_NAMES {
+        branch.detail = format!("[{}, through {} more, from {}]", names[0], names.len() - 2, names[names.len() - 1]);
+    } else if !names.is_empty() {
+        branch.detail = format!("[{}]", names.join(", from "));
+    }
+    Some((branch, below))
 }
 
-/// The largest subtrees that are in both plans. Taking nodes by falling size never enters one of them.
-fn shared_subtrees(before: &Plan, after: &Plan) -> FxHashSet<usize> {
-    let mut nodes = Vec::with_capacity(32);
-    nodes.extend([(before, 0), (after, 1)]);
-    let mut pending = BinaryHeap::with_capacity(16);
-    pending.extend([0, 1].map(|at| (nodes[at].0.size(), nodes[at].0.address(), at)));
-    let mut shared = FxHashSet::default();
-    while let Some((_, address, at)) = pending.pop() {
-        let (node, side) = nodes[at];
-        if shared.contains(&address)
-            || pending.peek().is_some_and(|&(_, next, at)| next == address && nodes[at].1 != side)
-        {
-            shared.insert(address);
-            continue;
+struct Builder<'a> {
+    labels: &'a Labels,
+    annotations: &'a dyn Annotate,
+    /// For each CTE or view, a digest of what is below the copy that was drawn last.
+    copies: FxHashMap<Name, u64>,
+}
+
+impl Builder<'_> {
+    /// The branch, and a digest of all its words that is the same whether or not a part is folded.
+    fn branch(&mut self, node: &Plan) -> (Branch, u64) {
+        let mut below = FxHasher::default();
+        let mut child = |builder: &mut Self, plan: &Plan| {
+            let (branch, digest) = builder.branch(plan);
+            digest.hash(&mut below);
+            branch
+        };
+        let mut branch = match chain(node, self.labels, |_| true) {
+            Some((branch, input)) => Branch { children: vec![child(self, input)], ..branch },
+            None => {
+                let mut branch = self.operator(node);
+                for input in node.inputs() {
+                    branch.children.push(child(self, input));
+                }
+                for subquery in node.subqueries() {
+                    let plan = child(self, subquery_body(subquery, self.labels));
+                    branch.children.push(subquery_branch(subquery, plan));
+                }
+                branch
+            }
+        };
+        branch.note = self.annotations.note(node);
+        let below = below.finish();
+        if self.is_repeat(node, below) && branch.line_count() > SHORTEST_FOLDED_REPEAT {
+            branch.children.clear();
+            branch.remark = "as above".into();
         }
-        for child in node.children() {
-            pending.push((child.size(), child.address(), nodes.len()));
-            nodes.push((child, side));
-        }
+        let digest = FxBuildHasher.hash_one((&branch.title, &branch.detail, &branch.conditions, &branch.note, below));
+        (branch, digest)
     }
-    shared
+
+    fn operator(&self, node: &Plan) -> Branch {
+        let mut lines = condition_lines(node, self.labels);
+        for (line, conjunct) in lines.iter_mut().zip(node.conjuncts()) {
+            line.remark = self.annotations.remark(node, conjunct);
+        }
+        with_conditions(head(node, self.labels, self.labels.lists), lines, self.labels)
+    }
+
+    /// Whether the operator tops a CTE or view that would be drawn just as it was the last time.
+    fn is_repeat(&mut self, node: &Plan, below: u64) -> bool {
+        let Some((_, name)) = node.boundary().and_then(|boundary| boundary.definition.as_ref()) else { return false };
+        self.labels.lists == Lists::Short && self.copies.insert(name.clone(), below) == Some(below)
+    }
 }

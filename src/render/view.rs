@@ -22,6 +22,8 @@ pub enum Format {
 pub struct View {
     pub format: Format,
     pub detail: Detail,
+    pub lists: Lists,
+    pub notation: Notation,
     pub focus: Focus,
     pub dialect: Option<OutputDialect>,
     pub style: TextStyle,
@@ -33,10 +35,29 @@ pub enum Detail {
     Summary,
     #[default]
     Usual,
-    /// Every step as a diff.
+    /// Each firing by itself, with its own diff.
     Steps,
     /// The whole tree at every step.
     Full,
+}
+
+/// How much a tree says of an operator's columns.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Lists {
+    #[default]
+    Short,
+    /// What it computes, where that is the point of a step.
+    Computed,
+    Whole,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Notation {
+    /// Filter, Project, InnerJoin
+    #[default]
+    Words,
+    /// Relational algebra, which in Markdown is LaTeX
+    Algebra,
 }
 
 #[derive(Clone)]
@@ -44,12 +65,10 @@ pub struct TextStyle {
     pub width: usize,
     pub color: bool,
     pub ascii: bool,
-    /// Long labels wrap in full, and are never cut short.
-    pub whole_labels: bool,
 }
 
 impl Default for TextStyle {
     fn default() -> Self {
-        Self { width: 100, color: false, ascii: false, whole_labels: false }
+        Self { width: 100, color: false, ascii: false }
     }
 }

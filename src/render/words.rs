@@ -1,11 +1,12 @@
 //! Short phrases that several formats share.
 
 use crate::engine::{Engine, join_method};
-use crate::optimize::Step;
-use crate::plan::Plan;
+use crate::optimize::{Ending, Step, Trace};
+use crate::plan::{Conjunct, Origin, Plan};
 use crate::report::Report;
 use crate::rules::{Obstacle, ObstacleKind};
 use crate::run::{Check, Count};
+use crate::sql::{self, OutputDialect, Target};
 
 /// "1 row", "40,000 rows".
 pub fn counted(count: impl Into<u128>, noun: &str) -> String {
@@ -58,6 +59,27 @@ pub fn step_reason(report: &Report, step: &Step) -> String {
     match report.rule_set.profile().departure(step.rule) {
         Some(departure) => format!("{} {departure}", step.firing.why),
         None => step.firing.why.clone(),
+    }
+}
+
+/// Tells a condition that follows from the query's from one that the query has.
+pub fn origin_remark(conjunct: &Conjunct) -> &'static str {
+    if conjunct.origin != Origin::Written && !conjunct.sources.is_empty() { "inferred" } else { "" }
+}
+
+pub fn last_plan_title(trace: &Trace) -> String {
+    match (trace.ending, trace.steps.len()) {
+        (Ending::Settled, _) => "After".into(),
+        (_, 0) => "Stopped before any step".into(),
+        (_, steps) => format!("After step {steps}, where the trace is stopped"),
+    }
+}
+
+/// The plan as SQL, or a sentence that says why it cannot be.
+pub fn sql_text(report: &Report, plan: &Plan, dialect: OutputDialect) -> Result<String, String> {
+    match sql::generate(plan, &report.trace.query.columns, Target::User(dialect)) {
+        Ok(generated) => Ok(generated.sql),
+        Err(problem) => Err(format!("This plan cannot be written as SQL: {}.", problem.0)),
     }
 }
 

@@ -15,6 +15,8 @@ pub struct Firing {
     /// What happened to them, in a few words: "below the left join on line 3".
     pub action: String,
     pub why: String,
+    /// Where in `why` the part starts that holds wherever the rule fires.
+    pub(super) principle_start: Option<usize>,
     /// What becomes of the conditions that do not simply move.
     pub fate: Option<(Fate, Vec<ConditionId>)>,
     /// What the subjects did to the rest of the plan.
@@ -33,6 +35,7 @@ impl Firing {
             subjects,
             action,
             why,
+            principle_start: None,
             fate: None,
             effect: None,
             warning: None,
@@ -50,6 +53,21 @@ impl Firing {
             }
         }
         self
+    }
+
+    /// Ends the reason with what holds wherever the rule fires. A trace gives that only once.
+    pub fn by_principle(self, principle: &str) -> Self {
+        let facts = if self.why.is_empty() { String::new() } else { format!("{} ", self.why) };
+        Self { principle_start: Some(facts.len()), why: facts + principle, ..self }
+    }
+
+    pub fn principle(&self) -> Option<&str> {
+        self.why.get(self.principle_start?..)
+    }
+
+    /// The part of the reason that is about this place in this query.
+    pub fn facts(&self) -> &str {
+        self.principle_start.and_then(|start| self.why.get(..start)).unwrap_or(&self.why).trim_end()
     }
 
     /// The fate of all the subjects.

@@ -2,6 +2,10 @@
 
 use crate::plan::{Conjunct, and_list};
 
+/// Past these, a sentence counts its conditions, and leaves it to the diff to show them.
+const MOST_LISTED: usize = 3;
+const LONGEST_LIST: usize = 80;
+
 /// Conjuncts as the subject of a sentence, with words that agree with their number.
 pub struct Subject<'a>(pub &'a [Conjunct]);
 
@@ -22,7 +26,11 @@ impl Subject<'_> {
 
 impl std::fmt::Display for Subject<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&and_list(self.0))
+        let length: usize = self.0.iter().take(MOST_LISTED).map(|conjunct| conjunct.expr.text().len()).sum();
+        match self.0.len() {
+            count if count > MOST_LISTED || count > 2 && length > LONGEST_LIST => write!(f, "{count} conditions"),
+            _ => f.write_str(&and_list(self.0)),
+        }
     }
 }
 

@@ -41,7 +41,7 @@ fn the_example_settings_are_accepted() {
         ("models/q.sql", "SELECT * FROM t WHERE day > '{{ var('start_date') }}'"),
         ("models/legacy/old.sql", "SELECT FROM"),
     ]);
-    project.run(&[]).exits(0).says("Engine: spark").says("where t.day > '2024-01-01'");
+    project.run(&[]).exits(0).says("Engine: spark").says("where day > '2024-01-01'");
 }
 
 #[test]

@@ -103,7 +103,7 @@ fn syntax_that_the_parser_lacks_is_read_with_its_meaning() {
         ("SELECT (SELECT ',' + u.v FROM u WHERE u.k = t.k FOR XML PATH('')) FROM t", "we have no join for that"),
     ];
     for (sql, expected) in cases {
-        explain(sql, &[]).exits(0).says(expected);
+        explain(sql, &["--format", "json"]).exits(0).says(&expected.replace('"', "\\\""));
     }
 }
 

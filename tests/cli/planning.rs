@@ -96,7 +96,7 @@ fn bad_queries_get_a_place_a_caret_and_a_cause() {
     ];
     for (sql, cause) in cases {
         let script = format!("{SCHEMA}\n{sql};\nSELECT d FROM u WHERE d = 7;\n");
-        explain(script, &[]).exits(2).says("<stdin>:3:").says("^").says(cause).says("where u.d = 7");
+        explain(script, &[]).exits(2).says("<stdin>:3:").says("^").says(cause).says("where d = 7");
     }
 }
 
@@ -139,7 +139,7 @@ fn rarer_syntax_keeps_its_meaning() {
         ("SELECT a FROM t TABLESAMPLE 10% WHERE a = 1", "We do not model the sample"),
         ("SELECT a FROM t TABLESAMPLE reservoir(20%) WHERE a = 1", "We do not model the sample"),
     ] {
-        explain(sql, &["--width", "200"]).exits(0).says(shown);
+        explain(sql, &["--format", "json"]).exits(0).says(shown);
     }
 }
 

@@ -4,7 +4,8 @@ use crate::support::{explain, list, repository_file, run, sql_files};
 
 #[test]
 fn a_rules_page_has_every_part() {
-    run(&["rules"]).exits(0).says("Pushdown").says("narrow-outer-join │ all but hive");
+    run(&["rules"]).exits(0).says("Pushdown").says("Hands a filter to the scan below it.");
+    run(&["rules", "--format", "markdown"]).says("[narrow-outer-join](#narrow-outer-join)").says("all but hive");
     let page = run(&["rules", "narrow-outer-join"]).exits(0);
     page.says("LeftJoin").says("InnerJoin").says("Sound when").says("Otherwise").says("spark EliminateOuterJoin");
     run(&["rules", "narrow-outer-joins"]).exits(2).says("did you mean");

@@ -30,7 +30,8 @@ fn variables_replace_the_choices() {
     let flags = ["--var", "floor=9", "--var", "city=Oslo", "--var", "is_incremental=false"];
     assert!(!explain(MODEL, &flags).says("o.total > 9").says("s.city = 'Oslo'").has("max("));
     let script = "SET hivevar:floor=3;\nSELECT * FROM t WHERE a > ${hivevar:floor} AND day = '{{ ds }}' AND b = ${b}";
-    explain(script, &["--var", "ds=2024-01-01"]).says("t.a > 3 AND t.day = '2024-01-01' AND t.b = :b");
+    explain(script, &["--var", "ds=2024-01-01", "--format", "json"])
+        .says("t.a > 3 AND t.day = '2024-01-01' AND t.b = :b");
 }
 
 #[test]
@@ -56,7 +57,7 @@ fn an_error_in_a_template_names_the_users_line() {
 #[test]
 fn fields_of_a_format_string_are_variables() {
     let sql = "SELECT * FROM {dataset}.orders_{year}\nWHERE total > {least} AND day = '{day}' AND shop = #{shop}";
-    explain(sql, &["--var", "year=2024", "--var", "least=5", "--width", "200"])
+    explain(sql, &["--var", "year=2024", "--var", "least=5", "--format", "json"])
         .exits(0)
         .says("orders_2024.total > 5 AND orders_2024.day = :day AND orders_2024.shop = :shop")
         .says("The template's dataset is unknown");

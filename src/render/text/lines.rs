@@ -12,37 +12,68 @@ pub fn width_of(text: &str) -> usize {
 
 /// Breaks at spaces, and inside a word only if it is too long for any line.
 pub fn wrap(text: &str, width: usize) -> impl Iterator<Item = &str> {
-    wrap_before(text, width, &[])
+    wrap_with(text, width, |_, _| None)
 }
 
-/// As `wrap`, but a line starts at OR or AND if one is near.
+/// As `wrap`, but a line starts at the outermost OR, AND or part of a CASE that is near.
 pub fn wrap_condition(text: &str, width: usize) -> impl Iterator<Item = &str> {
-    wrap_before(text, width, &[" OR ", " AND "])
+    wrap_with(text, width, outermost_connective)
 }
 
-fn wrap_before<'a>(text: &'a str, width: usize, words: &'static [&str]) -> impl Iterator<Item = &'a str> {
-    let (mut rest, is_ascii) = (Some(text), text.is_ascii());
+fn outermost_connective(text: &str, end: usize) -> Option<usize> {
+    let mut depth = 0_isize;
+    // The depth, how tightly the word binds, and where it is.
+    let mut best: Option<(isize, usize, usize)> = None;
+    for (at, byte) in text.bytes().enumerate().take(end + 1) {
+        match byte {
+            b'(' => depth += 1,
+            b')' => depth -= 1,
+            b' ' if at * 4 > end => {
+                let binding = [" OR ", " WHEN ", " ELSE ", " THEN ", " AND "]
+                    .iter()
+                    .position(|word| text[at..].starts_with(word));
+                if let Some(binding) = binding
+                    && best.is_none_or(|(best_depth, best_binding, _)| (depth, binding) <= (best_depth, best_binding))
+                {
+                    best = Some((depth, binding, at));
+                }
+            }
+            _ => {}
+        }
+    }
+    best.map(|(_, _, at)| at)
+}
+
+/// `preferred` is given the text and the offset at which it overflows, and may name a place to break.
+fn wrap_with(text: &str, width: usize, preferred: fn(&str, usize) -> Option<usize>) -> impl Iterator<Item = &str> {
+    let mut rest = Some(text);
     std::iter::from_fn(move || {
         let text = rest.take()?;
-        let mut used = 0;
-        let overflows = |&(at, c): &(usize, char)| {
-            used += c.width().unwrap_or(0);
-            used > width && at > 0
-        };
-        let end = if is_ascii {
-            (text.len() > width).then_some(width)
-        } else {
-            text.char_indices().find(overflows).map(|(at, _)| at)
-        };
-        let Some(end) = end else { return Some(text) };
+        let Some(end) = overflow(text, width) else { return Some(text) };
         let space = if text[end..].starts_with(' ') { Some(end) } else { text[..end].rfind(' ').filter(|&at| at > 0) };
-        // `contains` is far quicker than `rfind`, and most lines have neither word.
-        let mut present = words.iter().filter(|word| text[..end].contains(*word));
-        let connective = present.find_map(|word| text[..end].rfind(word).filter(|&at| at * 2 > end));
-        let cut = connective.or(space).unwrap_or(end);
+        let cut = preferred(text, end).or(space).unwrap_or(end);
         rest = Some(text[cut..].trim_start()).filter(|rest| !rest.is_empty());
         Some(text[..cut].trim_end())
     })
+}
+
+/// The offset of the first character that does not fit. One always does.
+fn overflow(text: &str, width: usize) -> Option<usize> {
+    // No character is wider than it is long.
+    if text.len() <= width {
+        return None;
+    }
+    if text.as_bytes()[..=width].is_ascii() {
+        return Some(width.max(1));
+    }
+    let mut used = 0;
+    for (at, c) in text.char_indices() {
+        used += c.width().unwrap_or(0);
+        if used > width && at > 0 {
+            return Some(at);
+        }
+    }
+    None
 }
 
 /// A line that knows its width, which colour codes do not add to.

@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use owo_colors::Style;
 
 use super::lines::{Line, width_of, wrap, wrap_condition};
+use crate::render::branch::{Branch, ConditionLine, Role, Sign};
 use crate::render::escape::harmless;
-use crate::render::tree::{Branch, Role};
 use crate::render::view::TextStyle;
 
 const INDENT: usize = 3;
@@ -14,45 +14,60 @@ const INDENT: usize = 3;
 const LABEL_ROOM: usize = 44;
 /// Even with room for more, so that a stored plan stays small.
 const DEEPEST: usize = 40;
-const FOLDED: &str = " ...";
 
-/// The width at which nothing wraps, if that is within `room`.
-pub fn natural_width(branch: &Branch, room: usize) -> Option<usize> {
-    let own =
-        branch.title.len() + 1 + width_of(&harmless(&branch.detail)) + if branch.folded { FOLDED.len() } else { 0 };
-    let wider = |widest: usize, child| Some(widest.max(INDENT + natural_width(child, room.checked_sub(INDENT)?)?));
-    branch.children.iter().try_fold(Some(own).filter(|&own| own <= room)?, wider)
+/// Whether the lines start with a margin for the signs of a diff.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Margin {
+    None,
+    Signs,
 }
 
-/// With a `sign`, there is a margin in which it marks the changed lines.
-pub fn lines(root: &Branch, width: usize, sign: Option<char>, style: &TextStyle) -> Vec<Line> {
-    let width = width.saturating_sub(if sign.is_some() { 2 } else { 0 });
+pub fn lines(root: &Branch, width: usize, margin: Margin, style: &TextStyle) -> Vec<Line> {
     let deepest = (width.saturating_sub(LABEL_ROOM) / INDENT).clamp(5, DEEPEST);
     let mut drawing = Drawing {
         style,
         width,
-        sign,
+        margin,
         deepest,
         lines: Vec::with_capacity(16),
         guides: String::with_capacity(64),
         postponed: VecDeque::new(),
         parts: 0,
     };
-    drawing.branch(root, 0, "");
+    drawing.branch(root, 0, Connector::None);
     let mut part = 0;
     while let Some(branch) = drawing.postponed.pop_front() {
         part += 1;
         drawing.lines.push(Line::default());
-        drawing.note(0, "", &format!("[{part}] continues:"));
-        drawing.branch(branch, 0, "");
+        drawing.signpost(0, Connector::None, &format!("[{part}] continues:"));
+        drawing.branch(branch, 0, Connector::None);
     }
     drawing.lines
+}
+
+pub fn paint_of(sign: Sign) -> Option<Style> {
+    match sign {
+        Sign::Same => None,
+        Sign::Gone => Some(Style::new().red()),
+        Sign::New => Some(Style::new().green()),
+        Sign::Altered => Some(Style::new().yellow()),
+    }
+}
+
+/// What stands between the ancestors' guides and a line's words.
+#[derive(Clone, Copy, PartialEq)]
+enum Connector {
+    None,
+    Middle,
+    Last,
+    /// A further line of a label, with the guide to its inputs passing by.
+    Through,
 }
 
 struct Drawing<'a> {
     style: &'a TextStyle,
     width: usize,
-    sign: Option<char>,
+    margin: Margin,
     deepest: usize,
     lines: Vec<Line>,
     /// What the ancestors draw at the start of each line.
@@ -61,101 +76,184 @@ struct Drawing<'a> {
     parts: usize,
 }
 
+/// Where the further lines of a label go.
+#[derive(Clone, Copy)]
+struct Hang {
+    depth: usize,
+    connector: Connector,
+    /// The column of the label's first letter.
+    left: usize,
+}
+
 impl<'a> Drawing<'a> {
-    fn paint(&self, paint: Style) -> Option<Style> {
-        self.style.color.then_some(paint)
+    fn paint(&self, paint: Option<Style>) -> Option<Style> {
+        if self.style.color { paint } else { None }
     }
 
-    fn change_paint(&self) -> Style {
-        if self.sign == Some('-') { Style::new().red() } else { Style::new().green() }
-    }
-
-    /// A line up to its label, which stands `depth` levels in.
-    fn start(&self, changed: bool, depth: usize, tail: &str) -> Line {
-        let mut line = Line::roomy();
-        match self.sign {
-            Some(sign) if changed => line.push(if sign == '-' { "- " } else { "+ " }, self.paint(self.change_paint())),
-            Some(_) => line.pad_to(2),
-            None => {}
+    fn glyphs(&self, connector: Connector) -> &'static str {
+        match (connector, self.style.ascii) {
+            (Connector::None, _) => "",
+            (Connector::Middle, false) => "├─ ",
+            (Connector::Middle, true) => "|- ",
+            (Connector::Last, false) => "└─ ",
+            (Connector::Last, true) => "`- ",
+            (Connector::Through, false) => "│",
+            (Connector::Through, true) => "|",
         }
-        let width = line.width + depth * INDENT;
-        match self.paint(Style::new().dimmed()) {
-            Some(dim) => line.push(&format!("{}{tail}", self.guides), Some(dim)),
-            None => line.text.extend([&self.guides, tail]),
+    }
+
+    /// A line up to its words. The guides of `depth` ancestors come before the connector.
+    fn start(&self, sign: Sign, depth: usize, connector: Connector) -> Line {
+        let mut line = Line::roomy();
+        if self.margin == Margin::Signs {
+            line.push(sign.symbol(), self.paint(paint_of(sign)));
+            line.push(" ", None);
+        }
+        let glyphs = self.glyphs(connector);
+        let width = line.width + depth * INDENT + glyphs.chars().count();
+        match self.paint(Some(Style::new().dimmed())) {
+            Some(dim) => line.push(&format!("{}{glyphs}", self.guides), Some(dim)),
+            None => line.text.extend([&self.guides, glyphs]),
         }
         Line { width, ..line }
     }
 
-    fn note(&mut self, depth: usize, connector: &str, text: &str) {
-        let mut line = self.start(false, depth, connector);
-        line.push(text, self.paint(Style::new().bold()));
+    /// A further line of a label, padded to `column`.
+    fn further(&self, sign: Sign, hang: Hang, column: usize) -> Line {
+        let mut line = self.start(sign, hang.depth, hang.connector);
+        line.pad_to(column);
+        line
+    }
+
+    fn signpost(&mut self, depth: usize, connector: Connector, text: &str) {
+        let mut line = self.start(Sign::Same, depth.saturating_sub(1), connector);
+        line.push(text, self.paint(Some(Style::new().bold())));
         self.lines.push(line);
     }
 
-    fn branch(&mut self, branch: &'a Branch, depth: usize, connector: &str) {
-        let [middle, last, through] =
-            if self.style.ascii { ["|- ", "`- ", "|  "] } else { ["├─ ", "└─ ", "│  "] };
+    fn branch(&mut self, branch: &'a Branch, depth: usize, connector: Connector) {
         if depth >= self.deepest && branch.children.iter().any(|child| !child.children.is_empty()) {
             self.postponed.push_back(branch);
             self.parts += 1;
-            return self.note(depth, connector, &format!("[{}] continued below", self.parts));
+            return self.signpost(depth, connector, &format!("[{}] continued below", self.parts));
         }
-        let first = self.start(branch.changed, depth, connector);
+        // One sign speaks for a whole line, so a condition stands beside its operator only where it can be shared.
+        let shares_line = |first: &&ConditionLine| first.sign == branch.sign || branch.sign == Sign::Altered;
+        let beside = branch.conditions.first().filter(shares_line);
+        let sign = beside.map(|first| first.sign).filter(|sign| *sign != Sign::Same).unwrap_or(branch.sign);
+        let first = self.start(sign, depth.saturating_sub(1), connector);
         let outer = self.guides.len();
-        self.guides += if connector == middle { through } else { &"   "[..connector.len().min(INDENT)] };
-        self.label(branch, first, depth, if branch.children.is_empty() { "   " } else { through });
+        match connector {
+            Connector::Middle => {
+                let through = self.glyphs(Connector::Through);
+                self.guides.extend([through, "  "]);
+            }
+            Connector::Last => self.guides += "   ",
+            Connector::None | Connector::Through => {}
+        }
+        let connector = if branch.children.is_empty() { Connector::None } else { Connector::Through };
+        let hang = Hang { depth, connector, left: first.width };
+        self.label(branch, first, hang, beside.is_some());
         for (at, child) in branch.children.iter().enumerate() {
-            self.branch(child, depth + 1, if at + 1 == branch.children.len() { last } else { middle });
+            self.branch(
+                child,
+                depth + 1,
+                if at + 1 == branch.children.len() { Connector::Last } else { Connector::Middle },
+            );
         }
         self.guides.truncate(outer);
     }
 
-    fn label(&mut self, branch: &Branch, mut line: Line, depth: usize, continuation: &str) {
-        let base = if branch.changed && self.sign.is_some() { self.change_paint() } else { Style::new() };
-        let body = Some(base).filter(|_| self.style.color && branch.changed);
-        let room = self.width.saturating_sub(depth * INDENT).max(branch.title.len() + 10);
-        let most_lines = match branch {
-            _ if self.style.whole_labels => usize::MAX,
-            Branch { folded: true, .. } => 1,
-            Branch { changed: false, .. } if self.sign.is_some() => 1,
-            Branch { role: Role::Columns, .. } => 2,
-            _ => 6,
-        };
-        line.push(&branch.title, self.paint(base.bold()));
-        let detail = harmless(&branch.detail);
-        let (mut rest, mut room_left, mut count) = (&*detail, room - branch.title.len() - 1, 1);
-        while !rest.is_empty() {
-            let reserved =
-                if branch.folded || count == most_lines && width_of(rest) > room_left { FOLDED.len() } else { 0 };
-            // No character is wider than it is long.
-            let fits = rest.len() <= room_left - reserved;
-            let piece = if fits { rest } else { wrap_condition(rest, room_left - reserved).next().unwrap_or(rest) };
-            line.pad_to(line.width + 1);
-            line.push(piece, body);
-            rest = rest[piece.len()..].trim_start();
-            if rest.is_empty() || count == most_lines {
-                break;
-            }
-            self.lines.push(std::mem::take(&mut line));
-            line = self.start(branch.changed, depth + 1, continuation);
-            (room_left, count) = (room - INDENT - 1, count + 1);
+    fn label(&mut self, branch: &Branch, mut line: Line, hang: Hang, may_share_line: bool) {
+        let is_faint = matches!(branch.role, Role::Folded | Role::Columns);
+        let paint = paint_of(branch.sign).or(is_faint.then_some(Style::new().dimmed()));
+        let title_paint = if branch.role == Role::Folded { paint } else { Some(paint.unwrap_or_default().bold()) };
+        if !branch.title.is_empty() {
+            line.push(&branch.title, self.paint(title_paint));
         }
-        if branch.folded || !rest.is_empty() {
-            line.push(FOLDED, self.paint(Style::new().dimmed()));
+        if !branch.detail.is_empty() {
+            line.push(if branch.title.is_empty() { "" } else { " " }, None);
+            self.flow(&mut line, &harmless(&branch.detail), paint, branch.sign, hang, hang.left + INDENT + 1);
         }
-        if !branch.note.is_empty() {
-            let note = format!("[{}]", harmless(&branch.note));
-            for (at, piece) in wrap(&note, room - INDENT - 2).enumerate() {
-                if at > 0 || line.width + 2 + width_of(&note) > self.width {
-                    self.lines.push(std::mem::take(&mut line));
-                    line = self.start(false, depth + 1, continuation);
-                    line.push(" ", None);
-                } else {
-                    line.push("  ", None);
-                }
-                line.push(piece, self.paint(Style::new().cyan()));
+
+        let texts: Vec<_> = branch.conditions.iter().map(|condition| harmless(&condition.text)).collect();
+        let lead = branch.conditions.first().map_or("", |first| first.connective);
+        let beside = line.width + 1 + if lead.is_empty() { 0 } else { width_of(lead) + 2 };
+        let widest = texts.iter().map(|text| width_of(text)).max().unwrap_or(0);
+        let below = hang.left + INDENT + width_of(lead).max(3) + 1;
+        let has_room = beside + widest <= self.width
+            || beside <= below + 4
+            || lead.is_empty() && beside + LABEL_ROOM <= self.width;
+        let shares_line = may_share_line && has_room;
+        let is_aligned = shares_line || lead.is_empty() && has_room;
+        let column = if is_aligned { beside } else { below };
+        if !shares_line {
+            self.remarks(&mut line, &branch.remark, &branch.note, hang);
+        }
+        for (at, (condition, text)) in branch.conditions.iter().zip(&texts).enumerate() {
+            let word = width_of(condition.connective) + usize::from(!condition.connective.is_empty());
+            if at == 0 && shares_line {
+                line.pad_to(column - word);
+            } else {
+                let start = column.saturating_sub(word).max(hang.left + 2);
+                self.lines.push(std::mem::replace(&mut line, self.further(condition.sign, hang, start)));
             }
+            let paint = paint_of(condition.sign).or(condition.is_summary.then_some(Style::new().dimmed()));
+            if word > 0 {
+                line.push(condition.connective, self.paint(Some(paint.unwrap_or(Style::new().dimmed()))));
+                line.push(" ", None);
+            }
+            let hanging = line.width + 2;
+            self.flow(&mut line, text, paint, condition.sign, hang, hanging);
+            if at == 0 && shares_line {
+                let own = if branch.remark.starts_with(&condition.remark) { "" } else { &condition.remark };
+                let remarks: Vec<&str> = [own, &branch.remark].into_iter().filter(|one| !one.is_empty()).collect();
+                self.remarks(&mut line, &remarks.join("; "), "", hang);
+            } else {
+                self.remarks(&mut line, &condition.remark, "", hang);
+            }
+        }
+        if shares_line {
+            self.remarks(&mut line, "", &branch.note, hang);
         }
         self.lines.push(line);
+    }
+
+    /// Adds text to the line, and goes on at `column` of further lines.
+    fn flow(&mut self, line: &mut Line, text: &str, paint: Option<Style>, sign: Sign, hang: Hang, column: usize) {
+        let mut rest = text;
+        loop {
+            let room = self.width.saturating_sub(line.width).max(12);
+            // No character is wider than it is long.
+            let piece = if rest.len() <= room { rest } else { wrap_condition(rest, room).next().unwrap_or(rest) };
+            line.push(piece, self.paint(paint));
+            rest = rest[piece.len()..].trim_start();
+            if rest.is_empty() {
+                return;
+            }
+            let column = column.min(self.width.saturating_sub(LABEL_ROOM / 2)).max(hang.left + 2);
+            self.lines.push(std::mem::replace(line, self.further(sign, hang, column)));
+        }
+    }
+
+    fn remarks(&mut self, line: &mut Line, remark: &str, note: &str, hang: Hang) {
+        if !remark.is_empty() {
+            self.aside(line, &format!("({})", harmless(remark)), Style::new().magenta(), hang);
+        }
+        if !note.is_empty() {
+            self.aside(line, &format!("[{}]", harmless(note)), Style::new().cyan(), hang);
+        }
+    }
+
+    fn aside(&mut self, line: &mut Line, text: &str, paint: Style, hang: Hang) {
+        let column = hang.left + INDENT + 1;
+        for (at, piece) in wrap(text, self.width.saturating_sub(column).max(12)).enumerate() {
+            if at > 0 || line.width + 2 + width_of(text) > self.width {
+                self.lines.push(std::mem::replace(line, self.further(Sign::Same, hang, column)));
+            } else {
+                line.push("  ", None);
+            }
+            line.push(piece, self.paint(Some(paint)));
+        }
     }
 }

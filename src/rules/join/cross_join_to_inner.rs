@@ -18,11 +18,10 @@ fn apply(site: &Site) -> Option<Firing> {
     if !join.is_cross() {
         return None;
     }
-    super::absorb_two_sided(site, |subject, tables| {
-        format!(
-            "{} {tables}. A cross join followed by a filter is an inner join, which need not build the pairs that \
-             fail.",
-            subject.reads()
-        )
-    })
+    let firing = super::absorb_two_sided(site, |subject, tables| format!("{} {tables}.", subject.reads()))?;
+    Some(
+        firing.by_principle(
+            "A cross join followed by a filter is an inner join, which need not build the pairs that fail.",
+        ),
+    )
 }

@@ -57,13 +57,15 @@ fn apply(site: &Site) -> Option<Firing> {
             });
         }
         let why = format!(
-            "Only the join reads {}, with at most one row for each {}. So the join just keeps the rows of {} \
-             that have a match, as a semi join does.",
+            "Only the join reads {}, with at most one row for each {}.",
             filter.rows_of_tables(),
             and_list(&keys),
-            kept.tables(),
         );
-        Some(Firing::new(semi(), join.on.clone(), format!("makes {} a semi join", node.mention()), why))
+        let principle = "So the join just keeps the rows of its other input that have a match, as a semi join does.";
+        Some(
+            Firing::new(semi(), join.on.clone(), format!("makes {} a semi join", node.mention()), why)
+                .by_principle(principle),
+        )
     })
 }
 

@@ -56,22 +56,24 @@ fn apply(site: &Site) -> Option<Firing> {
             None => Some(below),
         }
     })?;
-    let subject = Subject(&sifted.moved);
-    let used =
-        changed.iter().filter(|item| sifted.moved.iter().any(|conjunct| conjunct.columns().contains(&item.column)));
-    let meanings = and_list(used.map(|item| format!("{} is {}", item.column, item.expr)));
-    let why = match meanings.is_empty() {
-        true => format!(
-            "{} passes on the columns unchanged and removes no row, so {subject} can run before it.",
-            capital(&node.mention())
-        ),
-        false => format!(
-            "In {}, {meanings}. So {subject} can run before it, as {}.",
-            node.mention(),
-            Subject(&sifted.results)
-        ),
+    let is_read = |item: &&Item| sifted.moved.iter().any(|conjunct| conjunct.columns().contains(&item.column));
+    let defined: Vec<&Item> = changed.iter().copied().filter(is_read).filter(|item| !item.keeps_its_name()).collect();
+    let (facts, principle) = if defined.is_empty() {
+        (
+            String::new(),
+            "The select list passes on the tested columns unchanged and removes no row, so the test can run before it.",
+        )
+    } else {
+        let meanings = and_list(defined.iter().map(|item| format!("{} is {}", item.column, item.expr)));
+        (
+            format!("In {}, {meanings}.", node.mention()),
+            "A select list removes no row, so the test can run before it, with the definitions written in.",
+        )
     };
     let action =
         node.boundary().map_or_else(|| format!("below {}", node.mention()), |boundary| format!("into {boundary}"));
-    Some(Firing::new(moved_below(site, sifted.kept, sifted.results), sifted.moved, action, why))
+    Some(
+        Firing::new(moved_below(site, sifted.kept, sifted.results), sifted.moved, action, facts)
+            .by_principle(principle),
+    )
 }

@@ -26,12 +26,12 @@ fn apply(site: &Site) -> Option<Firing> {
         }),
         None => Some(()),
     })?;
-    let why = format!(
-        "{}. The {} join looks at each of those rows by itself, so a row can as well be removed before it.",
-        reads_only(&sifted.moved, node.input()),
-        join.kind.name(),
+    let facts = format!("{}.", reads_only(&sifted.moved, node.input()));
+    let principle = format!(
+        "The {} join looks at each of those rows by itself, so a row can as well be removed before it.",
+        join.kind.name()
     );
     let plan =
         site.node.with_remainder(sifted.kept, node.with_side(Side::Left, node.input().filtered(sifted.moved.clone())));
-    Some(Firing::new(plan, sifted.moved, format!("below {}", node.mention()), why))
+    Some(Firing::new(plan, sifted.moved, format!("below {}", node.mention()), facts).by_principle(&principle))
 }

@@ -36,16 +36,16 @@ fn apply(site: &Site) -> Option<Firing> {
             site.options.null_supplying(join.kind)
         ),
     };
-    let why = format!(
-        "In ON, {}. {effect}, so it can be removed first.",
-        reads_each_side(node, &sifted.moved, &sifted.results)
-    );
+    let facts = format!("In ON, {}.", reads_each_side(node, &sifted.moved, &sifted.results));
+    let principle = format!("{effect}, so it can be removed first.");
     let plan = distributed(
         &node.with_operator(Operator::Join(Join { on: sifted.kept, ..join.clone() })),
         &sifted.moved,
         &sifted.results,
     );
-    Some(Firing::new(plan, sifted.moved, format!("out of ON, below {}", node.mention()), why))
+    Some(
+        Firing::new(plan, sifted.moved, format!("out of ON, below {}", node.mention()), facts).by_principle(&principle),
+    )
 }
 
 fn preserved_side(site: &Site, join: &Join, conjunct: &Conjunct, side: Side) -> Obstacle {

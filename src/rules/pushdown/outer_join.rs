@@ -17,18 +17,15 @@ pub fn push_to_preserved(site: &Site, kind: JoinKind, preserved: Side) -> Option
         let below = on_preserved_keys(join, conjunct, preserved);
         if below.columns().overlaps(join.side(padded).outputs()) { None } else { Some(below) }
     })?;
-    let mut why = format!(
-        "{}, {}. All the joined copies of such a row pass or fail together, so {} can run before the join.",
-        reads_only(&sifted.results, join.side(preserved)),
-        site.options.preserved(kind),
-        Subject(&sifted.moved).it(),
-    );
+    let mut why = format!("{}, {}.", reads_only(&sifted.results, join.side(preserved)), site.options.preserved(kind),);
     if sifted.moved.iter().zip(&sifted.results).any(|(above, below)| above.expr != below.expr) {
         why = format!("The other side's key is NULL or equal, so COALESCE of the two is the preserved side's. {why}");
     }
     let input = join.with_side(preserved, join.side(preserved).filtered(sifted.results));
     let plan = site.node.with_remainder(sifted.kept, input);
-    Some(Firing::new(plan, sifted.moved, format!("below {}", join.mention()), why))
+    Some(Firing::new(plan, sifted.moved, format!("below {}", join.mention()), why).by_principle(
+        "All the joined copies of such a row pass or fail together, so it can be tested before the join.",
+    ))
 }
 
 /// Why a filter after a join cannot move to a side that the join pads.

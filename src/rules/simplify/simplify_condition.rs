@@ -21,11 +21,12 @@ fn apply(site: &Site) -> Option<Firing> {
         Some(Literal::Boolean(true)) => format!("{old} is always true"),
         Some(_) => format!("{old} is never true"),
         None if old.expr == *new => format!("{old} is several conditions"),
+        None if new.is_long() => format!("{old} keeps the same rows in a simpler form"),
         None => format!("{old} keeps the same rows as {new}"),
     };
     let why = format!("{}.", and_list(changes.iter().map(describe)));
     let action = match changes.as_slice() {
-        [(_, new)] => format!("to {new}"),
+        [(_, new)] if !new.is_long() => format!("to {new}"),
         _ => "simplified".into(),
     };
     let subjects = changes.iter().map(|(old, _)| old.clone()).collect();
