@@ -105,8 +105,9 @@ impl Binder<'_> {
         let has_aggregate_syntax = call.filter.is_some()
             || !call.within_group.is_empty()
             || list.is_some_and(|list| list.duplicate_treatment.is_some());
-        if !function.is_known() && has_aggregate_syntax {
-            return Function::aggregate(OnEmpty::Unknown).returning(function.returns());
+        // Spark's FIRST_VALUE and PostgreSQL's RANK are also aggregates.
+        if !function.is_known() && has_aggregate_syntax || function.needs_window() && call.over.is_none() {
+            return Function::aggregate(OnEmpty::Unknown).order_dependent();
         }
         function
     }

@@ -114,6 +114,10 @@ impl Binder<'_> {
                     Some((comparison, query)) => {
                         self.subquery(SubqueryKind::Quantified(comparison, quantifier), Some(left), query)
                     }
+                    None if comparison(compare_op).is_some() => {
+                        let role = if quantifier == Quantifier::Any { Role::AnyOf } else { Role::AllOf };
+                        self.syntax(expr, "any", Function::LENIENT.with_role(role))
+                    }
                     None => self.syntax(expr, "any", Function::UNKNOWN),
                 }
             }

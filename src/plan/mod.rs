@@ -27,7 +27,7 @@ pub use bounds::Bounds;
 pub use column::{Column, ColumnKind, ColumnSet};
 pub use conjunct::{Clause, ConditionId, Conjunct, LARGEST_REWORDING, Origin, Written, add_conjuncts};
 pub use equal_values::Doubt;
-pub use evaluate::{Padding, compare_literals};
+pub use evaluate::{NullRejection, Padding, compare_literals};
 pub use expr::Expr;
 pub use facts::Fact;
 pub use label::{MOST_TABLES_COUNTED, and_list, shorten};

@@ -2,7 +2,7 @@
 
 use super::operator::*;
 use super::{Column, ColumnSet, Conjunct, Expr, Literal, Op, Plan, SubqueryKind};
-use crate::dialect::{OnEmpty, Role};
+use crate::dialect::{Nulls, OnEmpty, Role};
 
 impl Expr {
     /// Whether the expression cannot be NULL, given which columns cannot.
@@ -25,7 +25,9 @@ impl Expr {
                 has_else && results.all(|result| result.is_never_null(never_null))
             }
             _ => match self.role() {
-                Some(Role::Coalesce) => args.iter().any(|arg| arg.is_never_null(never_null)),
+                _ if self.function().is_some_and(|function| function.nulls() == Nulls::FirstNotNull) => {
+                    args.iter().any(|arg| arg.is_never_null(never_null))
+                }
                 Some(Role::RowNumber | Role::Rank | Role::DenseRank) => true,
                 _ => self.on_empty() == Some(OnEmpty::Zero),
             },

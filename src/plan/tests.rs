@@ -9,7 +9,8 @@ use crate::report::Workspace;
 
 const SCHEMA: &str = "
     CREATE TABLE l (id INT PRIMARY KEY, k INT, n INT NOT NULL, s TEXT);
-    CREATE TABLE r (id INT PRIMARY KEY, k INT, n INT NOT NULL, s TEXT, u INT UNIQUE, code TEXT UNIQUE, d DATE);
+    CREATE TABLE r (id INT PRIMARY KEY, k INT, n INT NOT NULL, s TEXT, u INT UNIQUE, code TEXT UNIQUE, d DATE,
+        flag BOOLEAN, rate REAL, tags INT[]);
     CREATE TABLE pair (a INT, b INT, c INT, PRIMARY KEY (a, b));";
 
 fn bound(sql: &str) -> Query {

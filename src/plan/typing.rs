@@ -119,12 +119,20 @@ fn call_type(op: &Op, function: Function, args: &[Expr]) -> Type {
         Returns::Integer => Type::BIGINT,
         Returns::Float if first == Type::Unknown => Type::derived(Candidates::ExactOrDouble, op),
         Returns::Float => derived(Type::widest_candidates(types().chain([Type::Float])), op, args),
+        // On bytes, arrays and ranges, the same names give other types.
+        Returns::Text if matches!(first, Type::Named(..)) => derived(Candidates::All, op, args),
         Returns::Text => text_type(op, args),
         Returns::Date => Type::Date,
-        Returns::Timestamp => Type::Timestamp,
+        Returns::Time => Type::derived(Candidates::DateOrTimestamp, op),
+        Returns::TimeLikeArgument if types().any(|ty| ty.family() == Some(Family::Time)) => {
+            derived(Candidates::DateOrTimestamp, op, args)
+        }
+        Returns::TimeLikeArgument => derived(Candidates::All, op, args),
+        Returns::Number => Type::derived(Candidates::ExactOrDouble, op),
         Returns::FirstArgument => first,
         Returns::WidenedFirstArgument if first == Type::Float => first,
         Returns::WidenedFirstArgument => derived(Type::widest_candidates([first]), op, args),
         Returns::CommonArgument => Expr::common_type(args),
+        Returns::CommonBranch => Expr::common_type(args.iter().skip(1)),
     }
 }

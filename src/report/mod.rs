@@ -6,6 +6,7 @@ mod focus;
 mod guard;
 #[cfg(test)]
 mod tests;
+mod unlisted;
 mod workspace;
 
 pub use compare::compare;
@@ -132,7 +133,7 @@ fn guesses(trace: &Trace) -> Vec<String> {
             distinct.push(guess);
         }
     }
-    distinct.into_iter().map(ToString::to_string).collect()
+    distinct.into_iter().map(ToString::to_string).chain(unlisted::assumption(trace)).collect()
 }
 
 fn warnings(trace: &Trace, dialect: Dialect) -> Vec<Warning> {

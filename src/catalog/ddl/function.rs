@@ -191,7 +191,10 @@ impl Catalog {
             Some(declared) if is_own_built_in => declared.or(built_in),
             Some(declared) => declared,
             None if package.is_empty() => built_in,
-            None => Function::in_package(&package.iter().map(Name::key).collect::<Vec<_>>().join("."), built_in),
+            None => {
+                let package = package.iter().map(Name::key).collect::<Vec<_>>().join(".");
+                Function::in_package(&package, &name.key(), argument_count, dialect)
+            }
         }
     }
 }

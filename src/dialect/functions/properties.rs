@@ -41,6 +41,8 @@ pub enum Nulls {
     StrictInFirst,
     /// It gives its first argument that is not NULL.
     FirstNotNull,
+    /// It leaves out the arguments that are NULL.
+    Skipped,
     /// It may turn NULL into a value.
     Unknown,
 }
@@ -55,12 +57,19 @@ pub enum Returns {
     Float,
     Text,
     Date,
-    Timestamp,
+    /// A timestamp, with or without a zone.
+    Time,
+    /// A date or a timestamp, if an argument is one.
+    TimeLikeArgument,
+    /// An integer, a decimal or a double.
+    Number,
     FirstArgument,
     /// The first argument's type, at least as wide as BIGINT.
     WidenedFirstArgument,
     /// The type that all the arguments convert to.
     CommonArgument,
+    /// The type that all the arguments after the first convert to.
+    CommonBranch,
 }
 
 /// The few functions and forms that logic must recognise, under whatever name a dialect gives them.
@@ -79,8 +88,41 @@ pub enum Role {
     DenseRank,
     Lag,
     Lead,
+    /// FIRST_VALUE, LAST_VALUE and NTH_VALUE.
+    FrameValue,
     Coalesce,
     NullIf,
+    /// `IF(condition, then [, else])`.
+    If,
+    /// `NVL2(value, then, else)`.
+    IfNotNull,
+    /// `DECODE(value, search, result, ... [, default])`.
+    Decode,
+    ZeroIfNull,
+    IsNull,
+    IsNotNull,
+    /// Equality under which NULL matches NULL.
+    Same,
+    Greatest,
+    Least,
+    /// `value = ANY (array)`, with any comparison.
+    AnyOf,
+    AllOf,
+    Abs,
+    /// ROUND, FLOOR and CEILING.
+    Round,
+    Upper,
+    Lower,
+    Trim,
+    Length,
+    Concat,
+    Year,
+    /// `DATE(value)`.
+    ToDate,
+    /// `DATE_TRUNC`, with its unit before or after its value.
+    TruncateTime,
+    /// `DATE_PART(unit, value)`.
+    DatePart,
     /// `EXTRACT(unit FROM value)`.
     Extract,
     /// A path into a struct or an array.
@@ -138,6 +180,10 @@ impl Function {
         Function { may_fail: true, ..self }
     }
 
+    pub const fn infallible(self) -> Function {
+        Function { may_fail: false, ..self }
+    }
+
     pub const fn volatile(self) -> Function {
         Function { volatile: true, ..self }
     }
@@ -183,6 +229,11 @@ impl Function {
             FunctionKind::Aggregate(on_empty) => Some(on_empty),
             _ => None,
         }
+    }
+
+    /// Whether it has a value only with OVER.
+    pub fn needs_window(self) -> bool {
+        self.kind == FunctionKind::Window
     }
 
     pub fn returns_set(self) -> bool {

@@ -1,5 +1,5 @@
 use super::bound;
-use crate::plan::{ColumnSet, Expr, Literal, Padding, Side};
+use crate::plan::{ColumnSet, Expr, Literal, NullRejection, Padding, Side};
 
 /// The condition, and the columns of `r`, which a left join pads.
 fn over_padding(condition: &str) -> (Expr, ColumnSet) {
@@ -7,6 +7,11 @@ fn over_padding(condition: &str) -> (Expr, ColumnSet) {
     let filter = query.plan.nodes().find(|node| node.as_filter().is_some()).expect("there is a filter");
     let whole = Expr::and(filter.conjuncts().map(|conjunct| conjunct.expr.clone()));
     (whole, filter.input().side(Side::Right).outputs().clone())
+}
+
+fn rejection(condition: &str) -> NullRejection {
+    let (expr, nulls) = over_padding(condition);
+    expr.null_rejection(&nulls, &|_| false)
 }
 
 #[test]
@@ -44,6 +49,43 @@ fn these_are_never_true_of_a_padded_row() {
 }
 
 #[test]
+fn everyday_functions_are_worked_out() {
+    for condition in [
+        "coalesce(r.s, '') = 'x'",
+        "coalesce(r.s, '') <> ''",
+        "coalesce(r.s, 'none') LIKE 'a%'",
+        "upper(coalesce(r.s, 'n/a')) IN ('OPEN', 'PAID')",
+        "length(trim(coalesce(r.s, ''))) > 0",
+        "coalesce(r.s, '') || 'a' = 'b'",
+        "concat(r.s, 'a') = 'b'",
+        "r.s || r.code = 'x'",
+        "replace(r.s, 'a', l.s) = 'x'",
+        "coalesce(r.k, 0) / 2 > 1",
+        "coalesce(r.k, 0) * 1.5 >= 0.01",
+        "abs(coalesce(r.k, -1)) > 5",
+        "round(coalesce(r.k, 0.4)) > 1",
+        "CAST(coalesce(r.k, 0) AS DOUBLE PRECISION) > 0",
+        "coalesce(r.d, '1900-01-01') >= DATE '2020-01-01'",
+        "year(coalesce(r.d, CAST('9999-12-31' AS DATE))) = 2024",
+        "if(r.k > 6, 1, 0) = 1",
+        "iff(r.k IS NULL, FALSE, TRUE)",
+        "nvl2(r.k, 'yes', 'never') = 'yes'",
+        "decode(r.k, 1, 'one', NULL, 'none', 'many') = 'many'",
+        "zeroifnull(r.k) > 0",
+        "isnull(r.k, 0) = 1",
+        "isnull(r.k) = 0",
+        "nullif(coalesce(r.k, 0), 0) = l.k",
+        "greatest(r.k, 0) > 5",
+        "CASE WHEN r.k > 0 THEN 'high' WHEN l.k > 0 THEN 'middle' ELSE 'low' END = 'high'",
+        "r.k = ANY (ARRAY[1, 2])",
+        "(r.k, l.k) IN ((1, 2), (3, 4))",
+        "datediff(l.s, r.d) < 30",
+    ] {
+        assert_eq!(rejection(condition), NullRejection::Proved, "{condition}");
+    }
+}
+
+#[test]
 fn these_are_always_true_of_a_padded_row() {
     for condition in [
         "r.k IS NULL",
@@ -52,10 +94,10 @@ fn these_are_always_true_of_a_padded_row() {
         "r.k IS NOT DISTINCT FROM r.n",
         "r.k = 1 OR r.k IS NULL",
         "coalesce(r.k, 0) < 10",
+        "coalesce(r.s, '') NOT LIKE 'a%'",
         "CASE WHEN r.k > 0 THEN 1 ELSE 2 END = 2",
     ] {
-        let (expr, nulls) = over_padding(condition);
-        assert!(expr.accepts_nulls(&nulls) && !expr.rejects_nulls(&nulls), "{condition}");
+        assert_eq!(rejection(condition), NullRejection::Disproved { always: true }, "{condition}");
     }
 }
 
@@ -63,17 +105,36 @@ fn these_are_always_true_of_a_padded_row() {
 fn these_depend_on_more_than_the_padding() {
     for condition in [
         "r.k = 1 OR l.k = 2",
+        "r.k = 1 OR no_such_function(l.k)",
         "l.k IN (1, r.k)",
         "l.k NOT BETWEEN 1 AND r.k",
         "coalesce(r.k, l.k) = 1",
+        "coalesce(r.k, 0) + l.k = 1",
         "r.k IS DISTINCT FROM l.k",
-        "no_such_function(r.k) = 1",
         // With no rows in the subquery these are true, even of NULL.
         "r.k NOT IN (SELECT a FROM pair)",
         "r.k > ALL (SELECT a FROM pair)",
     ] {
-        let (expr, nulls) = over_padding(condition);
-        assert!(!expr.accepts_nulls(&nulls) && !expr.rejects_nulls(&nulls), "{condition}");
+        assert_eq!(rejection(condition), NullRejection::Disproved { always: false }, "{condition}");
+    }
+}
+
+#[test]
+fn of_these_we_cannot_tell_and_say_which_part_is_why() {
+    for (condition, part) in [
+        ("no_such_function(r.k) + 1 = l.k", "no_such_function(r.k)"),
+        ("md5(coalesce(r.s, '')) = 'abc'", "md5(coalesce(r.s, ''))"),
+        ("greatest(r.k, l.k) > 5", "greatest(r.k, l.k)"),
+        ("coalesce(r.k, 1) / 2 > 0", "coalesce(r.k, 1) / 2 > 0"),
+        ("coalesce(r.s, 'a') = 'A'", "coalesce(r.s, 'a') = 'A'"),
+        ("coalesce(r.k, 0) * l.k > 1", "coalesce(r.k, 0) * l.k"),
+        ("coalesce(r.flag, 'f') = 'false'", "coalesce(r.flag, 'f')"),
+        ("coalesce(r.rate, 0.1) > 0.1", "coalesce(r.rate, 0.1) > 0.1"),
+        ("r.tags || l.k = '{1}'", "r.tags || l.k"),
+        ("EXISTS (SELECT 1 FROM pair WHERE a = r.k)", "EXISTS (subquery 1)"),
+    ] {
+        let NullRejection::Unknown(found) = rejection(condition) else { panic!("{condition} is decided") };
+        assert_eq!(found.text(), part);
     }
 }
 
@@ -94,6 +155,10 @@ fn only_what_every_dialect_agrees_on_is_folded() {
         ("1.0 = 1", Some(true)),
         ("'a' = 'b'", Some(false)),
         ("DATE '2024-01-02' < DATE '2024-01-10'", Some(true)),
+        ("'2024-01-02 10:00:00' < '2024-01-03'", Some(true)),
+        ("7 / 2 > 2", Some(true)),
+        ("'yes' = 'true'", None),
+        ("'2024-01-02 10:00:00' > '2024-01-02'", None),
         ("7 / 2 = 3", None),
         ("'a' = 'A'", None),
         ("'a' < 'B'", None),

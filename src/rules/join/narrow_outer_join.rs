@@ -133,26 +133,26 @@ fn explain_survival(site: &Site, conjunct: &Conjunct) {
     for side in Side::BOTH {
         let nulls = node.side(side).outputs();
         let Some(kind) = narrowed(join.kind, side) else { continue };
-        if !conjunct.columns().overlaps(nulls) || conjunct.expr.rejects_nulls(nulls) {
+        if !conjunct.columns().overlaps(nulls) {
             continue;
         }
         let padding = format!("the NULLs that {} puts in place of {}", node.mention(), node.side(side).tables());
-        let unknown = conjunct.expr.find(&|part| {
-            part.function().is_some_and(|function| !function.is_known()) && part.columns().overlaps(nulls)
-        });
+        let never_null = |column: &Column| node.outputs().contains(column) && node.is_never_null(column);
+        let rejection = conjunct.expr.null_rejection(nulls, &never_null);
         let unowned = conjunct.expr.find(&|part| matches!(part.op(), Op::Unowned(_)));
-        let obstacle = match (unknown, unowned) {
+        let obstacle = match (rejection, unowned) {
+            (NullRejection::Proved, _) => continue,
             (_, Some(column)) => Obstacle::new(
                 ObstacleKind::Unknown,
                 "unowned-column",
                 format!("We do not know which table {column} belongs to, so it may not read {padding}."),
             )
             .help("Qualify the column, or give --schema."),
-            (Some(call), _) => {
-                Obstacle::unsupported("unknown-function", format!("We do not know what {call} gives for {padding}."))
+            (NullRejection::Unknown(part), _) => {
+                Obstacle::unsupported("unknown-function", format!("We do not know what {part} gives for {padding}."))
             }
-            _ => {
-                let verb = if conjunct.expr.accepts_nulls(nulls) { "is" } else { "can be" };
+            (NullRejection::Disproved { always }, _) => {
+                let verb = if always { "is" } else { "can be" };
                 Obstacle::unsound(
                     "accepts-null",
                     format!("It {verb} true for {padding}, so those rows are still needed."),
