@@ -16,7 +16,7 @@ function reveal(pane, targets) {
   let top = boxes.reduce((least, box) => Math.min(least, box.top), Infinity);
   let bottom = boxes.reduce((most, box) => Math.max(most, box.bottom), -Infinity);
   if (bottom - top > pane.clientHeight) ({ top, bottom } = boxes[0]);
-  if (top < outer.top || bottom > outer.bottom) {
+  if (top < outer.top + 16 || bottom > outer.bottom - 16) {
     pane.scrollTop += top - outer.top - Math.max(0, pane.clientHeight - (bottom - top)) / 2;
   }
   const box = (targets[0].closest(".node") || targets[0]).getBoundingClientRect();
@@ -271,7 +271,11 @@ class Stepper {
       return element("mark", blockers.includes(innermost) ? "blocker" : "", text);
     };
     const lines = this.data.sql.flatMap((line) => {
-      const row = element("div", "line", line.pieces.map(piece));
+      // Indentation becomes a margin, which a wrapped line keeps and a narrow pane can limit.
+      const [first = { text: "", spans: [] }, ...rest] = line.pieces;
+      const text = first.text.trimStart();
+      const row = element("div", "line", [{ ...first, text }, ...rest].map(piece));
+      row.style.paddingLeft = `calc(5ch + min(${first.text.length - text.length}ch, 30%))`;
       row.dataset.line = line.number;
       if (line.file) return [element("div", "gap", `In ${line.file}:`), row];
       return line.follows_gap ? [element("div", "gap", "⋮"), row] : [row];

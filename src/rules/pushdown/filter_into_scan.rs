@@ -28,18 +28,17 @@ fn apply(site: &Site) -> Option<Firing> {
     })?;
     let mut scan = node.as_scan()?.clone();
     add_conjuncts(&mut scan.filters, sifted.moved.iter().cloned());
-    let why = format!(
-        "Nothing is left between {} and {}, so the scan can drop rows as it reads them.",
-        Subject(&sifted.moved),
-        scan.table.name()
-    );
+    let why = format!("Nothing is left between {} and {}.", Subject(&sifted.moved), scan.table.name());
     let action = format!("into the scan of {}", scan.title());
-    Some(Firing::new(
-        site.node.with_remainder(sifted.kept, node.with_operator(Operator::Scan(scan))),
-        sifted.moved,
-        action,
-        why,
-    ))
+    Some(
+        Firing::new(
+            site.node.with_remainder(sifted.kept, node.with_operator(Operator::Scan(scan))),
+            sifted.moved,
+            action,
+            why,
+        )
+        .by_principle("So the scan can drop rows as it reads them."),
+    )
 }
 
 pub fn volatile(conjunct: &Conjunct, node: &Plan) -> Obstacle {
