@@ -85,7 +85,7 @@ pub enum Candidates {
 }
 
 /// Types that can be compared with each other without parsing or printing a value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Family {
     Boolean,
     Number,

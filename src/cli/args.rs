@@ -1,6 +1,7 @@
 //! The command line. Its names are a promise.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 
@@ -117,6 +118,9 @@ pub struct ExplainArgs {
     /// Count the rows leaving each operator, and show the result's first rows
     #[arg(long, help_heading = "Evidence")]
     pub rows: bool,
+    /// For all the running of one query's rows [default: 5, or 20 with --rows]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = "Evidence")]
+    pub time_limit: Option<Duration>,
 
     #[command(flatten)]
     pub output: OutputArgs,
@@ -256,6 +260,13 @@ pub struct TerminalArgs {
     /// Columns to fit [default: the terminal's, or 100]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(20..))]
     pub width: Option<u16>,
+}
+
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
+    match text.parse::<f64>() {
+        Ok(seconds) if seconds > 0.0 => Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX)),
+        _ => Err("write a number of seconds above 0, such as 30 or 0.5"),
+    }
 }
 
 fn variable(text: &str) -> Result<(String, String), &'static str> {

@@ -174,8 +174,11 @@ fn requests(args: &ExplainArgs, settings: &Settings) -> Vec<Request> {
         let others = Engine::all().iter().filter(|&&engine| engine != first.engine);
         rule_sets.extend(others.map(|&engine| RuleSet { engine, ..first.clone() }));
     }
-    let ExplainArgs { step: last_step, verify, counterexamples, rows, .. } = *args;
-    rule_sets.into_iter().map(|rule_set| Request { rule_set, last_step, verify, counterexamples, rows }).collect()
+    let ExplainArgs { step: last_step, verify, counterexamples, rows, time_limit, .. } = *args;
+    rule_sets
+        .into_iter()
+        .map(|rule_set| Request { rule_set, last_step, verify, counterexamples, rows, time_limit })
+        .collect()
 }
 
 fn view(args: &ExplainArgs, style: &TextStyle) -> View {

@@ -1,5 +1,6 @@
 //! What SQL means in each dialect that we read.
 
+mod computing;
 mod constraints;
 mod functions;
 mod lexical;
@@ -7,6 +8,7 @@ mod names;
 mod operators;
 mod types;
 
+pub use computing::{EarlyStart, Rounding};
 pub use functions::{Function, FunctionKind, Nulls, OnEmpty, Returns, Role, takes_time_unit};
 pub use lexical::HashComment;
 pub use types::FloatWidth;

@@ -71,11 +71,15 @@ impl Trace {
     /// The whole plan with a forbidden move made anyway.
     pub fn wrong_plan(&self, blocked: &Blocked) -> Option<Plan> {
         let wrong = blocked.obstacle.wrong.as_ref()?;
-        let base = match blocked.instead_of {
+        Some(self.plan_at(blocked).replaced(&blocked.path, wrong))
+    }
+
+    /// The whole plan in which the move was not made.
+    pub fn plan_at(&self, blocked: &Blocked) -> Plan {
+        match blocked.instead_of {
             None => self.after.clone(),
             Some(step) => self.plans().take(step).last().unwrap_or_else(|| self.query.plan.clone()),
-        };
-        Some(base.replaced(&blocked.path, wrong))
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 mod bounds;
 mod column;
 mod conjunct;
+mod definitions;
 mod dependencies;
 mod equal_values;
 mod evaluate;

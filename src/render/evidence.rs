@@ -6,12 +6,14 @@ use super::document::{Block, Table};
 use super::words::{counted, grouped};
 use crate::plan::{Origin, Plan, and_list};
 use crate::report::{Report, ScanReading};
-use crate::run::{Check, Count, Difference, Rows, Search};
+use crate::run::{Check, Count, Discrepancy, Rows, Search};
 use crate::storage::{Pruning, Reading, Share};
 
 /// Longer lists of rows and of skipped row groups are folded.
 const MOST_ROWS: usize = 12;
 const MOST_EVIDENCE: usize = 5;
+
+pub const CUT_SHORT: &str = "; then the time limit came, which --time-limit sets";
 
 pub fn rows_table(caption: &str, rows: &Rows) -> Table {
     let has_marks = rows.unmatched.contains(&true);
@@ -46,7 +48,7 @@ pub fn rows_table(caption: &str, rows: &Rows) -> Table {
     table
 }
 
-fn difference(difference: &Difference, other: &str) -> Vec<Block> {
+fn difference(difference: &Discrepancy, other: &str) -> Vec<Block> {
     let tables = difference.tables.iter().map(|table| rows_table(&table.title, table)).collect();
     let is_marked = [&difference.expected, &difference.actual].iter().any(|rows| rows.unmatched.contains(&true));
     vec![
@@ -69,9 +71,10 @@ pub fn counterexample(search: &Search) -> Vec<Block> {
             .into_iter()
             .chain(difference(&found.difference, "Done anyway"))
             .collect(),
-        Search::NotFound { databases } => vec![Block::Paragraph(format!(
-            "No counterexample was found in {}.",
-            counted(*databases as u64, "small database")
+        Search::NotFound { databases, is_cut_short } => vec![Block::Paragraph(format!(
+            "No counterexample was found in {}{}.",
+            counted(*databases as u64, "small database"),
+            if *is_cut_short { CUT_SHORT } else { "" }
         ))],
         Search::NotRun(reason) => vec![Block::Paragraph(format!("No counterexample was sought: {reason}."))],
     }
@@ -80,8 +83,8 @@ pub fn counterexample(search: &Search) -> Vec<Block> {
 fn is_same_verdict(one: &Check, other: &Check) -> bool {
     match (one, other) {
         (
-            Check::Same { databases, with_rows },
-            Check::Same { databases: other_databases, with_rows: other_with_rows },
+            Check::Same { databases, with_rows, .. },
+            Check::Same { databases: other_databases, with_rows: other_with_rows, .. },
         ) => databases == other_databases && with_rows == other_with_rows,
         (Check::Differs(_), Check::Differs(_)) => true,
         (Check::Unchecked(reason), Check::Unchecked(other_reason)) => reason == other_reason,
@@ -94,8 +97,9 @@ pub fn verification(report: &Report) -> Option<Block> {
     let first = (verification.against_text || verification.steps.is_empty()).then_some((0, &verification.first_plan));
     let checks: Vec<(usize, &Check)> = first.into_iter().chain((1..).zip(&verification.steps)).collect();
     let words = |check: &Check| match check {
-        Check::Same { databases, with_rows } => {
-            format!("same on {}, of which {with_rows} gave the query rows", counted(*databases as u64, "database"))
+        Check::Same { databases, with_rows, is_cut_short } => {
+            let end = if *is_cut_short { CUT_SHORT } else { "" };
+            format!("same on {}, of which {with_rows} gave the query rows{end}", counted(*databases as u64, "database"))
         }
         Check::Differs(_) => "differs".into(),
         Check::Unchecked(reason) => format!("unchecked: {reason}"),

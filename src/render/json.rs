@@ -32,6 +32,7 @@ object!(Query {
 object!(Stage { plan: Node } optional { sql: String, no_sql: String, check: &'static str });
 object!(Step { rule: &'static str, why: String, before: Node, after: Node } optional {
     engine_rule: &'static str, sql: String, check: &'static str, databases: usize, unchecked_because: String,
+    stopped_by_time_limit: bool,
 });
 object!(Written { sql: String, line: u32, ends_up: String, reaches: Vec<String> } optional { scans: Vec<Route> });
 object!(Route { scan: String, arrives: bool, blockers: Vec<String> });
@@ -153,6 +154,11 @@ impl Writer<'_> {
             sql: whole.zip(self.dialect).and_then(|(plan, dialect)| self.sql(&plan, dialect).ok()),
             check: check.map(Check::name),
             databases: if let Some(Check::Same { databases, .. }) = check { Some(*databases) } else { None },
+            stopped_by_time_limit: if let Some(Check::Same { is_cut_short: true, .. }) = check {
+                Some(true)
+            } else {
+                None
+            },
             unchecked_because: if let Some(Check::Unchecked(reason)) = check { Some(reason.clone()) } else { None },
         }
     }
@@ -180,8 +186,8 @@ impl Writer<'_> {
             blocker_line: blocked.obstacle.blocker.as_ref().map(|span| span.line()),
             counterexample: search.and_then(|search| match search {
                 Search::Found(found) => Some(Counterexample {
-                    tables: found.creates.clone(),
-                    inserts: found.inserts.clone(),
+                    tables: found.difference.creates.clone(),
+                    inserts: found.difference.inserts.clone(),
                     wrong_sql: self.sql(&found.wrong, self.dialect.unwrap_or(OutputDialect::DuckDb)).ok(),
                     rows: values(&found.difference.expected),
                     wrong_rows: values(&found.difference.actual),
@@ -190,7 +196,10 @@ impl Writer<'_> {
             }),
             no_counterexample: search.and_then(|search| match search {
                 Search::Found(_) => None,
-                Search::NotFound { databases } => Some(format!("none was found in {databases} databases")),
+                Search::NotFound { databases, is_cut_short } => {
+                    let when = if *is_cut_short { ", by the time limit" } else { "" };
+                    Some(format!("none was found in {databases} databases{when}"))
+                }
                 Search::NotRun(reason) => Some(reason.clone()),
             }),
         })

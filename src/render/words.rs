@@ -87,6 +87,7 @@ pub fn sql_text(report: &Report, plan: &Plan, dialect: OutputDialect) -> Result<
 pub fn kind_words(obstacle: &Obstacle) -> &'static str {
     match obstacle.kind {
         ObstacleKind::Unsound => "would change the result",
+        ObstacleKind::Unshown => "thought unsafe, but no rows show it",
         ObstacleKind::Unknown => "we cannot tell if it is safe",
         ObstacleKind::Engine => "sound, but not done here",
         ObstacleKind::Unsupported => "we have no rule for it",

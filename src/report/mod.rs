@@ -1,6 +1,7 @@
 //! Runs the pipeline for one query, and gathers its trace and the evidence for it.
 
 mod compare;
+mod evidence;
 mod exposure;
 mod focus;
 mod guard;
@@ -15,13 +16,14 @@ pub use guard::{contained, map_in_parallel, with_deep_stack};
 pub use workspace::{Definition, Job, Workspace};
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use crate::dialect::Dialect;
 use crate::engine::RuleSet;
 use crate::optimize::{self, Ending, Trace};
 use crate::plan::{Expr, Op, Origin, Plan};
-use crate::rules::{Guess, ObstacleKind, Warning};
-use crate::run::{self, Inserts, RowCounts, Search, Verification};
+use crate::rules::{Guess, Warning};
+use crate::run::{RowCounts, Search, Verification};
 use crate::source::{Diagnostic, ParsedQuery, Span};
 use crate::storage::{Data, Reading};
 
@@ -33,6 +35,8 @@ pub struct Request {
     pub verify: bool,
     pub counterexamples: bool,
     pub rows: bool,
+    /// For all the running of one query's rows, in place of the usual limit.
+    pub time_limit: Option<Duration>,
 }
 
 pub struct Report {
@@ -102,25 +106,6 @@ impl Report {
                 }
                 Err(problem) => self.problems.push(job.error(format!("{problem:#}"))),
             }
-        }
-    }
-
-    fn run(&mut self, job: &Job, request: &Request, data: &Data) {
-        let inserts = Inserts::read(&job.inserts.iter().cloned().collect::<Vec<_>>(), &mut self.problems);
-        let dialect = job.query.dialect;
-        let trace = &self.trace;
-        self.verification = request.verify.then(|| run::verify(trace, &job.query, &inserts));
-        let search = |blocked: &optimize::Blocked| match (blocked.obstacle.kind, trace.wrong_plan(blocked)) {
-            (ObstacleKind::Unsound | ObstacleKind::Unknown, Some(wrong)) => {
-                Some(run::find_counterexample(&trace.query, wrong, dialect, &inserts))
-            }
-            (ObstacleKind::Unsound, None) => Some(Search::NotRun("a volatile result cannot be repeated".into())),
-            _ => None,
-        };
-        self.searches = request.counterexamples.then(|| trace.blocked.iter().map(search).collect());
-        match request.rows.then(|| run::count_rows(trace, dialect, data, &inserts)).transpose() {
-            Ok(counts) => self.counts = counts,
-            Err(problem) => self.problems.push(job.error(format!("cannot count this query's rows: {problem:#}"))),
         }
     }
 }

@@ -18,7 +18,8 @@ fn each_example_fires_its_rule_and_the_step_keeps_the_rows() {
     for rule in crate::rules::all() {
         let fired = Engine::all().iter().find_map(|&engine| {
             let rule_set = RuleSet { engine, enabled: vec![rule], disabled: Vec::new() };
-            let request = Request { rule_set, verify: true, ..Request::default() };
+            let request =
+                Request { rule_set, verify: true, time_limit: Some(std::time::Duration::MAX), ..Request::default() };
             let report = Report::new(&job(rule.example), &request, &Data::default()).expect("it binds");
             let at = report.trace.steps.iter().position(|step| step.rule == rule)?;
             Some(report.verification.expect("it was asked for").steps.swap_remove(at))

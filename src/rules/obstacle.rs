@@ -9,6 +9,8 @@ use crate::source::Span;
 pub enum ObstacleKind {
     /// The move could change the result.
     Unsound,
+    /// A rule called it unsound, but rows were sought to show that, and none were found.
+    Unshown,
     /// We cannot tell. The reason says what would settle it.
     Unknown,
     /// It is sound, but the profile does not make it.
@@ -24,7 +26,7 @@ impl ObstacleKind {
     pub fn name(self) -> Option<&'static str> {
         match self {
             Self::Unsound => Some("unsound"),
-            Self::Unknown => Some("unknown"),
+            Self::Unknown | Self::Unshown => Some("unknown"),
             Self::Engine => Some("engine"),
             Self::Unsupported => Some("unsupported"),
             Self::Inherent => None,

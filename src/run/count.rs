@@ -1,24 +1,25 @@
 //! Counts the rows that leave each operator, on the user's own data.
 
 use std::path::Path;
-use std::time::Duration;
+use std::time::Instant;
 
 use anyhow::{Result, anyhow, bail};
 use rustc_hash::FxHashMap;
 
-use super::database::{Database, Failure, insert_statement};
-use super::schema::{Schema, UsedColumn, UsedTable};
-use super::{Inserts, Rows};
+use super::database::{Allowance, Database, Failure, insert_statement};
+use super::inserts::Inserts;
+use super::results::Rows;
+use super::schema::{Contender, Keeping, Schema, UsedColumn, UsedTable};
+use super::setting::Setting;
 use crate::catalog::{Family, Type, Value};
 use crate::optimize::Trace;
 use crate::plan::{Join, Operator, Plan};
 use crate::source::Dialect;
-use crate::sql::{self, Target, embedded_name, identifier};
+use crate::sql::{self, Target, TextLimits, embedded_column, embedded_name, identifier};
 use crate::storage::{Data, is_long_number};
 
 /// The tables of one query may together hold this many rows.
 const MOST_LOADED_ROWS: u64 = 2_000_000;
-const TIME_LIMIT: Duration = Duration::from_secs(20);
 const SHOWN_ROWS: usize = 10;
 
 #[derive(Clone, Copy)]
@@ -41,32 +42,35 @@ impl RowCounts {
     }
 }
 
-pub fn count_rows(trace: &Trace, dialect: Dialect, data: &Data, inserts: &Inserts) -> Result<RowCounts> {
+pub fn count_rows(trace: &Trace, data: &Data, setting: &Setting) -> Result<RowCounts> {
+    let Setting { dialect, inserts, deadline, .. } = *setting;
     let generated = sql::generate(&trace.after, &trace.query.columns, Target::Embedded(dialect))
         .map_err(|problem| anyhow!(problem.0))?;
-    if !generated.stand_ins.is_empty() {
-        bail!("we do not know what {} gives", crate::plan::and_list(&generated.stand_ins));
+    if !generated.needs.unknowns().is_empty() {
+        bail!("we do not know what {} gives", crate::plan::and_list(generated.needs.unknowns()));
     }
-    let schema = Schema::of(&trace.query);
+    let query = Contender { plan: &trace.query.plan, columns: &trace.query.columns };
+    let schema = Schema::of(&[query], Keeping::Nothing, dialect);
     let stored_rows =
         schema.tables.iter().filter_map(|table| data.find(&table.table)).filter_map(|stored| stored.known_row_count());
     refuse_past_limit(stored_rows.sum())?;
-    let database = Database::new(&schema, TIME_LIMIT)?;
+    let mut database = Database::new(&schema, Allowance { deadline, ticks: u64::MAX })?;
+    let loading = Instant::now();
     let mut loaded = 0;
-    database.execute("BEGIN", &[])?;
     for table in &schema.tables {
-        load(&database, table, data, inserts, &mut loaded)?;
+        load(&database, table, data, inserts, &generated.needs.text_limits, &mut loaded)?;
     }
-    database.execute("COMMIT", &[])?;
     database.execute("ANALYZE", &[])?;
-    let mut counter = Counter { database: &database, dialect, definitions: Vec::new(), counts: FxHashMap::default() };
-    counter.count(&trace.query.plan)?;
-    counter.count(&trace.after)?;
+    // Loading has a limit of its own, in rows.
+    database.allowance.deadline = deadline.extended(loading.elapsed());
+    database.provide(&generated.needs.helpers)?;
     let first_rows = Rows::result("", &trace.query.columns, database.first_rows(&generated.sql, SHOWN_ROWS)?);
+    let mut counter = Counter { database: &database, dialect, definitions: Vec::new(), counts: FxHashMap::default() };
+    // The last plan is the quicker to count, so it has the first claim on the time.
+    counter.count(&trace.after)?;
+    counter.count(&trace.query.plan)?;
     Ok(RowCounts { counts: counter.counts, first_rows })
 }
-
-impl std::error::Error for Failure {}
 
 fn refuse_past_limit(rows: u64) -> Result<()> {
     if rows > MOST_LOADED_ROWS {
@@ -77,14 +81,38 @@ fn refuse_past_limit(rows: u64) -> Result<()> {
     Ok(())
 }
 
-fn load(database: &Database, table: &UsedTable, data: &Data, inserts: &Inserts, loaded: &mut u64) -> Result<()> {
+fn load(
+    database: &Database,
+    table: &UsedTable,
+    data: &Data,
+    inserts: &Inserts,
+    limits: &TextLimits,
+    loaded: &mut u64,
+) -> Result<()> {
     let statement = insert_statement(table);
+    let limited: Vec<usize> =
+        (0..table.columns.len()).filter(|&at| limits.apply_to(&table.table, table.columns[at].position)).collect();
+    let has_char = table.columns.iter().any(|column| matches!(column.ty, Type::Char { .. }));
     let mut add = |row: &[Value]| {
         *loaded += 1;
         refuse_past_limit(*loaded)?;
+        let unpadded: Vec<Value>;
+        let row = if has_char {
+            unpadded = table.columns.iter().zip(row).map(|(column, value)| column.stored(value)).collect();
+            &unpadded
+        } else {
+            row
+        };
+        for &at in &limited {
+            if let Value::Text(text) = &row[at]
+                && let Some(objection) = limits.objection(text)
+            {
+                bail!(objection);
+            }
+        }
         Ok(database.execute(&statement, row)?)
     };
-    match (data.find(&table.table), inserts.rows(table).map_err(|problem| anyhow!(problem))?) {
+    match (data.find(&table.table), inserts.rows(table, database.schema.dialect).map_err(|problem| anyhow!(problem))?) {
         (Some(stored), _) => {
             let columns: Vec<_> = table.columns.iter().map(|column| (column.name.clone(), column.ty)).collect();
             stored.read_rows(&columns, &mut |row| {
@@ -104,16 +132,22 @@ fn load(database: &Database, table: &UsedTable, data: &Data, inserts: &Inserts, 
     }
     // Without an index, SQLite runs a semi join as a nested loop.
     let name = embedded_name(&table.table);
-    for column in table.columns.iter().filter(|column| database.schema.literals[column.group].is_joined) {
+    for column in table.columns.iter().filter(|column| database.schema.groups[column.group].is_joined) {
         let index = identifier(&crate::catalog::Name::new(&format!("{name} {}", column.position)));
-        database.execute(&format!("CREATE INDEX {index} ON {name} ({})", identifier(&column.name)), &[])?;
+        database.execute(
+            &format!(
+                "CREATE INDEX {index} ON {name} ({})",
+                identifier(&embedded_column(&table.table, column.position))
+            ),
+            &[],
+        )?;
     }
     Ok(())
 }
 
 /// A column of amounts or dates in a form that we do not read is taken for text, and SQLite would sum it anyway.
 fn check_use(schema: &Schema, column: &UsedColumn, value: &Value, path: &Path) -> Result<()> {
-    for used_as in schema.literals[column.group].types.iter().filter(|ty| ty.family() != column.ty.family()) {
+    for used_as in schema.groups[column.group].types.iter().filter(|ty| ty.family() != column.ty.family()) {
         let wanted = match used_as.family() {
             Some(Family::Number) if column.ty == Type::Text && value.converted(Type::Float).is_none() => {
                 "a number such as 1200.5"
@@ -168,9 +202,10 @@ impl Counter<'_> {
         let Ok(generated) = sql::generate(&whole, &[], Target::Embedded(self.dialect)) else {
             return Ok(Count::Correlated);
         };
+        self.database.provide(&generated.needs.helpers)?;
         match self.database.run(&format!("SELECT count(*) FROM ({})", generated.sql)) {
             Ok(rows) => Ok(Count::Rows(rows[0][0].as_number().unwrap_or_default() as u128)),
-            Err(Failure::TooSlow) => Ok(Count::TooSlow),
+            Err(Failure::OutOfTime) => Ok(Count::TooSlow),
             Err(failure) => Err(failure.into()),
         }
     }

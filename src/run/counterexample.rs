@@ -1,50 +1,47 @@
 //! Makes a forbidden move anyway, and searches for rows on which it changes the result.
 
-use super::Inserts;
+use super::judge::Goal;
 use super::results::Discrepancy;
-use super::schema::Schema;
-use super::script::{create_script, insert_script};
-use super::search::{Check, Contender, Goal, Question, search};
-use crate::plan::{Plan, Query};
-use crate::source::Dialect;
+use super::schema::{Contender, Keeping, Schema};
+use super::search::{Check, Question, search};
+use super::setting::Setting;
+use crate::optimize::Trace;
+use crate::plan::Plan;
 
 pub enum Search {
     Found(Box<Counterexample>),
-    NotFound { databases: usize },
+    /// With `is_cut_short`, the time limit ended the search.
+    NotFound {
+        databases: usize,
+        is_cut_short: bool,
+    },
     NotRun(String),
 }
 
 pub struct Counterexample {
     pub difference: Discrepancy,
-    /// The scripts that make its tables on another database.
-    pub creates: String,
-    pub inserts: String,
     pub wrong: Plan,
 }
 
-pub fn find_counterexample(query: &Query, wrong: Plan, dialect: Dialect, inserts: &Inserts) -> Search {
-    let schema = Schema::of(query);
-    let own_rows = inserts.dataset(&schema).unwrap_or_default();
+/// `wrong` is `right`, which is one of the trace's plans, with the move made.
+pub fn find_counterexample(trace: &Trace, right: &Plan, wrong: Plan, setting: &Setting) -> Search {
+    let contender = |plan| Contender { plan, columns: &trace.query.columns };
+    let reference = contender(&trace.query.plan);
+    let schema = Schema::of(&[reference], Keeping::Declared(setting.catalog), setting.dialect);
+    let own_rows = setting.inserts.dataset(&schema).unwrap_or_default();
     let mut findings = search(&Question {
         goal: Goal::Refute,
         schema: &schema,
-        dialect,
-        reference: Contender { plan: &query.plan, columns: &query.columns },
+        reference,
         text: None,
-        rivals: &[Contender { plan: &wrong, columns: &query.columns }],
+        rivals: &[contender(&wrong)],
+        guides: &[contender(right), contender(&wrong)],
         own_rows: own_rows.as_ref(),
+        deadline: setting.deadline,
     });
     match findings.checks.remove(0) {
-        Check::Same { databases, .. } => Search::NotFound { databases },
+        Check::Same { databases, is_cut_short, .. } => Search::NotFound { databases, is_cut_short },
         Check::Unchecked(reason) => Search::NotRun(reason),
-        Check::Differs(found) => {
-            let filled = schema.tables.iter().zip(&found.tables);
-            Search::Found(Box::new(Counterexample {
-                creates: schema.tables.iter().map(create_script).collect(),
-                inserts: filled.map(|(table, shown)| insert_script(table, &shown.rows)).collect(),
-                difference: *found,
-                wrong,
-            }))
-        }
+        Check::Differs(found) => Search::Found(Box::new(Counterexample { difference: *found, wrong })),
     }
 }

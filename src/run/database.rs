@@ -1,19 +1,23 @@
 //! An in-memory SQLite with a query's tables. The columns have no type, so SQLite converts nothing by itself.
 
+use std::cell::RefCell;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
 
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, params_from_iter};
+use rustc_hash::FxHashSet;
 
 use super::Row;
+use super::deadline::Deadline;
 use super::schema::{Dataset, Schema, UsedTable};
 use crate::catalog::Value;
-use crate::sql::{embedded_name, identifier};
+use crate::sql::{Helper, embedded_column, embedded_name, identifier, ignores_case};
 
 /// A result with more rows than this is not compared.
-const MOST_RESULT_ROWS: usize = 100_000;
+const MOST_RESULT_ROWS: usize = 20_000;
+/// SQLite reports its progress after this many of its instructions.
+const INSTRUCTIONS_IN_A_TICK: i32 = 10_000;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Failure {
@@ -21,7 +25,9 @@ pub enum Failure {
     Unrunnable(String),
     /// These rows make it raise an error.
     Raised(String),
-    TooSlow,
+    /// These rows make it do more work than one run is allowed.
+    TooLarge,
+    OutOfTime,
     /// These rows leave it a choice, as a tie under LIMIT does.
     Tie,
 }
@@ -31,11 +37,14 @@ impl std::fmt::Display for Failure {
         match self {
             Failure::Unrunnable(cause) => write!(f, "SQLite cannot run it: {cause}"),
             Failure::Raised(cause) => write!(f, "it raises an error: {cause}"),
-            Failure::TooSlow => f.write_str("it runs past the time limit"),
+            Failure::TooLarge => f.write_str("it takes too much work, even on a few rows"),
+            Failure::OutOfTime => f.write_str("it runs past the time limit, which --time-limit sets"),
             Failure::Tie => f.write_str("rows tie under a LIMIT or a window, so the result is not fixed"),
         }
     }
 }
+
+impl std::error::Error for Failure {}
 
 fn unrunnable(error: rusqlite::Error) -> Failure {
     Failure::Unrunnable(match error {
@@ -44,44 +53,82 @@ fn unrunnable(error: rusqlite::Error) -> Failure {
     })
 }
 
+/// What the statement that is running may still spend.
+#[derive(Clone, Copy)]
+pub struct Allowance {
+    pub deadline: Deadline,
+    /// Counting work and not time makes a search go the same way on every machine.
+    pub ticks: u64,
+}
+
 pub struct Database<'a> {
     connection: Connection,
     pub schema: &'a Schema,
-    time_limit: Duration,
-    deadline: Arc<Mutex<Option<Instant>>>,
+    /// For each run.
+    pub allowance: Allowance,
+    left: Arc<Mutex<Option<Allowance>>>,
     tie: Arc<AtomicBool>,
+    helpers: RefCell<FxHashSet<Helper>>,
+    /// For each table: its DELETE and its INSERT.
+    statements: Vec<[String; 2]>,
 }
 
 impl<'a> Database<'a> {
-    pub fn new(schema: &'a Schema, time_limit: Duration) -> Result<Self, Failure> {
-        let deadline = Arc::new(Mutex::new(None::<Instant>));
+    pub fn new(schema: &'a Schema, allowance: Allowance) -> Result<Self, Failure> {
+        let left = Arc::new(Mutex::new(None::<Allowance>));
         let tie = Arc::new(AtomicBool::new(false));
         let open = || -> rusqlite::Result<Connection> {
             let mut connection = Connection::open_in_memory()?;
             connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DQS_DML, false)?;
             connection.set_prepared_statement_cache_capacity(512);
-            super::functions::register(&mut connection, Arc::clone(&tie))?;
-            let deadline = Arc::clone(&deadline);
-            let is_late = move || deadline.lock().is_ok_and(|deadline| deadline.is_some_and(|at| Instant::now() > at));
-            connection.progress_handler(20_000, Some(is_late))?;
+            super::functions::register(&connection, Arc::clone(&tie))?;
+            let left = Arc::clone(&left);
+            let must_stop = move || match left.lock().as_deref_mut() {
+                Ok(Some(left)) => {
+                    left.ticks = left.ticks.saturating_sub(1);
+                    left.ticks == 0 || left.deadline.has_passed()
+                }
+                _ => false,
+            };
+            connection.progress_handler(INSTRUCTIONS_IN_A_TICK, Some(must_stop))?;
             connection.execute_batch(
-                "PRAGMA case_sensitive_like = ON; PRAGMA temp_store = MEMORY; PRAGMA journal_mode = OFF",
+                "PRAGMA case_sensitive_like = ON; PRAGMA temp_store = MEMORY; PRAGMA journal_mode = OFF; BEGIN",
             )?;
-            for table in &schema.tables {
-                let names = table.all_names().iter().map(identifier).collect::<Vec<_>>().join(", ");
-                connection.execute_batch(&format!("CREATE TABLE {} ({names})", embedded_name(&table.table)))?;
+            for table in schema.tables.iter().filter(|table| table.is_read) {
+                connection.execute_batch(&create_statement(schema, table))?;
             }
             Ok(connection)
         };
-        Ok(Self { connection: open().map_err(unrunnable)?, schema, time_limit, deadline, tie })
+        let statements =
+            |table: &UsedTable| [format!("DELETE FROM {}", embedded_name(&table.table)), insert_statement(table)];
+        Ok(Self {
+            connection: open().map_err(unrunnable)?,
+            schema,
+            allowance,
+            left,
+            tie,
+            helpers: RefCell::default(),
+            statements: schema.tables.iter().map(statements).collect(),
+        })
+    }
+
+    /// Lets SQL call these.
+    pub fn provide(&self, helpers: &[Helper]) -> Result<(), Failure> {
+        for &helper in helpers {
+            if self.helpers.borrow_mut().insert(helper) {
+                super::functions::register_helper(&self.connection, helper).map_err(unrunnable)?;
+            }
+        }
+        Ok(())
     }
 
     /// Replaces the rows of every table.
     pub fn load(&self, dataset: &Dataset) -> Result<(), Failure> {
-        for (table, rows) in self.schema.tables.iter().zip(dataset) {
-            self.execute(&format!("DELETE FROM {}", embedded_name(&table.table)), &[])?;
-            let statement = insert_statement(table);
-            rows.iter().try_for_each(|row| self.execute(&statement, row))?;
+        for ((table, rows), [delete, insert]) in self.schema.tables.iter().zip(dataset).zip(&self.statements) {
+            if table.is_read {
+                self.execute(delete, &[])?;
+                rows.iter().try_for_each(|row| self.execute(insert, row))?;
+            }
         }
         Ok(())
     }
@@ -93,30 +140,48 @@ impl<'a> Database<'a> {
 
     pub fn run(&self, sql: &str) -> Result<Vec<Row>, Failure> {
         let rows = self.first_rows(sql, MOST_RESULT_ROWS + 1)?;
-        if rows.len() > MOST_RESULT_ROWS { Err(Failure::TooSlow) } else { Ok(rows) }
+        if rows.len() > MOST_RESULT_ROWS { Err(Failure::TooLarge) } else { Ok(rows) }
     }
 
     pub fn first_rows(&self, sql: &str, most: usize) -> Result<Vec<Row>, Failure> {
+        let deadline = self.allowance.deadline;
+        if deadline.has_passed() {
+            return Err(Failure::OutOfTime);
+        }
         let mut statement = self.connection.prepare_cached(sql).map_err(unrunnable)?;
         let width = statement.column_count();
         self.tie.store(false, Ordering::Relaxed);
-        self.set_deadline(Some(Instant::now() + self.time_limit));
+        self.set_left(Some(self.allowance));
         let rows = statement.query_map([], |row| (0..width).map(|at| row.get(at)).collect());
         let rows = rows.and_then(|rows| rows.take(most).collect::<rusqlite::Result<Vec<Row>>>());
-        self.set_deadline(None);
+        self.set_left(None);
         match rows {
             Ok(_) if self.tie.load(Ordering::Relaxed) => Err(Failure::Tie),
             Ok(rows) => Ok(rows),
-            Err(error) if error.sqlite_error_code() == Some(ErrorCode::OperationInterrupted) => Err(Failure::TooSlow),
-            Err(error) => Err(Failure::Raised(error.to_string())),
+            Err(error) if error.sqlite_error_code() != Some(ErrorCode::OperationInterrupted) => {
+                Err(Failure::Raised(error.to_string()))
+            }
+            Err(_) if deadline.has_passed() => Err(Failure::OutOfTime),
+            Err(_) => Err(Failure::TooLarge),
         }
     }
 
-    fn set_deadline(&self, at: Option<Instant>) {
-        if let Ok(mut deadline) = self.deadline.lock() {
-            *deadline = at;
+    fn set_left(&self, allowance: Option<Allowance>) {
+        if let Ok(mut left) = self.left.lock() {
+            *left = allowance;
         }
     }
+}
+
+/// It has the unread columns too, since a step may pass them along before they are pruned.
+fn create_statement(schema: &Schema, used: &UsedTable) -> String {
+    let table = &used.table;
+    let column = |position: usize| {
+        let is_loose = ignores_case(table.columns[position].ty, schema.dialect) == Some(true);
+        identifier(&embedded_column(table, position)) + if is_loose { " COLLATE NOCASE" } else { "" }
+    };
+    let columns: Vec<String> = (0..table.columns.len()).map(column).collect();
+    format!("CREATE TABLE {} ({})", embedded_name(table), columns.join(", "))
 }
 
 pub fn insert_statement(table: &UsedTable) -> String {
@@ -124,6 +189,7 @@ pub fn insert_statement(table: &UsedTable) -> String {
     if table.columns.is_empty() {
         return format!("INSERT INTO {name} DEFAULT VALUES");
     }
-    let columns: Vec<String> = table.columns.iter().map(|column| identifier(&column.name)).collect();
+    let columns: Vec<String> =
+        table.columns.iter().map(|column| identifier(&embedded_column(&table.table, column.position))).collect();
     format!("INSERT INTO {name} ({}) VALUES ({})", columns.join(", "), vec!["?"; columns.len()].join(", "))
 }

@@ -3,9 +3,11 @@
 use sqlparser::ast::{self, Expr as E};
 
 use super::Row;
+use super::helpers::compute;
 use super::schema::{Dataset, Schema, UsedTable};
-use crate::catalog::{Name, Value};
+use crate::catalog::{Family, Name, Type, Value};
 use crate::source::{Diagnostic, Dialect, Span, parse_insert};
+use crate::sql::Helper;
 
 #[derive(Default)]
 pub struct Inserts {
@@ -31,7 +33,7 @@ impl Inserts {
     }
 
     /// The rows for a table, or `None` if no statement names it.
-    pub(super) fn rows(&self, table: &UsedTable) -> Result<Option<Vec<Row>>, String> {
+    pub(super) fn rows(&self, table: &UsedTable, dialect: Dialect) -> Result<Option<Vec<Row>>, String> {
         let is_ours =
             |insert: &&Insert| insert.path.iter().rev().zip(table.table.path.iter().rev()).all(|(a, b)| a == b);
         let mut found: Option<Vec<Row>> = None;
@@ -49,8 +51,8 @@ impl Inserts {
                     };
                     let value = at.and_then(|at| values.get(at)).unwrap_or(&Value::Null);
                     let ty = table.table.columns[column.position].ty;
-                    value
-                        .converted(ty)
+                    inserted(value, ty, dialect)
+                        .map(|value| column.stored(&value))
                         .ok_or_else(|| problem(&format!("puts {value} in the {ty} column {}", column.name)))
                 });
                 found.get_or_insert_default().push(converted.collect::<Result<Row, String>>()?);
@@ -63,13 +65,33 @@ impl Inserts {
     pub(super) fn dataset(&self, schema: &Schema) -> Result<Option<Dataset>, String> {
         let mut dataset = Vec::new();
         for table in &schema.tables {
-            let rows = self.rows(table)?.unwrap_or_default();
-            if (0..rows.len()).any(|at| !table.admits(&rows[..at], &rows[at])) {
-                return Err(format!("the rows inserted into {} break a key or a NOT NULL", table.table.name()));
-            }
-            dataset.push(rows);
+            dataset.push(self.rows(table, schema.dialect)?.unwrap_or_default());
         }
-        Ok(Some(dataset).filter(|dataset| dataset.iter().any(|rows| !rows.is_empty())))
+        if let Some(table) = schema.first_broken_by(&dataset) {
+            return Err(format!("the rows inserted into {} break a key or another constraint", table.table.name()));
+        }
+        Ok(if dataset.iter().all(Vec::is_empty) { None } else { Some(dataset) })
+    }
+}
+
+/// The value that a column of this type would hold. `None` if that is an error, or depends on the engine.
+fn inserted(value: &Value, ty: Type, dialect: Dialect) -> Option<Value> {
+    let is_sqlite = dialect == Dialect::Sqlite;
+    match (value, ty.family()) {
+        // SQLite has no times, rounds nothing, and keeps what does not convert.
+        (Value::Text(text), Some(Family::Number)) if is_sqlite => Value::number(text).or(Some(value.clone())),
+        (_, Some(Family::Time | Family::Number)) if is_sqlite && ty != Type::Float => Some(value.clone()),
+        (Value::Integer(whole), Some(Family::Number)) if ty.is_exact_number() && whole.unsigned_abs() > 1 << 53 => {
+            if matches!(ty, Type::Integer { .. }) { Some(value.clone()) } else { None }
+        }
+        (Value::Integer(_) | Value::Real(_), Some(Family::Number)) => {
+            let rounding = match ty {
+                Type::Integer { .. } => dialect.rounding_of_cast(false),
+                _ => dialect.rounding_of_round(false),
+            };
+            compute(Helper::Convert { to: ty, rounding, lenient: false }, std::slice::from_ref(value)).ok()
+        }
+        _ => value.converted(ty),
     }
 }
 

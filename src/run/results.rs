@@ -4,7 +4,8 @@ use std::cmp::Ordering;
 
 use super::Row;
 use super::multiset::{same_rows, unmatched};
-use super::schema::{Dataset, Schema};
+use super::schema::{Dataset, Schema, UsedTable};
+use super::script;
 use crate::catalog::Type;
 use crate::plan::Column;
 
@@ -21,9 +22,26 @@ pub struct Rows {
 /// Tables on which two plans give different results.
 #[derive(Clone)]
 pub struct Discrepancy {
+    pub shows: Shows,
+    /// The tables and columns that the queries read.
     pub tables: Vec<Rows>,
     pub expected: Rows,
     pub actual: Rows,
+    /// The scripts that make the tables on another database, with all that their constraints need.
+    pub creates: String,
+    pub inserts: String,
+}
+
+/// What a difference shows, from the most to the least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Shows {
+    Rows,
+    /// The rows are the same, and their order is not.
+    Order,
+    /// No dialect is named, and in some the results are the same.
+    InSomeDialects,
+    /// The real functions might hide it.
+    WithStandIns,
 }
 
 impl Rows {
@@ -43,24 +61,37 @@ impl Rows {
 }
 
 impl Discrepancy {
-    pub fn new(schema: &Schema, dataset: &Dataset, columns: &[Column], results: [Vec<Row>; 2]) -> Self {
-        let [mut expected, mut actual] = results;
+    /// Each result comes with its columns.
+    pub fn new(schema: &Schema, dataset: &Dataset, shows: Shows, results: [(&[Column], Vec<Row>); 2]) -> Self {
+        let [(expected_columns, mut expected), (actual_columns, mut actual)] = results;
         // Where only the order differs, it is the thing to show.
         if !same_rows(&expected, &actual) {
             expected.sort_by(listing_order);
             actual.sort_by(listing_order);
         }
-        let tables = schema.tables.iter().zip(dataset).map(|(table, rows)| Rows {
-            title: table.table.name().to_string(),
-            columns: table.columns.iter().map(|column| (column.name.as_str().to_owned(), column.ty)).collect(),
-            rows: rows.clone(),
-            unmatched: Vec::new(),
-        });
-        let marked = |own: &[Row], other: &[Row]| Rows {
+        let read_tables = schema.tables.iter().zip(dataset).filter(|(table, _)| table.is_read);
+        let marked = |columns, own: &[Row], other: &[Row]| Rows {
             unmatched: unmatched(own, other),
             ..Rows::result("", columns, own.to_vec())
         };
-        Self { tables: tables.collect(), expected: marked(&expected, &actual), actual: marked(&actual, &expected) }
+        Self {
+            shows,
+            tables: read_tables.map(|(table, rows)| read_part(table, rows)).collect(),
+            expected: marked(expected_columns, &expected, &actual),
+            actual: marked(actual_columns, &actual, &expected),
+            creates: script::creates(schema),
+            inserts: script::inserts(schema, dataset),
+        }
+    }
+}
+
+fn read_part(table: &UsedTable, rows: &[Row]) -> Rows {
+    let read = || table.columns.iter().enumerate().filter(|(_, column)| column.is_read);
+    Rows {
+        title: table.table.name().to_string(),
+        columns: read().map(|(_, column)| (column.name.as_str().to_owned(), column.ty)).collect(),
+        rows: rows.iter().map(|row| read().map(|(at, _)| row[at].clone()).collect()).collect(),
+        unmatched: Vec::new(),
     }
 }
 

@@ -2,9 +2,10 @@
 
 use super::Row;
 use super::database::{Database, Failure};
-use super::multiset::{row_key, same_rows};
+use super::multiset::{row_key, same_rows, unmatched};
+use super::schema::Contender;
+use crate::dialect::Dialect;
 use crate::plan::{Column, Operator, Plan};
-use crate::source::Dialect;
 use crate::sql::{self, Generated, Target};
 
 pub struct Runnable {
@@ -15,41 +16,39 @@ pub struct Runnable {
 }
 
 /// A result, with what is fixed of its order.
+#[derive(Clone)]
 pub struct Returned {
     pub rows: Vec<Row>,
-    /// The rows in order, in runs that tie. There is one run where no order is fixed.
-    runs: Vec<Vec<Row>>,
+    /// Where each run of rows that tie ends. There is one run where no order is fixed.
+    run_ends: Vec<usize>,
 }
 
 impl Runnable {
-    /// Its rows count as a multiset.
-    pub fn unordered(plan: &Plan, columns: &[Column], dialect: Dialect) -> Result<Self, String> {
-        Self::new(plan, columns, &[], dialect)
-    }
-
-    /// The order of its rows counts too, as far as ORDER BY fixes it.
-    pub fn ordered(plan: &Plan, columns: &[Column], dialect: Dialect) -> Result<Self, String> {
-        Self::new(plan, columns, &sort_columns(plan), dialect)
-    }
-
-    fn new(plan: &Plan, columns: &[Column], sort_keys: &[Column], dialect: Dialect) -> Result<Self, String> {
-        let selected = [columns, sort_keys].concat();
-        let generate =
-            |plan: &Plan| sql::generate(plan, &selected, Target::Embedded(dialect)).map_err(|problem| problem.0);
-        let query = generate(plan)?;
-        let tie_probe = match super::ties::probe(plan) {
+    pub fn new(query: Contender, dialect: Dialect, database: &Database) -> Result<Self, String> {
+        let selected = [query.columns, &sort_columns(query.plan)].concat();
+        let generate = |plan: &Plan| {
+            let generated = sql::generate(plan, &selected, Target::Embedded(dialect)).map_err(|problem| problem.0)?;
+            database.provide(&generated.needs.helpers).map_err(|failure| failure.to_string())?;
+            Ok::<_, String>(generated)
+        };
+        let generated = generate(query.plan)?;
+        let tie_probe = match super::ties::probe(query.plan) {
             Some(probe) => Some(generate(&probe)?.sql),
             None => None,
         };
-        Ok(Self { query, tie_probe, width: columns.len() })
+        Ok(Self { query: generated, tie_probe, width: query.columns.len() })
     }
 
     pub fn run(&self, database: &Database) -> Result<Returned, Failure> {
-        let keyed = database.run(&self.query.sql)?;
-        let tie = |first: &Row, second: &Row| row_key(&first[self.width..]) == row_key(&second[self.width..]);
-        let without_keys = |run: &[Row]| run.iter().map(|row| row[..self.width].to_vec()).collect();
-        let runs: Vec<Vec<Row>> = keyed.chunk_by(tie).map(without_keys).collect();
-        Ok(Returned { rows: runs.concat(), runs })
+        let mut rows = database.run(&self.query.sql)?;
+        // Text that differs only in case ties under some collations.
+        let sort_key = |row: &Row| row_key(&row[self.width..]).concat().to_lowercase();
+        let ties = |first: &Row, second: &Row| {
+            first[self.width..] == second[self.width..] || sort_key(first) == sort_key(second)
+        };
+        let run_ends = (1..=rows.len()).filter(|&end| end == rows.len() || !ties(&rows[end - 1], &rows[end])).collect();
+        rows.iter_mut().for_each(|row| row.truncate(self.width));
+        Ok(Returned { rows, run_ends })
     }
 
     /// Fails if the loaded rows allow more than one result.
@@ -62,11 +61,32 @@ impl Runnable {
 }
 
 impl Returned {
-    /// Whether the other result has these rows, in an order that this one allows.
-    pub fn allows(&self, other: &[Row]) -> bool {
-        let mut rest = other;
-        let comes_next = |run: &Vec<Row>| rest.split_off(..run.len()).is_some_and(|part| same_rows(run, part));
-        same_rows(&self.rows, other) && (self.runs.len() < 2 || self.runs.iter().all(comes_next))
+    /// Takes the rows of another run of the same query, unless they are these. That run may sort NULLs elsewhere.
+    pub fn replace_rows(&mut self, rows: Vec<Row>) {
+        if !same_rows(&self.rows, &rows) {
+            *self = Self { run_ends: vec![rows.len()], rows };
+        }
+    }
+
+    /// Given the same rows: whether this one's ORDER BY allows the order in which the other has them.
+    pub fn allows_order_of(&self, other: &Returned) -> bool {
+        let starts = std::iter::once(0).chain(self.run_ends.iter().copied());
+        self.run_ends.len() < 2
+            || starts
+                .zip(&self.run_ends)
+                .all(|(start, &end)| same_rows(&self.rows[start..end], &other.rows[start..end]))
+    }
+
+    /// Given the same rows: whether some order suits the ORDER BY of both.
+    pub fn shares_an_order_with(&self, other: &Returned) -> bool {
+        // Wherever one has finished a run, its rows so far must be among those that the other may have given by then.
+        let fits = |ours: &Returned, theirs: &Returned| {
+            ours.run_ends.iter().all(|&end| {
+                let their_end = theirs.run_ends.iter().copied().find(|&own| own >= end).unwrap_or(end);
+                !unmatched(&ours.rows[..end], &theirs.rows[..their_end]).contains(&true)
+            })
+        };
+        self.rows == other.rows || fits(self, other) && fits(other, self)
     }
 }
 

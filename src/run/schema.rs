@@ -1,312 +1,311 @@
-//! The tables that a query reads, and what its text says about their values.
+//! The tables that some queries read, cut down to what their rows need.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
 use super::Row;
-use crate::catalog::{Family, Name, Table, Type, Value};
-use crate::plan::*;
-use crate::sql::{REST_COLUMN, embedded_name};
+use super::term::{Operation, Term};
+use super::usage::{Group, Usage};
+use crate::catalog::{Catalog, Constraint, ConstraintKind, Name, Table, Type, Value};
+use crate::dialect::Dialect;
+use crate::plan::{Column, ColumnKind, ColumnSet, Expr, MentionId, Plan, Scan};
+use crate::sql::{Translator, embedded_column, embedded_name};
 
 /// The rows of each of a schema's tables.
 pub type Dataset = Vec<Vec<Row>>;
 
-pub struct Schema {
-    pub tables: Vec<UsedTable>,
-    /// For each group of columns that are compared with each other, the literals that they are compared with.
-    pub literals: Vec<Literals>,
+/// A plan, and the columns of it that make the result.
+#[derive(Clone, Copy)]
+pub struct Contender<'a> {
+    pub plan: &'a Plan,
+    pub columns: &'a [Column],
 }
 
-/// A table, cut down to the columns that the query reads.
+pub struct Schema {
+    pub dialect: Dialect,
+    pub tables: Vec<UsedTable>,
+    pub groups: Vec<Group>,
+    /// The tables with a CHECK that we cannot compute, and so may break.
+    pub unkept_checks: Vec<Name>,
+}
+
+/// Columns are given by their place in `columns`.
 pub struct UsedTable {
     pub table: Arc<Table>,
     pub columns: Vec<UsedColumn>,
+    /// False if it is here only as the parent of a foreign key.
+    pub is_read: bool,
+    pub keys: Vec<Vec<usize>>,
+    pub references: Vec<Reference>,
+    pub checks: Vec<Term>,
 }
 
 pub struct UsedColumn {
+    /// Its place in the whole table.
     pub position: usize,
     pub name: Name,
     /// Declared, or else inferred from use.
     pub ty: Type,
     pub not_null: bool,
-    /// An index into the schema's literals.
+    /// False if only a constraint needs it.
+    pub is_read: bool,
+    pub is_in_key: bool,
+    /// An index into the schema's groups.
     pub group: usize,
 }
 
-#[derive(Clone, Default)]
-pub struct Literals {
-    /// Values that pass a condition.
-    pub passing: Vec<Value>,
-    /// Values at and around the literals.
-    pub near: Vec<Value>,
-    /// The types that the columns are declared with or used as.
-    pub types: Vec<Type>,
-    /// Two of its columns are compared.
-    pub is_joined: bool,
+/// A foreign key.
+pub struct Reference {
+    pub columns: Vec<usize>,
+    pub parent: usize,
+    pub parent_columns: Vec<usize>,
+}
+
+/// The constraints that generated rows must keep.
+#[derive(Clone, Copy)]
+pub enum Keeping<'a> {
+    /// The rows are the user's own.
+    Nothing,
+    /// Those that a rule may rely on. Rows that break the others show a rule that relies on too much.
+    Enforced(&'a Catalog),
+    Declared(&'a Catalog),
 }
 
 impl UsedTable {
-    /// The names of the unread columns too, since a step may pass them along before they are pruned.
-    pub fn all_names(&self) -> Vec<Name> {
-        let mut names: Vec<Name> = self.table.columns.iter().map(|column| column.name.clone()).collect();
-        if !self.table.declared
-            && let Some(rest) = names.last_mut()
-        {
-            *rest = Name::new(REST_COLUMN);
-        }
-        names
-    }
-
-    /// Whether the row can be added without breaking NOT NULL or a key.
-    pub fn admits(&self, rows: &[Row], row: &Row) -> bool {
-        let place = |position: &usize| self.columns.iter().position(|column| column.position == *position);
-        let mut keys = self.table.keys.iter().filter_map(|key| key.iter().map(place).collect::<Option<Vec<usize>>>());
-        let repeats =
-            |key: Vec<usize>| rows.iter().any(|old| key.iter().all(|&at| old[at] == row[at] && row[at] != Value::Null));
-        self.columns.iter().zip(row).all(|(column, value)| !column.not_null || *value != Value::Null)
-            && !keys.any(repeats)
+    pub fn place_of(&self, position: usize) -> Option<usize> {
+        self.columns.iter().position(|column| column.position == position)
     }
 }
 
-/// With its position in its table.
-type PlacedColumn = (usize, Column);
+impl UsedColumn {
+    pub fn holds(&self, value: &Value) -> bool {
+        !self.not_null || *value != Value::Null
+    }
+
+    /// A value of the user's as the embedded database holds it: a CHAR(n) has no padding.
+    pub fn stored(&self, value: &Value) -> Value {
+        match (self.ty, value) {
+            (Type::Char { .. }, Value::Text(text)) => Value::Text(text.trim_end_matches(' ').to_owned()),
+            _ => value.clone(),
+        }
+    }
+}
 
 impl Schema {
-    pub fn of(query: &Query) -> Schema {
-        let mut groups = Groups::default();
-        let mut read = query.columns.clone();
+    pub fn of(queries: &[Contender], keeping: Keeping, dialect: Dialect) -> Schema {
+        let mut gatherer = Gatherer { keeping, usage: Usage::default(), tables: Vec::new() };
+        for query in queries {
+            gatherer.add_query(query);
+        }
+        // A column that one constraint needs may bring in another constraint.
+        while gatherer.add_constraints() {}
+        gatherer.finish(dialect)
+    }
+
+    pub fn position_of(&self, table: &Arc<Table>) -> Option<usize> {
+        let same = self.tables.iter().position(|used| Arc::ptr_eq(&used.table, table));
+        same.or_else(|| self.tables.iter().position(|used| embedded_name(&used.table) == embedded_name(table)))
+    }
+}
+
+struct Gatherer<'a> {
+    keeping: Keeping<'a>,
+    usage: Usage,
+    tables: Vec<Gathered>,
+}
+
+/// Columns are given by their place in the whole table.
+struct Gathered {
+    /// A scan of every column, which stands for all mentions of the table.
+    scan: Scan,
+    is_read: bool,
+    read: BTreeSet<usize>,
+    needed: BTreeSet<usize>,
+    /// The constraints that have been taken in, by their place in the table's list.
+    taken: BTreeSet<usize>,
+    references: Vec<Reference>,
+    checks: Vec<Expr>,
+    has_unread_check: bool,
+}
+
+impl Gathered {
+    fn column(&self, position: usize) -> &Column {
+        &self.scan.columns[position].1
+    }
+
+    /// Any other column is left NULL, which breaks no constraint.
+    fn has_values_in(&self, position: usize) -> bool {
+        self.needed.contains(&position) || self.scan.table.columns[position].not_null
+    }
+}
+
+impl Keeping<'_> {
+    fn covers(self, constraint: &Constraint) -> bool {
+        match self {
+            Keeping::Nothing => false,
+            Keeping::Enforced(_) => constraint.is_enforced(),
+            Keeping::Declared(_) => true,
+        }
+    }
+}
+
+impl Gatherer<'_> {
+    fn table(&mut self, table: &Arc<Table>) -> usize {
+        let name = embedded_name(table);
+        if let Some(known) = self.tables.iter().position(|known| embedded_name(&known.scan.table) == name) {
+            return known;
+        }
+        let columns = table.columns.iter().map(|own| Column::new(own.name.clone(), None, own.ty, ColumnKind::Named));
+        self.tables.push(Gathered {
+            scan: Scan {
+                id: MentionId::fresh(),
+                table: Arc::clone(table),
+                path: table.path.as_slice().into(),
+                alias: table.name().clone(),
+                columns: columns.enumerate().collect(),
+                pruned: false,
+                filters: Vec::new(),
+                dynamic_filters: Vec::new(),
+            },
+            is_read: false,
+            read: BTreeSet::new(),
+            needed: BTreeSet::new(),
+            taken: BTreeSet::new(),
+            references: Vec::new(),
+            checks: Vec::new(),
+            has_unread_check: false,
+        });
+        self.tables.len() - 1
+    }
+
+    fn add_query(&mut self, query: &Contender) {
+        let mut read = query.columns.to_vec();
         for node in query.plan.nodes() {
             node.for_each_column_read(|column| read.push(column.clone()));
             read.extend(node.subqueries().iter().flat_map(|subquery| subquery.columns.iter().cloned()));
-            groups.note_operator(&query.plan, node);
+            self.usage.note_operator(query.plan, node);
         }
         let read: ColumnSet = read.into_iter().collect();
-        // The first column met stands for all mentions of that column of that table.
-        let mut stored: Vec<(Arc<Table>, Vec<PlacedColumn>)> = Vec::new();
         for scan in query.plan.scans() {
-            let known = stored.iter().position(|(table, _)| embedded_name(table) == embedded_name(&scan.table));
-            let at = known.unwrap_or_else(|| {
-                stored.push((Arc::clone(&scan.table), Vec::new()));
-                stored.len() - 1
-            });
+            let at = self.table(&scan.table);
+            let table = &mut self.tables[at];
+            table.is_read = true;
             for (position, column) in scan.columns.iter().filter(|(_, column)| read.contains(column)) {
-                match stored[at].1.iter().find(|(own, _)| own == position) {
-                    Some((_, first)) => groups.unite(first, column),
-                    None => stored[at].1.push((*position, column.clone())),
-                }
-                groups.of(column).types.extend(Some(column.ty).filter(|ty| *ty != Type::Unknown));
-            }
-        }
-        let tables = stored.into_iter().map(|(table, mut columns)| {
-            columns.sort_by_key(|(position, _)| *position);
-            let used = |(position, column): (usize, Column)| {
-                let definition = &table.columns[position];
-                let name = if column.is_rest() { Name::new(REST_COLUMN) } else { definition.name.clone() };
-                let ty = if column.ty == Type::Unknown { groups.of(&column).likely_type() } else { column.ty };
-                UsedColumn { position, name, ty, not_null: definition.not_null, group: groups.root(&column) }
-            };
-            UsedTable { columns: columns.into_iter().map(used).collect(), table }
-        });
-        Schema { tables: tables.collect(), literals: groups.literals }
-    }
-}
-
-impl Literals {
-    fn likely_type(&self) -> Type {
-        let has = |family| self.types.iter().copied().filter(move |ty| ty.family() == Some(family));
-        let number = has(Family::Number)
-            .map(|ty| if matches!(ty, Type::Integer { .. }) { Type::INT } else { Type::Float })
-            .reduce(Type::common);
-        let found = has(Family::Time).next().or(number).or(has(Family::Text).next()).or(has(Family::Boolean).next());
-        found.unwrap_or(Type::INT)
-    }
-}
-
-/// Union-find over columns.
-#[derive(Default)]
-struct Groups {
-    indexes: FxHashMap<Column, usize>,
-    parents: Vec<usize>,
-    literals: Vec<Literals>,
-}
-
-impl Groups {
-    fn root(&mut self, column: &Column) -> usize {
-        let mut at = *self.indexes.entry(column.clone()).or_insert(self.parents.len());
-        if at == self.parents.len() {
-            self.parents.push(at);
-            self.literals.push(Literals::default());
-        }
-        while self.parents[at] != at {
-            self.parents[at] = self.parents[self.parents[at]];
-            at = self.parents[at];
-        }
-        at
-    }
-
-    fn of(&mut self, column: &Column) -> &mut Literals {
-        let root = self.root(column);
-        &mut self.literals[root]
-    }
-
-    fn unite(&mut self, first: &Column, second: &Column) {
-        let kept = self.root(first);
-        let merged = self.root(second);
-        if kept != merged {
-            self.parents[merged] = kept;
-            let Literals { passing, near, types, is_joined } = std::mem::take(&mut self.literals[merged]);
-            let own = &mut self.literals[kept];
-            own.passing.extend(passing);
-            own.near.extend(near);
-            own.types.extend(types);
-            own.is_joined |= is_joined;
-        }
-    }
-
-    fn unite_lists(&mut self, first: &[Column], second: &[Column]) {
-        first.iter().zip(second).for_each(|(first, second)| self.unite(first, second));
-    }
-
-    fn note_operator(&mut self, root: &Plan, node: &Plan) {
-        node.operator().for_each_expr(|expr| expr.visit(&mut |part| self.note_expr(part)));
-        node.conjuncts().for_each(|conjunct| self.note_truth(&conjunct.expr));
-        let items: Vec<&Item> = match node.operator() {
-            Operator::Project(project) => project.items.iter().collect(),
-            Operator::Aggregate(aggregate) => aggregate.keys.iter().chain(&aggregate.calls).collect(),
-            Operator::SetOperation(set) => {
-                return set.branches.iter().for_each(|branch| self.unite_lists(&set.columns, branch));
-            }
-            Operator::With(with) => {
-                for reader in root.nodes() {
-                    if let Operator::CteRef(reference) = reader.operator()
-                        && reference.cte.id == with.cte.id
-                    {
-                        self.unite_lists(&with.columns, &reference.columns);
-                    }
-                }
-                return;
-            }
-            _ => return,
-        };
-        items
-            .iter()
-            .for_each(|item| carrier(&item.expr).into_iter().for_each(|source| self.unite(source, &item.column)));
-    }
-
-    /// A column that stands as a condition by itself is Boolean.
-    fn note_truth(&mut self, condition: &Expr) {
-        match condition.op() {
-            Op::Column(column) => self.of(column).types.push(Type::Boolean),
-            Op::And | Op::Or | Op::Not => condition.args().iter().for_each(|term| self.note_truth(term)),
-            _ => {}
-        }
-    }
-
-    fn note_expr(&mut self, expr: &Expr) {
-        let used_as = match (expr.op(), expr.op().function_name()) {
-            (Op::Like { .. } | Op::Concat, _)
-            | (_, Some("lower" | "upper" | "substring" | "substr" | "trim" | "length")) => Some(Type::Text),
-            (_, Some("year" | "month" | "day" | "quarter" | "extract" | "date")) => Some(Type::Date),
-            (_, Some("sum" | "avg")) => Some(Type::INT),
-            (Op::Cast { .. }, _) => Some(expr.ty()).filter(|ty| ty.family() == Some(Family::Time)),
-            (Op::Arithmetic(_), _) => expr.args().iter().any(|arg| arg.ty() == Type::Interval).then_some(Type::Date),
-            _ => None,
-        };
-        if let Some((column, ty)) = expr.args().first().and_then(Expr::as_column).zip(used_as) {
-            self.of(column).types.push(ty);
-        }
-        if matches!(expr.op(), Op::Arithmetic(Arithmetic::Multiply | Arithmetic::Divide)) {
-            expr.args().iter().filter_map(Expr::as_column).for_each(|column| self.of(column).types.push(Type::INT));
-        }
-        match expr.op() {
-            Op::Subquery(subquery) => {
-                for (ours, theirs) in expr.args().iter().zip(&subquery.columns) {
-                    self.note_comparison(ours, Comparison::Equal, &theirs.into());
+                table.read.insert(*position);
+                table.needed.insert(*position);
+                self.usage.unite(table.column(*position), column);
+                if column.ty != Type::Unknown {
+                    self.usage.of(column).types.push(column.ty);
                 }
             }
-            Op::Compare(comparison) => self.note_comparison(&expr.args()[0], *comparison, &expr.args()[1]),
-            Op::Same { .. } | Op::In { .. } | Op::Between { .. } => {
-                expr.args()[1..]
-                    .iter()
-                    .take(50)
-                    .for_each(|other| self.note_comparison(&expr.args()[0], Comparison::Equal, other));
-            }
-            Op::Like { .. } => {
-                if let (Some(column), Some(Literal::Text(pattern))) =
-                    (carrier(&expr.args()[0]), expr.args()[1].as_literal())
+        }
+    }
+
+    /// Whether it added any.
+    fn add_constraints(&mut self) -> bool {
+        let (Keeping::Enforced(catalog) | Keeping::Declared(catalog)) = self.keeping else { return false };
+        let mut has_added = false;
+        for at in 0..self.tables.len() {
+            let table = Arc::clone(&self.tables[at].scan.table);
+            for (number, constraint) in table.constraints.iter().enumerate() {
+                if self.keeping.covers(constraint)
+                    && !self.tables[at].taken.contains(&number)
+                    && self.add_constraint(at, constraint, catalog)
                 {
-                    self.of(column).passing.push(Value::Text(pattern.replace('%', "").replace('_', "x")));
+                    self.tables[at].taken.insert(number);
+                    has_added = true;
                 }
             }
-            _ => {}
+        }
+        has_added
+    }
+
+    /// False if the rows cannot break it as things stand.
+    fn add_constraint(&mut self, at: usize, constraint: &Constraint, catalog: &Catalog) -> bool {
+        let own = &mut self.tables[at];
+        match &constraint.kind {
+            ConstraintKind::ForeignKey(key) if key.columns.iter().all(|&column| own.has_values_in(column)) => {
+                let Some(parent) = catalog.table(&key.parent) else { return false };
+                let Some(parent_columns) = parent.columns_referred_to_by(key) else { return false };
+                let parent = self.table(parent);
+                self.tables[at].needed.extend(&key.columns);
+                self.tables[parent].needed.extend(&parent_columns);
+                for (&ours, &theirs) in key.columns.iter().zip(&parent_columns) {
+                    self.usage.unite(self.tables[at].column(ours), self.tables[parent].column(theirs));
+                }
+                self.tables[at].references.push(Reference { columns: key.columns.clone(), parent, parent_columns });
+                true
+            }
+            ConstraintKind::Check(declared) => {
+                let Some(check) = crate::bind::declared_expression(declared, &own.scan, catalog) else {
+                    own.has_unread_check = true;
+                    return true;
+                };
+                own.needed.extend(check.columns().iter().filter_map(|column| own.scan.position(column)));
+                check.visit(&mut |part| self.usage.note_expr(part));
+                own.checks.push(check);
+                true
+            }
+            _ => false,
         }
     }
 
-    fn note_comparison(&mut self, left: &Expr, comparison: Comparison, right: &Expr) {
-        let (value, comparison, other) =
-            if left.columns().is_empty() { (right, comparison.mirrored(), left) } else { (left, comparison, right) };
-        let is_year = value.op().function_name().is_some_and(|name| name == "year" || name == "extract");
-        let Some(column) = carrier(if is_year { value.args().first().unwrap_or(value) } else { value }) else { return };
-        if let Some(other) = carrier(other) {
-            self.unite(column, other);
-            self.of(column).is_joined = true;
-        }
-        if !other.columns().is_empty() {
-            return;
-        }
-        let literal = other.find(&|part| part.as_literal().is_some());
-        let Some((literal, ty)) = literal.and_then(|literal| Some((literal_value(literal.as_literal()?)?, other.ty())))
-        else {
-            return;
+    fn finish(mut self, dialect: Dialect) -> Schema {
+        let places = |table: &Gathered, positions: &[usize]| -> Option<Vec<usize>> {
+            positions.iter().map(|position| table.needed.iter().position(|own| own == position)).collect()
         };
-        let literal = if is_year { Value::Text(format!("{literal}-06-01")) } else { literal };
-        let own = self.of(column);
-        if value.as_column().is_some() {
-            own.types.push(if literal.as_time().is_some() { Type::Date } else { ty });
+        let mut schema = Schema { dialect, tables: Vec::new(), groups: Vec::new(), unkept_checks: Vec::new() };
+        for own in &self.tables {
+            let table = &own.scan.table;
+            let kept = || table.constraints.iter().filter(|constraint| self.keeping.covers(constraint));
+            let declared_keys = kept().filter_map(Constraint::key).chain(table.keys.iter().map(Vec::as_slice));
+            let keys: BTreeSet<Vec<usize>> = declared_keys.filter_map(|key| places(own, key)).collect();
+            let is_required = |position: usize| {
+                kept().any(|constraint| match &constraint.kind {
+                    ConstraintKind::NotNull(column) => *column == position,
+                    // Some engines let an enforced primary key hold NULL.
+                    ConstraintKind::PrimaryKey(columns) => {
+                        matches!(self.keeping, Keeping::Declared(_)) && columns.contains(&position)
+                    }
+                    _ => false,
+                })
+            };
+            let mut columns = Vec::new();
+            for (place, &position) in own.needed.iter().enumerate() {
+                let column = own.column(position);
+                columns.push(UsedColumn {
+                    position,
+                    name: if table.declared { column.name.clone() } else { embedded_column(table, position) },
+                    ty: if column.ty == Type::Unknown { self.usage.of(column).likely_type() } else { column.ty },
+                    not_null: table.columns[position].not_null || is_required(position),
+                    is_read: own.read.contains(&position),
+                    is_in_key: keys.iter().any(|key| key.contains(&place)),
+                    group: self.usage.root(column),
+                });
+            }
+            let references = own.references.iter().filter_map(|key| {
+                let parent_columns = places(&self.tables[key.parent], &key.parent_columns)?;
+                Some(Reference { columns: places(own, &key.columns)?, parent: key.parent, parent_columns })
+            });
+            let cell = |leaf: &Expr| {
+                let position = leaf.as_column().and_then(|column| own.scan.position(column));
+                position.and_then(|position| places(own, &[position])).map_or(Term::NULL, |place| Term::Cell(place[0]))
+            };
+            let translator = Translator::plain(dialect);
+            let checks: Vec<Term> = own.checks.iter().map(|check| Term::of(check, &translator, &cell)).collect();
+            if own.has_unread_check || checks.iter().any(|check| check.has(Operation::Unknown)) {
+                schema.unkept_checks.push(table.name().clone());
+            }
+            schema.tables.push(UsedTable {
+                table: Arc::clone(table),
+                columns,
+                is_read: own.is_read,
+                keys: keys.into_iter().collect(),
+                references: references.collect(),
+                checks,
+            });
         }
-        let [below, above] = [-1, 1].map(|step| neighbour(&literal, step));
-        own.near.extend([below.clone(), literal.clone(), above.clone()]);
-        own.passing.push(match comparison {
-            Comparison::Less => below,
-            Comparison::Greater | Comparison::NotEqual => above,
-            _ => literal,
-        });
-    }
-}
-
-/// The one column whose values an expression's values are like.
-fn carrier(expr: &Expr) -> Option<&Column> {
-    let keeps_kind = match expr.op() {
-        Op::Column(column) => return Some(column),
-        Op::Subquery(subquery) if subquery.kind == SubqueryKind::Scalar => return subquery.columns.first(),
-        Op::Arithmetic(_) | Op::Negate | Op::Cast { .. } => true,
-        op => op.function_name().is_some_and(|name| {
-            ["min", "max", "sum", "avg", "abs", "coalesce", "nullif", "lower", "upper", "trim", "substring", "substr"]
-                .contains(&name)
-        }),
-    };
-    if keeps_kind { expr.args().iter().find_map(carrier) } else { None }
-}
-
-fn literal_value(literal: &Literal) -> Option<Value> {
-    match literal {
-        Literal::Null => None,
-        Literal::Boolean(value) => Some(Value::Integer(i64::from(*value))),
-        Literal::Number(digits) => Value::number(digits),
-        Literal::Text(text) | Literal::Typed(_, text) => Some(Value::Text(text.to_string())),
-    }
-}
-
-fn neighbour(value: &Value, step: i64) -> Value {
-    let day = value.as_time().and_then(|time| time.checked_add_signed(chrono::TimeDelta::days(step)));
-    match value {
-        Value::Integer(number) => Value::Integer(number.saturating_add(step)),
-        Value::Real(number) => Value::Real(number + step as f64),
-        Value::Text(text) if day.is_none() && step > 0 => Value::Text(format!("{text}z")),
-        Value::Text(text) if day.is_none() => {
-            Value::Text(text.chars().take(text.chars().count().saturating_sub(1)).collect())
-        }
-        _ => day.map_or(Value::Null, Value::time),
+        schema.groups = self.usage.groups;
+        schema
     }
 }

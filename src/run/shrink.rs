@@ -1,24 +1,31 @@
 //! Makes a database that shows a difference as small and plain as it can be.
 
-use super::generate;
 use super::schema::{Dataset, Schema};
+use super::values::plain;
 use crate::catalog::Value;
 
 /// Removes rows for as long as `still_holds`, until no one row can go.
-pub fn without_needless_rows(mut dataset: Dataset, still_holds: impl Fn(&Dataset) -> bool) -> Dataset {
+pub fn without_needless_rows(mut dataset: Dataset, still_holds: &mut impl FnMut(&Dataset) -> bool) -> Dataset {
+    let size = |dataset: &Dataset| dataset.iter().map(Vec::len).sum::<usize>();
+    // Long stretches go first, so that a large database shrinks in few runs.
+    let mut stretch = dataset.iter().map(Vec::len).max().unwrap_or(0).div_ceil(2).max(1);
     loop {
-        let before: usize = dataset.iter().map(Vec::len).sum();
+        let before = size(&dataset);
         for table in 0..dataset.len() {
-            for at in (0..dataset[table].len()).rev() {
-                let row = dataset[table].remove(at);
+            let mut end = dataset[table].len();
+            while end > 0 {
+                let start = end.saturating_sub(stretch);
+                let removed: Vec<_> = dataset[table].drain(start..end).collect();
                 if !still_holds(&dataset) {
-                    dataset[table].insert(at, row);
+                    dataset[table].splice(start..start, removed);
                 }
+                end = start;
             }
         }
-        if dataset.iter().map(Vec::len).sum::<usize>() == before {
+        if stretch == 1 && size(&dataset) == before {
             return dataset;
         }
+        stretch = stretch.div_ceil(4);
     }
 }
 
@@ -26,23 +33,20 @@ pub fn without_needless_rows(mut dataset: Dataset, still_holds: impl Fn(&Dataset
 pub fn without_needless_nulls(
     schema: &Schema,
     mut dataset: Dataset,
-    still_holds: impl Fn(&Dataset) -> bool,
+    still_holds: &mut impl FnMut(&Dataset) -> bool,
 ) -> Dataset {
     for (at, table) in schema.tables.iter().enumerate() {
         for row in 0..dataset[at].len() {
-            for (column, used) in table.columns.iter().enumerate() {
-                if dataset[at][row][column] != Value::Null {
+            for (place, column) in table.columns.iter().enumerate() {
+                if dataset[at][row][place] != Value::Null || !column.is_read {
                     continue;
                 }
-                for n in [9, 0, 25] {
-                    let mut changed = dataset.clone();
-                    changed[at][row][column] = generate::plain(used.ty, n);
-                    let mut others = changed[at].clone();
-                    let own = others.remove(row);
-                    if table.admits(&others, &own) && still_holds(&changed) {
-                        dataset = changed;
-                        break;
-                    }
+                let is_filled = [9, 0, 25].into_iter().any(|n| {
+                    dataset[at][row][place] = plain(column.ty, n);
+                    still_holds(&dataset)
+                });
+                if !is_filled {
+                    dataset[at][row][place] = Value::Null;
                 }
             }
         }

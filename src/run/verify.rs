@@ -1,11 +1,13 @@
 //! Runs a query and each step on small databases, and compares the rows.
 
-use super::Inserts;
-use super::schema::Schema;
-use super::search::{Check, Contender, Goal, Question, search};
+use super::judge::Goal;
+use super::schema::{Contender, Keeping, Schema};
+use super::search::{Check, Question, search};
+use super::setting::Setting;
 use crate::optimize::Trace;
 use crate::plan::Plan;
 use crate::source::{Dialect, ParsedQuery};
+use crate::sql::Needs;
 
 pub struct Verification {
     /// Whether the reference is the user's own text, and not the first plan.
@@ -23,18 +25,19 @@ impl Verification {
     }
 }
 
-pub fn verify(trace: &Trace, parsed: &ParsedQuery, inserts: &Inserts) -> Verification {
+pub fn verify(trace: &Trace, parsed: &ParsedQuery, setting: &Setting) -> Verification {
     let query = &trace.query;
-    let schema = Schema::of(query);
-    let own_rows = inserts.dataset(&schema);
     let plans: Vec<Plan> = std::iter::once(query.plan.clone()).chain(trace.plans()).collect();
     let rivals: Vec<Contender> = plans.iter().map(|plan| Contender { plan, columns: &query.columns }).collect();
+    let schema = Schema::of(&rivals[..1], Keeping::Enforced(setting.catalog), setting.dialect);
+    let own_rows = setting.inserts.dataset(&schema);
     let mut findings = search(&Question {
         goal: Goal::Confirm,
         schema: &schema,
-        dialect: parsed.dialect,
         reference: rivals[0],
-        text: Some(parsed.tokens.span.text()).filter(|text| means_the_same_in_sqlite(text, parsed.dialect)),
+        text: if means_the_same_in_sqlite(parsed) { Some(parsed.tokens.span.text()) } else { None },
+        guides: &rivals[..1],
+        deadline: setting.deadline,
         rivals: &rivals,
         own_rows: own_rows.as_ref().ok().and_then(Option::as_ref),
     });
@@ -42,13 +45,15 @@ pub fn verify(trace: &Trace, parsed: &ParsedQuery, inserts: &Inserts) -> Verific
         against_text: findings.against_text,
         first_plan: findings.checks.remove(0),
         steps: findings.checks,
-        stand_ins: findings.stand_ins,
-        used_inserts: own_rows.map(|dataset| dataset.is_some()),
+        stand_ins: findings.needs.first().map(Needs::unknowns).unwrap_or_default(),
+        used_inserts: findings.objection_to_own_rows.map_or_else(|| own_rows.map(|dataset| dataset.is_some()), Err),
     }
 }
 
 /// False if the text may hold something that SQLite accepts and reads in its own way. Erring so costs nothing.
-fn means_the_same_in_sqlite(text: &str, dialect: Dialect) -> bool {
+fn means_the_same_in_sqlite(parsed: &ParsedQuery) -> bool {
+    let text = parsed.tokens.span.text();
+    let dialect = parsed.dialect;
     let lower = text.to_lowercase();
     let words: Vec<&str> = lower.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
     let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(word));
@@ -60,7 +65,10 @@ fn means_the_same_in_sqlite(text: &str, dialect: Dialect) -> bool {
         has(&["order"]) && has(&["limit", "over"]),
         has(&["with"]) && has(&["union"]) && !has(&["recursive"]),
         text.contains("||") || text.contains('\\'),
-        dialect.has_c_strings() && text.contains('"'),
+        text.contains(['"', '`', '[', '#', '@', '^', '!']) || !parsed.tokens.span.file.text.is_ascii(),
+        // Dialects differ on whether a name there is the column or the select list's alias.
+        has(&["group", "having"]) && !matches!(dialect, Dialect::Generic | Dialect::Postgres),
+        has(&["isnull", "notnull", "glob", "match", "regexp", "collate", "any_value", "arbitrary"]),
     ];
-    dialect == Dialect::Sqlite || !traps.contains(&true)
+    if dialect == Dialect::Sqlite { !has(&["like", "rowid"]) } else { !traps.contains(&true) }
 }

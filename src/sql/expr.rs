@@ -1,6 +1,7 @@
 //! Expressions: columns by their SQL in the enclosing blocks, and subqueries.
 
 use super::block::SelectPart;
+use super::embedded::{Embedded, Helper, Spelling};
 use super::names::identifier;
 use super::{Result, Target, Unwritable, Writer, enclosed};
 use crate::plan::print::{self, Precedence, Printed};
@@ -22,7 +23,41 @@ impl Writer {
         failure.map_or(Ok(printed), Err)
     }
 
+    pub(super) fn without_collation(&mut self, expr: &Expr) -> Result<Printed> {
+        self.uncollated = Some(expr.clone());
+        self.expr(expr)
+    }
+
+    /// `None` where SQLite reads the usual spelling correctly.
+    fn embedded_spelling(&mut self, expr: &Expr) -> Result<Option<Printed>> {
+        let Some(embedded) = &mut self.embedded else { return Ok(None) };
+        Ok(Some(match embedded.spelling(expr)? {
+            Spelling::Usual => return Ok(None),
+            Spelling::Text(printed) => printed,
+            Spelling::Other(other) => self.without_collation(&other)?,
+            Spelling::Call(helper, operands) => self.helper_call(helper, &operands)?,
+            Spelling::Aggregate { name, helper, operands, filter } => {
+                let mut text = format!("{name}({})", self.helper_call(helper, &operands)?.text);
+                if let Some(condition) = filter {
+                    text += &format!(" FILTER (WHERE {})", self.expr(&condition)?.text);
+                }
+                Printed::atom(text)
+            }
+        }))
+    }
+
+    fn helper_call(&mut self, helper: Helper, operands: &[Expr]) -> Result<Printed> {
+        let operands = operands.iter().map(|operand| Ok(self.expr(operand)?.text)).collect::<Result<Vec<_>>>()?;
+        Ok(self.embedded.as_mut().expect("only its SQL has helpers").call(helper, &operands))
+    }
+
     fn own_spelling(&mut self, expr: &Expr) -> Result<Option<Printed>> {
+        let is_inside_collate = self.uncollated.take().is_some_and(|own| own == *expr);
+        if !is_inside_collate && let Some(collation) = self.embedded.as_ref().and_then(|own| own.collation(expr)) {
+            self.note_adapted();
+            let value = self.without_collation(expr)?.at(Precedence::Atom);
+            return Ok(Some(Printed::atom(format!("({value} COLLATE {collation})"))));
+        }
         Ok(Some(match (expr.op(), self.target) {
             (Op::Column(column), _) => self.text_of(column)?.printed.clone(),
             (Op::Subquery(subquery), _) => self.subquery(expr, subquery, false)?,
@@ -30,7 +65,7 @@ impl Writer {
                 Some(subquery) => self.subquery(&expr.args()[0], subquery, true)?,
                 None => return Ok(None),
             },
-            (_, Target::Embedded(dialect)) => return self.adapt(expr, dialect),
+            (_, Target::Embedded(_)) => return self.embedded_spelling(expr),
             // A script must not steer the terminal that shows it.
             (Op::Literal(Literal::Text(text)), _) if text.contains(char::is_control) => {
                 let function = if self.is_sqlite() { "char" } else { "chr" };
@@ -50,10 +85,17 @@ impl Writer {
     }
 
     fn subquery(&mut self, expr: &Expr, subquery: &Subquery, negated: bool) -> Result<Printed> {
-        let has_syntax = |kind| expr.args().len() == 1 && (kind == SubqueryKind::IN || !self.is_sqlite());
+        let converts = |embedded: &Embedded| embedded.converts(&expr.args()[0], (&subquery.columns[0]).into());
+        let has_syntax = |kind| {
+            expr.args().len() == 1
+                && (kind == SubqueryKind::IN || !self.is_sqlite())
+                && !self.embedded.as_ref().is_some_and(converts)
+        };
         let printed = match subquery.kind {
             SubqueryKind::Quantified(comparison, quantifier) if !has_syntax(subquery.kind) => {
-                self.adapted |= subquery.kind != SubqueryKind::IN;
+                if subquery.kind != SubqueryKind::IN {
+                    self.note_adapted();
+                }
                 let is_all = quantifier == Quantifier::All;
                 let any =
                     self.any_row(expr.args(), if is_all { comparison.negated() } else { comparison }, subquery)?;

@@ -77,7 +77,7 @@ impl Writer {
             return Ok(block);
         }
         // SQLite has no LATERAL, but a table function may read the tables before it.
-        self.adapted = true;
+        self.note_adapted();
         let alias = self.new_alias(&Name::new("each"));
         let columns = block.listed.clone();
         let row: Vec<&str> = columns.iter().map(|column| block.values[column].printed.text.as_str()).collect();

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::block::{Alias, Block, SelectPart};
-use super::names::{embedded_name, identifier, inner_name, table_path, unique};
+use super::names::{embedded_column, embedded_name, identifier, inner_name, table_path, unique};
 use super::select_list::{ColumnText, Star};
 use super::{Result, Unwritable, Writer, enclosed};
 use crate::catalog::Name;
@@ -54,7 +54,11 @@ impl Writer {
         let table = if self.is_embedded() { embedded_name(&scan.table) } else { table_path(&scan.path) };
         let (from, alias) = self.aliased(table, &scan.alias);
         let stored = |(at, column): &(usize, Column)| {
-            if column.is_rest() { inner_name(column) } else { scan.table.columns[*at].name.clone() }
+            if self.is_embedded() || column.is_rest() {
+                embedded_column(&scan.table, *at)
+            } else {
+                scan.table.columns[*at].name.clone()
+            }
         };
         let (columns, names): (Vec<Column>, Vec<Name>) =
             scan.columns.iter().map(|one| (one.1.clone(), stored(one))).unzip();

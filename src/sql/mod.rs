@@ -1,15 +1,18 @@
 //! A plan as SQL. Operators fill the clauses of one SELECT until one comes out of turn, which starts a derived table.
 
 mod block;
+mod embedded;
 mod expr;
 mod join;
 mod leaf;
 mod lower;
 mod names;
 mod select_list;
-mod sqlite;
 
-pub use names::{REST_COLUMN, embedded_name, identifier, table_path};
+pub use embedded::{
+    Helper, Needs, Numbers, TextLimits, TimeUnit, Translation, Translator, digest, ignores_case, parameter_value,
+};
+pub use names::{embedded_column, embedded_name, identifier, table_path};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -17,6 +20,7 @@ use crate::plan::print::{Precedence, Printed};
 use crate::plan::*;
 use crate::source::Dialect;
 use block::{Block, SelectPart};
+use embedded::Embedded;
 use select_list::{ColumnText, ColumnTexts, Form};
 
 /// A dialect that we write.
@@ -46,10 +50,8 @@ type Result<T> = std::result::Result<T, Unwritable>;
 
 pub struct Generated {
     pub sql: String,
-    /// The embedded SQLite had to be told something that the user's text would not tell it.
-    pub adapted: bool,
-    /// The functions, operators and parameters that were given stand-ins.
-    pub stand_ins: Vec<String>,
+    /// Empty unless the SQL is for the embedded SQLite.
+    pub needs: Needs,
 }
 
 /// The query that returns these columns of `plan`.
@@ -61,11 +63,14 @@ pub fn generate(plan: &Plan, columns: &[Column], target: Target) -> Result<Gener
         aliases: FxHashSet::default(),
         table_names: plan.scans().map(|scan| scan.table.name().key()).collect(),
         ctes: FxHashMap::default(),
-        adapted: false,
-        stand_ins: Vec::new(),
+        embedded: match target {
+            Target::Embedded(dialect) => Some(Embedded::new(plan, dialect)?),
+            Target::User(_) => None,
+        },
+        uncollated: None,
     };
     let sql = writer.query(plan, columns)?;
-    Ok(Generated { sql, adapted: writer.adapted, stand_ins: writer.stand_ins })
+    Ok(Generated { sql, needs: writer.embedded.map(|embedded| embedded.needs).unwrap_or_default() })
 }
 
 struct Writer {
@@ -77,8 +82,9 @@ struct Writer {
     aliases: FxHashSet<String>,
     table_names: FxHashSet<String>,
     ctes: FxHashMap<MentionId, leaf::DefinedCte>,
-    adapted: bool,
-    stand_ins: Vec<String>,
+    embedded: Option<Embedded>,
+    /// The expression that is being written inside its COLLATE.
+    uncollated: Option<Expr>,
 }
 
 impl Writer {
@@ -88,6 +94,22 @@ impl Writer {
 
     fn is_embedded(&self) -> bool {
         matches!(self.target, Target::Embedded(_))
+    }
+
+    /// Notes that the SQL says something in another way than the user's text could.
+    fn note_adapted(&mut self) {
+        if let Some(embedded) = &mut self.embedded {
+            embedded.needs.is_adapted = true;
+        }
+    }
+
+    /// The SQL of an aggregate or window call. `over` is empty, or the OVER clause.
+    fn summary(&mut self, call: &Expr, over: &str) -> Result<Printed> {
+        let printed = Printed::atom(self.without_collation(call)?.text + over);
+        Ok(match &mut self.embedded {
+            Some(embedded) => embedded.finished(call, printed),
+            None => printed,
+        })
     }
 
     fn query(&mut self, plan: &Plan, columns: &[Column]) -> Result<String> {
@@ -267,7 +289,9 @@ impl Writer {
     fn aggregate(&mut self, plan: &Plan, aggregate: &Aggregate) -> Result<Block> {
         let mut block = self.block_until(plan.input(), SelectPart::Where)?;
         let mut values = self.items(&mut block, &aggregate.keys)?;
-        let calls = self.items(&mut block, &aggregate.calls)?;
+        let calls = self.inside(&mut block, |writer| {
+            aggregate.calls.iter().map(|call| writer.summary(&call.expr, "")).collect::<Result<Vec<_>>>()
+        })?;
         if aggregate.keys.iter().any(|key| key.column.is_rest()) && !self.is_embedded() {
             return Err(Unwritable(format!("{} groups by columns that we cannot name; give --schema", plan.mention())));
         }
@@ -282,7 +306,9 @@ impl Writer {
             }
         };
         block.is_total = aggregate.is_global();
-        values.extend(calls.into_iter().map(|(column, call)| (column, ColumnText::aggregate(call.printed))));
+        values.extend(
+            aggregate.calls.iter().map(|call| call.column.clone()).zip(calls.into_iter().map(ColumnText::aggregate)),
+        );
         Ok(Block { values, clause: SelectPart::GroupBy, ..block })
     }
 
@@ -309,7 +335,7 @@ impl Writer {
         ];
         let clauses: Vec<String> =
             clauses.iter().filter(|(_, text)| !text.is_empty()).map(|(word, text)| format!("{word}{text}")).collect();
-        Ok(Printed::atom(format!("{} OVER ({})", self.expr(&call.function)?.text, clauses.join(" "))))
+        self.summary(&call.function, &format!(" OVER ({})", clauses.join(" ")))
     }
 }
 

@@ -16,7 +16,7 @@ const RESERVED: &str = " add all alter analyse analyze and anti any array as asc
     variadic when where window with ";
 
 /// The one column that stands for all the unmentioned ones of an undeclared table.
-pub const REST_COLUMN: &str = "other_columns";
+const REST_COLUMN: &str = "other_columns";
 
 pub fn identifier(name: &Name) -> String {
     let needs_quotes = !name.is_plain() || RESERVED.contains(&format!(" {} ", name.key()));
@@ -33,9 +33,25 @@ pub fn table_path(path: &[Name]) -> String {
 
 /// The table's name in the embedded database.
 pub fn embedded_name(table: &Table) -> String {
-    let path: Vec<&str> = table.path.iter().map(Name::as_str).collect();
+    // SQLite ignores case, where a quoted name may not.
+    let marked = |letter: char| if letter.is_uppercase() { format!("^{letter}") } else { letter.into() };
+    let part = |name: &Name| if name.quoted { name.as_str().chars().map(marked).collect() } else { name.key() };
+    let path: Vec<String> = table.path.iter().map(part).collect();
     // SQLite keeps names that start so for itself.
     identifier(&Name::new(&path.join(".").to_lowercase().replacen("sqlite_", "sqlite.", 1)))
+}
+
+/// A column's name in the embedded database, which ignores case.
+pub fn embedded_column(table: &Table, position: usize) -> Name {
+    let name = &table.columns[position].name;
+    if !table.declared && position + 1 == table.columns.len() {
+        Name::new(REST_COLUMN)
+    } else if table.columns[..position].iter().any(|earlier| earlier.name.as_str().eq_ignore_ascii_case(name.as_str()))
+    {
+        Name::new(&format!("{} {position}", name.as_str()))
+    } else {
+        name.clone()
+    }
 }
 
 /// `name`, or the first of `name_2`, `name_3`, ... that is free.

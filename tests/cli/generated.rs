@@ -66,7 +66,7 @@ struct Verdicts {
 
 impl Verdicts {
     fn verify(&mut self, vocabulary: Vocabulary, queries: &[String], engine: &str) {
-        let reports = explain_batch(vocabulary, queries, &["--verify", "--engine", engine]);
+        let reports = explain_batch(vocabulary, queries, &["--verify", "--time-limit", "600", "--engine", engine]);
         for (sql, report) in queries.iter().zip(reports) {
             let report = match report {
                 Ok(report) => report,

@@ -155,14 +155,16 @@ const CASES: &[(&str, &str, &str)] = &[
 
 #[test]
 fn each_reason_is_given_and_each_unsound_move_changes_rows() {
-    let request = Request { counterexamples: true, ..Request::default() };
+    let request = Request { counterexamples: true, time_limit: Some(std::time::Duration::MAX), ..Request::default() };
     let fault = |&(rule, code, sql): &(&str, &str, &str)| {
         let report = Report::new(&job(&format!("{SCHEMA} {sql}")), &request, &Data::default()).expect(sql);
         let given: Vec<_> = report.trace.blocked.iter().map(|one| (one.rule.name, one.obstacle.code)).collect();
         let Some(at) = given.iter().position(|&one| one == (rule, code)) else {
             return Some(format!("{rule} does not say {code}, among {given:?}"));
         };
-        let needs_rows = report.trace.blocked[at].obstacle.kind == ObstacleKind::Unsound && !sql.contains("random()");
+        let needs_rows =
+            matches!(report.trace.blocked[at].obstacle.kind, ObstacleKind::Unsound | ObstacleKind::Unshown)
+                && !sql.contains("random()");
         let has_rows = matches!(report.search(at), Some(Search::Found(_)));
         (needs_rows && !has_rows).then(|| format!("{rule} has no counterexample for {code}"))
     };

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use super::job;
 use crate::engine::RuleSet;
 use crate::rules::{self, Firing, Rule, Site, Stage};
-use crate::run::{Check, Inserts, verify};
+use crate::run::{Check, Deadline, Inserts, Setting, verify};
 
 /// Makes the move that `rule` declines, or sets aside as wrong, for the reason `code`.
 fn anyway(site: &Site, rule: &str, code: &str) -> Option<Firing> {
@@ -22,7 +22,9 @@ fn assert_caught(sql: &str, stage: Stage, apply: fn(&Site) -> Option<Firing>) {
     let available: Vec<&Rule> = [planted].into_iter().chain(rules::all().filter(|rule| rule.by_default)).collect();
     let query = crate::bind::bind(&job.query, &job.catalog).expect("it binds").query;
     let trace = crate::optimize::optimize_with(query, &rule_set, &available, None);
-    let checks = verify(&trace, &job.query, &Inserts::default()).steps;
+    let deadline = Deadline::after(std::time::Duration::MAX);
+    let setting = Setting { dialect: job.query.dialect, catalog: &job.catalog, inserts: &Inserts::default(), deadline };
+    let checks = verify(&trace, &job.query, &setting).steps;
 
     let at = trace.steps.iter().position(|step| step.rule == planted).expect("the planted rule fires");
     assert!(checks[..at].iter().all(|check| matches!(check, Check::Same { .. })), "an earlier step is blamed");
