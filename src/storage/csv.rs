@@ -22,6 +22,8 @@ pub struct Layout {
     fields: Vec<usize>,
     /// For each of those, the type that the sample suggests.
     types: Vec<Type>,
+    /// The first line of the sample that is read as a row of NULLs. A spreadsheet's empty row looks the same.
+    pub null_row: Option<u64>,
 }
 
 /// The text of up to `most` bytes, and whether that is all.
@@ -111,10 +113,18 @@ impl Layout {
             all[header_at..].iter().any(|record| record.fields.get(at).is_some_and(|field| !field.is_empty()))
         };
         let fields = (0..header.len()).filter(is_used).collect();
-        let mut layout = Layout { delimiter, skipped: header_at + 1, fields, types: Vec::new() };
+        let mut layout = Layout { delimiter, skipped: header_at + 1, fields, types: Vec::new(), null_row: None };
         for row in rows.iter().filter(|row| layout.is_row(row)) {
             layout.check(row, header)?;
         }
+        let null_row = |row: &Record| {
+            if header.len() == 1 && row.empty_lines_before > 0 {
+                return Some(row.line - 1);
+            }
+            (filled(&row.fields) == 0 && layout.is_row(row)).then_some(row.line)
+        };
+        let ends_in_null = header.len() == 1 && is_whole && text.ends_with("\n\n");
+        layout.null_row = rows.iter().find_map(null_row).or(ends_in_null.then(|| text.lines().count() as u64));
         if header.iter().all(|name| name.is_empty() || name.parse::<f64>().is_ok()) {
             bail!("its first row holds only numbers, so it has no header");
         }

@@ -30,24 +30,24 @@ pub struct Data {
     /// By lower-case name. The first answers to the bare name, and any others to it with their database's.
     tables: BTreeMap<String, Vec<Stored>>,
     given: Vec<PathBuf>,
-    /// Why each unreadable table is so, until a query reads it and fails.
-    untold: Mutex<BTreeSet<String>>,
+    /// An unreadable table is here until a query reads it and fails, and a doubtful one from when a query reads it.
+    warnings: Mutex<BTreeSet<String>>,
 }
 
 impl Data {
     pub fn open(paths: &[PathBuf]) -> Result<Data> {
         let mut by_name: BTreeMap<String, Vec<Stored>> = BTreeMap::new();
-        let mut untold = BTreeSet::new();
+        let mut unreadable = BTreeSet::new();
         for path in paths {
             for stored in discover::tables(path)? {
                 if let Format::Unreadable(cause) = &stored.format {
-                    untold.insert(cause.clone());
+                    unreadable.insert(cause.clone());
                 }
                 by_name.entry(stored.table.name().key()).or_default().push(stored);
             }
         }
         let tables = by_name.into_iter().map(|(name, namesakes)| (name, told_apart(namesakes))).collect();
-        Ok(Data { tables, given: paths.to_vec(), untold: Mutex::new(untold) })
+        Ok(Data { tables, given: paths.to_vec(), warnings: Mutex::new(unreadable) })
     }
 
     pub fn declare(&self, catalog: &mut Catalog) {
@@ -59,15 +59,21 @@ impl Data {
     pub fn find(&self, table: &Table) -> Option<&Stored> {
         let (bare, qualified) = self.tables.get(&table.name().key())?.split_first()?;
         let found = qualified.iter().find(|stored| table.path.ends_with(&stored.table.path)).unwrap_or(bare);
-        if let (Format::Unreadable(cause), Ok(mut untold)) = (&found.format, self.untold.lock()) {
-            untold.remove(cause);
+        if let Ok(mut warnings) = self.warnings.lock() {
+            match &found.format {
+                Format::Unreadable(cause) => drop(warnings.remove(cause)),
+                Format::Csv(layout) => warnings.extend(layout.null_row.map(|line| {
+                    format!("line {line} of {} has no value, and counts as a row of NULLs", found.path.display())
+                })),
+                Format::Parquet(_) | Format::Sqlite => {}
+            }
         }
         Some(found)
     }
 
-    /// What is wrong with the files that no query has read.
-    pub fn unread_problems(&self) -> Vec<String> {
-        self.untold.lock().map_or_else(|_| Vec::new(), |untold| untold.iter().cloned().collect())
+    /// What is wrong with the files, and has failed no query.
+    pub fn warnings(&self) -> Vec<String> {
+        self.warnings.lock().map_or_else(|_| Vec::new(), |warnings| warnings.iter().cloned().collect())
     }
 
     /// Whether this file, given by its real path, holds rows of a table or says which are live.

@@ -175,6 +175,7 @@ fn a_csv_file_loses_no_row_and_merges_no_values() {
         let project = Project::new(&[("d/t.csv", text)]);
         assert_eq!(rows(&project, &format!("SELECT {value} FROM t")), json!([[expected]]), "{text}");
     }
+    query(&Project::new(&[("d/t.csv", "id,b\n,\n")]), IDS).says("line 2 of d/t.csv has no value, and counts as a row");
     let late = format!("id,note\n{}2.5,x\n", format!("1,{}\n", "x".repeat(5000)).repeat(900));
     let refusals = [
         ("id,note\n1,ok\n2,\"5 inch\n3,ok\n", "a quote on line 3 is not closed"),
