@@ -23,6 +23,7 @@ mod dialect;
 mod engine;
 mod gate;
 mod learn;
+mod lint;
 mod optimize;
 mod plan;
 mod project;

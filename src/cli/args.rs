@@ -6,6 +6,7 @@ use std::time::Duration;
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 
 use crate::engine::Engine;
+use crate::lint::Code;
 use crate::project::Overrides;
 use crate::render::{Detail, Format, Lists, Notation};
 use crate::source::Dialect;
@@ -18,11 +19,12 @@ Examples:
   explain query.sql --counterexamples       rows that a forbidden move breaks
   explain query.sql --compare               what each engine would do
   explain query.sql --data lake/            the Parquet row groups it skips
-  explain check models/                     fail CI when a plan changes
+  explain lint models/                      likely mistakes and costs, with fixes
+  explain check --base main                 fail CI when a plan changes
   explain learn                             a course on pushdown";
 
 const STATUSES: &str = "\
-Exit status: 0 if every query was explained, 1 if check or --verify found a difference, 2 for bad input or usage.";
+Exit status: 0 if every query was explained, 1 for a finding or a difference, 2 for bad input or usage.";
 
 /// Explains why each SQL filter does or does not reach its table, one rewrite at a time.
 #[derive(Parser)]
@@ -47,7 +49,10 @@ pub enum Command {
     },
     /// Compare each query's final plan with its snapshot, or with a git revision
     Check(CheckArgs),
-    /// List the rules, or describe one
+    /// List what is likely a mistake or a cost in each query, with its fix
+    #[command(alias = "lint-queries")]
+    Lint(LintArgs),
+    /// List the rules and lint codes, or describe one
     Rules {
         rule: Option<String>,
         #[command(flatten)]
@@ -181,6 +186,46 @@ pub enum CheckFormat {
     Text,
     /// A summary for a pull request
     Markdown,
+}
+
+#[derive(Args)]
+pub struct LintArgs {
+    /// SQL files, folders, or - for standard input [default: the paths in explain.toml, or the current folder]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Make the fixes that keep the query's rows
+    #[arg(long)]
+    pub fix: bool,
+    /// Show the fixes as a diff, and change no file
+    #[arg(long, conflicts_with_all = ["fix", "format"])]
+    pub diff: bool,
+    /// Look only for these
+    #[arg(long, value_name = "CODE,...", value_delimiter = ',', ignore_case = true)]
+    pub select: Option<Vec<Code>>,
+    /// Do not look for these
+    #[arg(long, value_name = "CODE,...", value_delimiter = ',', ignore_case = true, hide_possible_values = true)]
+    pub ignore: Vec<Code>,
+    /// Report held-back filters and wrapped columns even where the column is not known to prune
+    #[arg(long)]
+    pub all_columns: bool,
+    #[command(flatten)]
+    pub reading: ReadingArgs,
+    /// The form of the output
+    #[arg(long, value_name = "FORMAT", default_value = "text", ignore_case = true, help_heading = "Output")]
+    pub format: LintFormat,
+    /// Write to this file, replacing it only once the output is complete
+    #[arg(short = 'o', long = "output", value_name = "FILE", help_heading = "Output")]
+    pub file: Option<PathBuf>,
+    #[command(flatten)]
+    pub terminal: TerminalArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum LintFormat {
+    Text,
+    Json,
+    /// For code scanning
+    Sarif,
 }
 
 /// The flags that explain.toml can also set.

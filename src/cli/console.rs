@@ -11,8 +11,9 @@ use clap::ColorChoice;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::args::TerminalArgs;
-use crate::project::{Problem, replace_file};
+use crate::project::{Input, Problem, Project, replace_file};
 use crate::render::{self, TextStyle};
+use crate::storage::Data;
 
 /// The worst thing that has happened so far. Its number is the exit status.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -90,15 +91,13 @@ impl Console {
         self.print_prose(&format!("{}\n", render::harmless(text)));
     }
 
-    /// The `-o` file, if there is one.
-    pub fn output_file(&self) -> Option<&Path> {
-        self.file.as_ref().map(|(path, _)| path.as_path())
-    }
-
-    /// Leaves the `-o` file as it was.
-    pub fn discard_output(&mut self) {
-        self.file = None;
-        self.is_closed = true;
+    /// Fails, and leaves the `-o` file as it was, if the run has read it.
+    pub fn protect_inputs(&mut self, project: &Project, inputs: &[Input], data: &Data) -> Result<()> {
+        let Some((output, _)) = &self.file else { return Ok(()) };
+        project.refuse_as_output(output, inputs, data).inspect_err(|_| {
+            self.file = None;
+            self.is_closed = true;
+        })
     }
 
     /// Whether no one reads the output any more.

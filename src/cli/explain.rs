@@ -50,7 +50,7 @@ pub fn run(args: &ExplainArgs, console: &mut Console) -> Result<(), Problem> {
     let inputs = gather(args, &project, console)?;
     let data = Data::open(&args.data)?;
     let (workspace, problems) = project.workspace(&data)?;
-    protect_inputs(&project, &inputs, &data, console)?;
+    console.protect_inputs(&project, &inputs, &data)?;
     problems.into_iter().for_each(|problem| console.report(problem.into()));
     let is_slow = args.verify || args.counterexamples || args.rows;
     let progress = if is_slow { console.show_progress("Running on SQLite") } else { ProgressBar::hidden() };
@@ -90,8 +90,8 @@ pub fn run(args: &ExplainArgs, console: &mut Console) -> Result<(), Problem> {
         }
     }
     // Some files are read only once a query needs them.
-    protect_inputs(&project, &inputs, &task.data, console)?;
-    task.data.unread_problems().into_iter().for_each(|cause| console.report(Problem::Warning(cause)));
+    console.protect_inputs(&project, &inputs, &task.data)?;
+    task.data.warnings().into_iter().for_each(|cause| console.report(Problem::Warning(cause)));
     // A script that reads our JSON gets some even when no query could be explained.
     if parts == 0 && args.output.format == Format::Json && args.output.file.is_none() {
         console.print(&head);
@@ -119,15 +119,6 @@ fn failure(problem: &Problem, view: &View) -> Option<String> {
         Problem::Whole(error) => view.failure("An input", &format!("{error:#}")),
         _ => None,
     }
-}
-
-fn protect_inputs(project: &Project, inputs: &[Input], data: &Data, console: &mut Console) -> Result<(), Problem> {
-    let Some(output) = console.output_file() else { return Ok(()) };
-    let verdict = project.refuse_as_output(output, inputs, data);
-    if verdict.is_err() {
-        console.discard_output();
-    }
-    Ok(verdict?)
 }
 
 fn no_query(inputs: &[Input]) -> Problem {

@@ -5,6 +5,7 @@ mod args;
 mod check;
 mod console;
 mod explain;
+mod lint;
 mod snapshot;
 mod teach;
 mod words;
@@ -41,6 +42,7 @@ fn run(cli: &Cli, note: Option<&str>) -> anyhow::Result<Status> {
         Some(Command::Rules { output, .. } | Command::Learn { output, .. }) => {
             Console::new(&output.terminal, output.file.as_deref())
         }
+        Some(Command::Lint(args)) => Console::new(&args.terminal, args.file.as_deref()),
         Some(Command::Completions { .. }) | None => {
             Console::new(&cli.explain.output.terminal, cli.explain.output.file.as_deref())
         }
@@ -59,6 +61,7 @@ fn dispatch(cli: &Cli, console: &mut Console) -> Result<(), Problem> {
         None => explain::run(&cli.explain, console),
         Some(Command::Snapshot { gate, prune }) => snapshot::run(gate, *prune, console),
         Some(Command::Check(args)) => check::run(args, console),
+        Some(Command::Lint(args)) => lint::run(args, console),
         Some(Command::Rules { rule, output }) => teach::rules(rule.as_deref(), output.format, console),
         Some(Command::Learn { lesson, source, output }) => {
             teach::learn(lesson.as_deref(), *source, output.format, console)

@@ -31,6 +31,9 @@ pub fn load(settings: &Settings, reader: &Reader, data: &Data) -> Result<(Worksp
             problems.extend(workspace.add_schema(&shown(&path), &reader.read(&path)?));
         }
     }
+    for (table, layout) in &settings.layouts {
+        Arc::make_mut(&mut workspace.catalog).add_layout(table, layout.clone());
+    }
     for path in &models {
         problems.extend(workspace.add_model(&model_name(path), &shown(path), &reader.read(path)?));
     }

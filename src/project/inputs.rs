@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 use super::paths::shown;
-use super::reader::{Reader, text_of};
+use super::reader::{Reader, bytes_of};
 use super::settings::Settings;
 use super::walk;
-use crate::source::decode;
+use crate::source::Saved;
 
 pub enum Input {
     File(PathBuf),
@@ -25,12 +25,13 @@ impl Input {
         }
     }
 
-    pub(super) fn text(&self, reader: &Reader) -> Result<String> {
-        match self {
-            Input::File(path) => reader.read(path),
-            Input::Standard => text_of(std::io::stdin().lock()).context("cannot read standard input"),
-            Input::Command(sql) => decode(sql.as_bytes()),
-        }
+    pub(super) fn read(&self, reader: &Reader) -> Result<Saved> {
+        let bytes = match self {
+            Input::File(path) => reader.bytes(path)?,
+            Input::Standard => bytes_of(std::io::stdin().lock()).context("cannot read standard input")?,
+            Input::Command(sql) => sql.clone().into_bytes(),
+        };
+        Saved::new(bytes).with_context(|| format!("cannot read {}", self.name()))
     }
 }
 

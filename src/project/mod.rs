@@ -19,13 +19,14 @@ pub use settings::{Overrides, Settings, name_of};
 pub use store::{Store, TrackedFile};
 pub use writer::replace_file;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
 
 use crate::report::{self, Job, Workspace};
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Saved};
 use crate::storage::Data;
 use reader::Reader;
 use revision::Revision;
@@ -51,6 +52,21 @@ impl Project {
         inputs::at(path, &self.settings, &self.reader)
     }
 
+    /// Those at these paths, or else the whole project's. The excludes hold for named files too, as for the gate.
+    pub fn inputs_to_lint(&self, paths: &[PathBuf]) -> Vec<Result<Input>> {
+        let mut inputs = Vec::new();
+        let mut seen = BTreeSet::new();
+        for path in self.settings.paths_or_default(paths).iter().filter(|path| !self.settings.excludes(path)) {
+            match self.inputs_at(path) {
+                Ok(found) => {
+                    inputs.extend(found.into_iter().filter(|own| seen.insert(absolute(Path::new(&own.name())))).map(Ok))
+                }
+                Err(error) => inputs.push(Err(error)),
+            }
+        }
+        inputs
+    }
+
     /// Fails if `output` is among these inputs, the data, or the files that have been read so far.
     pub fn refuse_as_output(&self, output: &Path, inputs: &[Input], data: &Data) -> Result<()> {
         let Some(real) = output.canonicalize().ok().filter(|real| real.is_file()) else { return Ok(()) };
@@ -71,15 +87,24 @@ impl Project {
         definitions::load(&self.settings, &self.reader, data)
     }
 
+    pub fn read_input(&self, input: &Input) -> Result<Saved> {
+        input.read(&self.reader)
+    }
+
     /// An input's queries and problems, in its own order.
     pub fn jobs(&self, input: &Input, workspace: &Workspace) -> Vec<Result<Job, Problem>> {
+        match self.read_input(input) {
+            Ok(saved) => self.jobs_in(input, &Arc::new(saved), workspace),
+            Err(error) => vec![Err(error.into())],
+        }
+    }
+
+    /// The same, if the input held `saved`.
+    pub fn jobs_in(&self, input: &Input, saved: &Arc<Saved>, workspace: &Workspace) -> Vec<Result<Job, Problem>> {
         let name = input.name();
-        let text = match input.text(&self.reader) {
-            Ok(text) => text,
-            Err(error) => return vec![Err(error.into())],
-        };
-        match report::contained(|| workspace.jobs(&name, &text)) {
-            Ok(jobs) => jobs.into_iter().map(|job| job.map_err(Problem::At)).collect(),
+        let in_file = |job| Job { saved: Some(Arc::clone(saved)), ..job };
+        match report::contained(|| workspace.jobs(&name, &saved.text)) {
+            Ok(jobs) => jobs.into_iter().map(|job| job.map(in_file).map_err(Problem::At)).collect(),
             Err(bug) => vec![Err(anyhow!("cannot read {name}: {bug}").into())],
         }
     }

@@ -81,17 +81,13 @@ fn open(path: &Path) -> Result<File> {
     })
 }
 
-fn bytes_of(source: impl Read) -> Result<Vec<u8>> {
+pub fn bytes_of(source: impl Read) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     source.take(LARGEST_FILE + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > LARGEST_FILE {
         bail!("it is larger than {} MiB, which is the limit", LARGEST_FILE >> 20);
     }
     Ok(bytes)
-}
-
-pub fn text_of(source: impl Read) -> Result<String> {
-    decode(&bytes_of(source)?)
 }
 
 /// A file or a command that a missing path may be a slip for.

@@ -13,7 +13,9 @@ use toml::Spanned;
 use super::paths::{absolute, from_here, shown};
 use super::problem::Problem;
 use super::reader::Reader;
+use crate::catalog::{Layout, LayoutKind, Name};
 use crate::engine::{Engine, RuleSet, rule_named};
+use crate::lint::{Code, Selection};
 use crate::source::{Diagnostic, Dialect, Role, SourceFile};
 
 const FILE_NAME: &str = "explain.toml";
@@ -34,6 +36,34 @@ struct Config {
     snapshot_dir: Option<PathBuf>,
     #[serde(alias = "vars")]
     variables: BTreeMap<String, toml::Value>,
+    prunes: BTreeMap<String, Prunes>,
+    lint: LintConfig,
+}
+
+/// The columns that a table prunes on. A plain list is of partition columns.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected partition columns, or a table of partition, cluster, sort and index columns")]
+enum Prunes {
+    Partition(List<String>),
+    ByKind(PrunesByKind),
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct PrunesByKind {
+    partition: List<String>,
+    cluster: List<String>,
+    sort: List<String>,
+    index: List<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+struct LintConfig {
+    select: Option<Vec<Spanned<String>>>,
+    ignore: Vec<Spanned<String>>,
+    #[serde(alias = "all_columns")]
+    all_columns: bool,
 }
 
 #[derive(Deserialize)]
@@ -87,6 +117,9 @@ pub struct Settings {
     /// One for each engine named, and never none.
     pub rule_sets: Vec<RuleSet>,
     pub snapshot_dir: PathBuf,
+    /// Each with the path of its table.
+    pub layouts: Vec<(Vec<Name>, Layout)>,
+    pub lint: Selection,
 }
 
 impl Settings {
@@ -120,9 +153,17 @@ impl Settings {
             dialect: flags.dialect.or(filed_dialect),
             variables: variables.chain(flags.variables.iter().cloned()).collect(),
             rule_sets: rule_sets(flags, &config, &file)?,
+            layouts: layouts(&config.prunes),
+            lint: selection(&config.lint, &file)?,
             snapshot_dir: located(&config.snapshot_dir.unwrap_or_else(|| "explain-snapshots".into())),
             root,
         })
+    }
+
+    /// The paths given, or else those of the settings, or else the whole project. Never none.
+    pub fn paths_or_default(&self, given: &[PathBuf]) -> Vec<PathBuf> {
+        let chosen = if given.is_empty() { &self.paths } else { given };
+        if chosen.is_empty() { vec![from_here(&self.root)] } else { chosen.to_vec() }
     }
 
     /// Whether `exclude` covers this path, or a folder above it.
@@ -150,6 +191,35 @@ fn excluded(root: &Path, patterns: &[String]) -> Result<Gitignore, ignore::Error
         builder.add_line(None, pattern)?;
     }
     builder.build()
+}
+
+fn layouts(prunes: &BTreeMap<String, Prunes>) -> Vec<(Vec<Name>, Layout)> {
+    let mut layouts = Vec::new();
+    for (table, prunes) in prunes {
+        let lists = match prunes {
+            Prunes::Partition(columns) => vec![(LayoutKind::Partition, columns)],
+            Prunes::ByKind(own) => vec![
+                (LayoutKind::Partition, &own.partition),
+                (LayoutKind::Cluster, &own.cluster),
+                (LayoutKind::Sort, &own.sort),
+                (LayoutKind::Index, &own.index),
+            ],
+        };
+        for (kind, columns) in lists {
+            let layout = Layout::on_columns(kind, columns.items().iter().map(|column| Name::new(column)));
+            layouts.push((table.split('.').map(Name::new).collect(), layout));
+        }
+    }
+    layouts
+}
+
+fn selection(config: &LintConfig, file: &Arc<SourceFile>) -> Result<Selection, Diagnostic> {
+    let codes = |names: &[Spanned<String>]| -> Result<Vec<Code>, Diagnostic> {
+        names.iter().map(|name| choice(name, "lint code", file)).collect()
+    };
+    let mut selection = Selection { all_columns: config.all_columns, ..Selection::default() };
+    selection.change(config.select.as_deref().map(codes).transpose()?, &codes(&config.ignore)?);
+    Ok(selection)
 }
 
 fn rule_sets(flags: &Overrides, config: &Config, file: &Arc<SourceFile>) -> Result<Vec<RuleSet>, Problem> {

@@ -35,13 +35,11 @@ pub struct Store {
     mirrors: Vec<(PathBuf, PathBuf)>,
 }
 
-/// The paths given, or else those of the settings, or else the whole project.
 pub fn paths_to_check(given: &[PathBuf], settings: &Settings) -> Result<Vec<PathBuf>> {
     if given.iter().any(|path| path == Path::new("-")) {
         bail!("a plan is compared with that of the same file, so standard input cannot be checked");
     }
-    let chosen = if given.is_empty() { &settings.paths } else { given };
-    Ok(if chosen.is_empty() { vec![from_here(&settings.root)] } else { chosen.to_vec() })
+    Ok(settings.paths_or_default(given))
 }
 
 /// pre-commit passes every changed file, so the excludes hold for named files too.

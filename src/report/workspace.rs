@@ -5,7 +5,9 @@ use std::sync::Arc;
 use rpds::VectorSync;
 
 use crate::catalog::{Catalog, Name, Relation, View};
-use crate::source::{self, Diagnostic, Dialect, ParsedQuery, ReadOptions, Role, Span, Statement, Target, Tokens};
+use crate::source::{
+    self, Diagnostic, Dialect, ParsedQuery, ReadOptions, Role, Saved, Span, Statement, Target, Tokens,
+};
 
 #[derive(Clone, Default)]
 pub struct Workspace {
@@ -28,6 +30,8 @@ pub struct Job {
     pub definitions: VectorSync<Definition>,
     pub choices: Vec<String>,
     pub inserts: VectorSync<(Span, Dialect)>,
+    /// How its file is saved, if it came from one. A fix's offsets are bytes of that.
+    pub saved: Option<Arc<Saved>>,
 }
 
 impl Job {
@@ -117,6 +121,7 @@ impl Workspace {
                         definitions: definitions.clone(),
                         choices,
                         inserts: inserts.clone(),
+                        saved: None,
                     }));
                     if let Some(target) = target {
                         Arc::make_mut(&mut catalog).define(&target, &query);

@@ -43,7 +43,7 @@ mod site;
 mod subquery;
 mod words;
 
-pub use firing::{Effect, Fate, Firing, Guess, Recast, Removal, Warning};
+pub use firing::{Effect, Fate, Firing, Guess, Recast, Removal, Warning, a_join};
 pub use obstacle::{Obstacle, ObstacleKind, Topic};
 pub use options::{DirectJoins, Options};
 pub use site::{Above, Site};

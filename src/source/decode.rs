@@ -2,17 +2,26 @@
 
 use anyhow::{Result, bail};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::Encoding;
 
 /// Decodes a file, and turns every kind of line ending into `\n`.
 pub fn decode(bytes: &[u8]) -> Result<String> {
+    Ok(with_line_feeds(&decode_as_written(bytes)?.0))
+}
+
+pub(super) fn decode_as_written(bytes: &[u8]) -> Result<(String, &'static Encoding)> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
-    let (text, _, _) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
+    let (text, encoding, _) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
     if text.contains('\0') {
         bail!("it is not a text file (it holds NUL bytes); if it is UTF-32 or unmarked UTF-16, save it as UTF-8");
     }
+    Ok((text.into_owned(), encoding))
+}
+
+pub(super) fn with_line_feeds(text: &str) -> String {
     // Ctrl-Z is how DOS tools end the last line.
-    Ok(text.trim_end_matches('\u{1a}').replace("\r\n", "\n").replace('\r', "\n"))
+    text.trim_end_matches('\u{1a}').replace("\r\n", "\n").replace('\r', "\n")
 }
 
 #[cfg(test)]

@@ -9,6 +9,7 @@ mod extents;
 mod file;
 mod outline;
 mod parse;
+mod saved;
 mod split;
 mod template;
 #[cfg(test)]
@@ -22,6 +23,7 @@ pub use diagnostic::{Diagnostic, Severity, closest};
 pub use extents::{Extent, first_offset};
 pub use file::{Role, SourceFile, Span};
 pub use parse::{ParsedQuery, Statement, Target, parse_insert};
+pub use saved::{FileEdit, Saved};
 pub use tokens::{Tokens, offsets};
 
 use std::collections::BTreeMap;

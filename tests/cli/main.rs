@@ -13,6 +13,7 @@ mod generated;
 mod harmless;
 mod joins;
 mod lakes;
+mod lint;
 mod moves;
 mod options;
 mod partitions;
