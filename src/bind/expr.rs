@@ -221,7 +221,7 @@ impl Binder<'_> {
             B::Multiply => Op::Arithmetic(Arithmetic::Multiply),
             B::Divide => Op::Arithmetic(Arithmetic::Divide),
             B::Modulo => Op::Arithmetic(Arithmetic::Remainder),
-            B::StringConcat if !self.source.dialect.pipes_mean_or() => Op::Concat,
+            B::StringConcat if !self.source.dialect.has_c_logic() => Op::Concat,
             B::Spaceship | B::Is => Op::Same { negated: false },
             B::IsNot => Op::Same { negated: true },
             B::Assignment => return self.syntax(whole, ":=", Function::VOLATILE.with_role(Role::Assignment)),

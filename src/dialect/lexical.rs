@@ -12,7 +12,44 @@ pub enum HashComment {
     FirstOnLineBeforeSpace,
 }
 
+/// What a backslash does to the letter after it. Any letter not listed stands for itself.
+#[derive(Clone, Copy, Debug)]
+pub struct Escapes {
+    /// Letters that stand for control characters, as `n` does for a line break.
+    pub controls: &'static str,
+    /// Letters that keep their backslash, for LIKE to read.
+    pub kept: &'static str,
+    /// Letters that start a character's number, with `0` for three octal digits.
+    pub codes: &'static str,
+}
+
 impl Dialect {
+    /// `None` where a backslash in a string is only a backslash.
+    pub fn escapes(self) -> Option<Escapes> {
+        match self {
+            Self::MySql => Some(Escapes { controls: "0bnrtZ", kept: "%_", codes: "" }),
+            Self::Hive | Self::Spark => Some(Escapes { controls: "0bnrtZ", kept: "%_", codes: "0uU" }),
+            Self::BigQuery => Some(Escapes { controls: "abfnrtv", kept: "", codes: "0xuU" }),
+            Self::Snowflake => Some(Escapes { controls: "0bfnrt", kept: "", codes: "0xu" }),
+            Self::Redshift => Some(Escapes { controls: "bfnrt", kept: "", codes: "0" }),
+            _ => None,
+        }
+    }
+
+    pub fn nests_comments(self) -> bool {
+        matches!(self, Self::Generic | Self::Postgres | Self::DuckDb | Self::Redshift | Self::Spark | Self::TSql)
+    }
+
+    /// Whether `--` starts a comment only before white space.
+    pub fn dash_comment_needs_space(self) -> bool {
+        self == Self::MySql
+    }
+
+    /// Whether the inside of `/*!50001 ... */` is run.
+    pub fn runs_versioned_comments(self) -> bool {
+        self == Self::MySql
+    }
+
     pub fn hash_comment(self) -> HashComment {
         match self {
             Self::TSql => HashComment::FirstOnLineBeforeSpace,

@@ -10,8 +10,10 @@ mod types;
 
 pub use computing::{EarlyStart, Rounding};
 pub use functions::{Function, FunctionKind, Nulls, OnEmpty, Returns, Role, takes_time_unit};
-pub use lexical::HashComment;
 pub use types::FloatWidth;
+pub use lexical::{Escapes, HashComment};
+pub use names::{AliasRule, AliasUse, Folding};
+pub use operators::OperatorClass;
 
 use sqlparser::dialect as grammar;
 
@@ -69,7 +71,7 @@ impl Dialect {
     }
 
     pub fn has_backslash_escapes(self) -> bool {
-        self.has_c_strings() || matches!(self, Self::Snowflake | Self::Redshift)
+        self.escapes().is_some()
     }
 
     pub fn quotes_with_brackets(self) -> bool {

@@ -2,7 +2,118 @@
 
 use super::Dialect;
 
+/// What happens to the case of a name that has no quotes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Folding {
+    Lower,
+    Upper,
+    /// Case never matters, even in quotes.
+    Ignored,
+}
+
+/// Where a name stands that could be an alias from the select list.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum AliasUse {
+    /// A later item of the same select list.
+    #[default]
+    Select,
+    Where,
+    GroupBy,
+    Having,
+    Qualify,
+    /// Inside an expression. A name that is a whole sort key means the alias in every dialect.
+    OrderBy,
+}
+
+/// Which comes first there: the alias, or a column of FROM with the same name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AliasRule {
+    /// The alias cannot be used.
+    Hidden,
+    AfterColumns,
+    /// Only a column that the query groups by comes first.
+    AfterKeys,
+    First,
+}
+
 impl Dialect {
+    pub fn folding(self) -> Folding {
+        match self {
+            Self::Generic | Self::Postgres => Folding::Lower,
+            Self::Snowflake => Folding::Upper,
+            _ => Folding::Ignored,
+        }
+    }
+
+    #[rustfmt::skip]
+    pub fn alias_rule(self, place: AliasUse) -> AliasRule {
+        use AliasRule::{AfterColumns as Columns, AfterKeys as Keys, First, Hidden};
+        let [select, filter, group_by, having, qualify, order_by] = match self {
+            Self::Postgres             => [Hidden,  Hidden,  Columns, Hidden,  Columns, Hidden],
+            Self::Presto | Self::Trino => [Hidden,  Hidden,  Hidden,  Hidden,  Columns, First],
+            Self::TSql                 => [Hidden,  Hidden,  Hidden,  Hidden,  Columns, Hidden],
+            Self::MySql                => [Hidden,  Hidden,  Columns, Keys,    Columns, Columns],
+            Self::Sqlite               => [Hidden,  Columns, Columns, Columns, Columns, Columns],
+            Self::Hive                 => [Hidden,  Hidden,  Hidden,  Keys,    Columns, First],
+            Self::Spark                => [Columns, Hidden,  Columns, Keys,    Columns, First],
+            Self::BigQuery             => [Hidden,  Hidden,  First,   First,   First,   First],
+            Self::Generic | Self::DuckDb | Self::Snowflake | Self::Redshift
+                                       => [Columns, Columns, Columns, Keys,    Columns, Columns],
+        };
+        match place {
+            AliasUse::Select => select,
+            AliasUse::Where => filter,
+            AliasUse::GroupBy => group_by,
+            AliasUse::Having => having,
+            AliasUse::Qualify => qualify,
+            AliasUse::OrderBy => order_by,
+        }
+    }
+
+    /// The dialect whose rules hold when this one was only detected.
+    /// PostgreSQL's signs, such as `::`, are also those of the many dialects that grew from it and allow more.
+    pub fn when_detected(self) -> Dialect {
+        if self == Self::Postgres { Self::Generic } else { self }
+    }
+
+    /// Whether `ORDER BY total COLLATE c` still means the alias `total`.
+    pub fn collate_keeps_alias(self) -> bool {
+        matches!(self, Self::Sqlite | Self::DuckDb)
+    }
+
+    /// Whether a derived table can read the tables before it without the word LATERAL.
+    pub fn has_implicit_lateral(self) -> bool {
+        matches!(self, Self::DuckDb | Self::Generic | Self::Snowflake)
+    }
+
+    /// Whether `UPDATE t ... FROM t x` changes `x`, and does not join `t` with itself.
+    pub fn update_finds_aliased_target(self) -> bool {
+        self == Self::TSql
+    }
+
+    /// Whether `COLUMNS(...)` repeats its expression for each column that it picks.
+    pub fn has_column_patterns(self) -> bool {
+        matches!(self, Self::DuckDb | Self::Generic)
+    }
+
+    /// Whether every table has a column of this lower-case name, which no declaration lists and `*` leaves out.
+    pub fn has_pseudo_column(self, name: &str) -> bool {
+        let own: &[&str] = match self {
+            Self::Postgres | Self::Redshift => &["ctid", "xmin", "xmax", "cmin", "cmax", "tableoid", "oid"],
+            Self::Sqlite => &["rowid", "oid", "_rowid_"],
+            Self::MySql => &["_rowid"],
+            Self::DuckDb => &["rowid"],
+            Self::Hive => &["input__file__name", "block__offset__inside__file", "row__id"],
+            Self::Spark => &["_metadata", "_file", "_pos", "_partition", "_spec_id"],
+            Self::Presto | Self::Trino => return name.starts_with('$'),
+            Self::BigQuery => &["_partitiontime", "_partitiondate", "_table_suffix", "_file_name"],
+            Self::Snowflake => return name.starts_with("metadata$"),
+            Self::TSql => &[],
+            Self::Generic => return [Self::Postgres, Self::Sqlite].iter().any(|other| other.has_pseudo_column(name)),
+        };
+        own.contains(&name)
+    }
+
     /// Whether `"x"` is a string when no column has that name.
     pub fn unknown_quoted_name_is_string(self) -> bool {
         matches!(self, Self::Generic | Self::Sqlite)

@@ -39,12 +39,19 @@ impl Dialect {
         if quotes_a_path || opening.is_some_and(|text| text.eq_ignore_ascii_case("#standardsql")) {
             return Self::BigQuery;
         }
+        if text.match_indices("/*!").any(|(at, _)| text[at + 3..].starts_with(|next: char| next.is_ascii_digit())) {
+            return Self::MySql;
+        }
         let backticks = code.contains('`');
+        // The words of a sign may stand on two lines.
+        let one_line = code.replace('\n', " ");
+        let is_present =
+            |sign: &&&str| if sign.contains('\n') { code.contains(**sign) } else { one_line.contains(**sign) };
         SIGNS
             .iter()
             .rev()
             .filter(|(dialect, _)| !backticks || dialect.quotes_with_backticks())
-            .map(|(dialect, signs)| (signs.iter().filter(|sign| code.contains(*sign)).count(), *dialect))
+            .map(|(dialect, signs)| (signs.iter().filter(is_present).count(), *dialect))
             .filter(|&(count, _)| count > 0)
             .max_by_key(|&(count, _)| count)
             .map_or(if backticks { Self::with_backticks(&code) } else { Self::Generic }, |(_, dialect)| dialect)

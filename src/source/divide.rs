@@ -1,62 +1,31 @@
 //! The statements in a run of tokens that no separator divides, and the variables that they declare.
 
-use sqlparser::keywords::Keyword;
+use sqlparser::keywords::Keyword as K;
 use sqlparser::tokenizer::{Token, TokenWithSpan};
 
-use super::tokens::{is_space, keyword, nesting, range_of};
+use super::solid::Solid;
+use super::tokens::{keyword, nesting, range_of};
 
 /// Divides tokens where a new statement starts a line although no semicolon came before it.
 pub(super) fn divide(code: &str, mut tokens: Vec<TokenWithSpan>) -> Vec<Vec<TokenWithSpan>> {
-    use Keyword as K;
-    let solid: Vec<usize> = (0..tokens.len()).filter(|&at| !is_space(&tokens[at])).collect();
-    let word_at = |position: usize| solid.get(position).map_or(K::NoKeyword, |&at| keyword(&tokens[at].token));
-    let is_paren = |position: usize| solid.get(position).is_some_and(|&at| tokens[at].token == Token::LParen);
+    let solid = Solid::new(&tokens);
+    let starts_line = |position: usize| {
+        let previous = range_of(&tokens[solid.index(position - 1)]);
+        code[previous.end..range_of(&tokens[solid.index(position)]).start].contains('\n')
+    };
     let mut cuts = Vec::new();
-    let (mut depth, mut lead, mut awaits_query) = (0, K::NoKeyword, false);
-    for (position, &at) in solid.iter().enumerate() {
-        let word = word_at(position);
-        let starts = position == 0 || {
-            let previous = &tokens[solid[position - 1]];
-            depth == 0
-                && word != K::NoKeyword
-                && code[range_of(previous).end..range_of(&tokens[at]).start].contains('\n')
-                && match word {
-                    K::SELECT => !awaits_query && (can_end(&previous.token) || !holds_query(lead)),
-                    K::WITH => {
-                        let names_a_cte = word_at(position + 2) == K::AS || word_at(position + 1) == K::RECURSIVE;
-                        !awaits_query
-                            && word_at(position + 1) != K::OFFSET
-                            && (names_a_cte || is_paren(position + 2) && !is_paren(position + 1))
-                    }
-                    _ if !can_end(&previous.token) && holds_query(lead) => false,
-                    K::INSERT | K::UPDATE | K::DELETE | K::MERGE => {
-                        !awaits_query && !matches!(lead, K::MERGE | K::FROM)
-                    }
-                    K::ALTER | K::DROP => lead != K::ALTER || word_at(position + 1) == K::TABLE,
-                    K::SET => !matches!(lead, K::UPDATE | K::MERGE | K::ALTER | K::INSERT | K::WITH),
-                    K::USE => !matches!(word_at(position + 1), K::INDEX | K::KEY),
-                    K::CREATE | K::DECLARE | K::PRINT | K::EXEC | K::EXECUTE | K::TRUNCATE | K::GRANT | K::IF => true,
-                    K::BEGIN | K::COMMIT | K::ROLLBACK | K::END | K::ELSE | K::WHILE | K::RETURN | K::EXPLAIN => true,
-                    _ => false,
-                }
-        };
-        if starts {
-            cuts.push(at);
-            (lead, awaits_query) = (word, matches!(word, K::WITH | K::INSERT | K::EXPLAIN | K::FROM));
+    let mut current = Progress::starting_with(K::NoKeyword);
+    for position in (0..solid.len()).filter(|&position| solid.depth(position) == 0) {
+        let word = solid.word(position);
+        // The END of a CASE has the depth of what is outside it.
+        let ends_case = word == K::END && position > 0 && solid.depth(position - 1) > 0;
+        let may_start = position > 0 && word != K::NoKeyword && !ends_case;
+        let follows_begin = current.lead == K::BEGIN && matches!(word, K::SELECT | K::INSERT | K::WITH | K::CREATE);
+        if position == 0 || may_start && (follows_begin || starts_line(position)) && current.ends_at(&solid, position) {
+            cuts.push(solid.index(position));
+            current = Progress::starting_with(word);
         }
-        if depth == 0 {
-            let makes_relation = matches!(word_at(position.saturating_sub(1)), K::VIEW | K::TABLE | K::EXISTS);
-            match word {
-                K::SELECT | K::VALUES => (awaits_query, lead) = (false, if lead == K::WITH { K::SELECT } else { lead }),
-                K::PROCEDURE | K::FUNCTION | K::TRIGGER if lead == K::CREATE && !makes_relation => lead = K::PROCEDURE,
-                K::WITH => awaits_query |= word_at(position + 2) == K::AS && word_at(position + 1) != K::OFFSET,
-                _ => {}
-            }
-            if word == K::AS && lead == K::CREATE && word_at(position + 1) == K::WITH {
-                awaits_query = true;
-            }
-        }
-        depth = (depth + nesting(&tokens[at].token)).max(0);
+        current.take(&solid, position);
     }
     if cuts == [0] {
         return vec![tokens];
@@ -66,8 +35,60 @@ pub(super) fn divide(code: &str, mut tokens: Vec<TokenWithSpan>) -> Vec<Vec<Toke
     statements
 }
 
-fn holds_query(lead: Keyword) -> bool {
-    use Keyword as K;
+/// How far one statement has come.
+struct Progress {
+    /// The word that says what kind of statement it is.
+    lead: K,
+    /// It is not whole until a SELECT or the like has come.
+    awaits_query: bool,
+}
+
+impl Progress {
+    fn starting_with(lead: K) -> Self {
+        Self { lead, awaits_query: matches!(lead, K::WITH | K::INSERT | K::EXPLAIN | K::FROM) }
+    }
+
+    /// Whether the word at `position` starts another statement.
+    fn ends_at(&self, solid: &Solid, position: usize) -> bool {
+        let could_end = can_end(solid.token(position - 1)) || !holds_query(self.lead);
+        match solid.word(position) {
+            K::SELECT => !self.awaits_query && could_end,
+            K::WITH => !self.awaits_query && solid.starts_ctes(position),
+            _ if !could_end => false,
+            K::INSERT | K::UPDATE | K::DELETE | K::MERGE => {
+                !self.awaits_query && !matches!(self.lead, K::MERGE | K::FROM)
+            }
+            K::ALTER | K::DROP => self.lead != K::ALTER || solid.word(position + 1) == K::TABLE,
+            K::SET => !matches!(self.lead, K::UPDATE | K::MERGE | K::ALTER | K::INSERT | K::WITH),
+            K::USE => !matches!(solid.word(position + 1), K::INDEX | K::KEY),
+            K::CREATE | K::DECLARE | K::PRINT | K::EXEC | K::EXECUTE | K::TRUNCATE | K::GRANT | K::IF => true,
+            K::BEGIN | K::COMMIT | K::ROLLBACK | K::END | K::ELSE | K::WHILE | K::RETURN | K::EXPLAIN => true,
+            _ => false,
+        }
+    }
+
+    /// Takes a word outside all parentheses.
+    fn take(&mut self, solid: &Solid, position: usize) {
+        let names_relation = matches!(solid.word(position.saturating_sub(1)), K::VIEW | K::TABLE | K::EXISTS);
+        match solid.word(position) {
+            K::SELECT | K::VALUES => {
+                self.awaits_query = false;
+                if self.lead == K::WITH {
+                    self.lead = K::SELECT;
+                }
+            }
+            word @ (K::UPDATE | K::DELETE) if self.lead == K::WITH => *self = Self::starting_with(word),
+            K::PROCEDURE | K::FUNCTION | K::TRIGGER if self.lead == K::CREATE && !names_relation => {
+                self.lead = K::PROCEDURE;
+            }
+            K::WITH if solid.starts_ctes(position) => self.awaits_query = true,
+            K::AS if self.lead == K::CREATE && solid.word(position + 1) == K::WITH => self.awaits_query = true,
+            _ => {}
+        }
+    }
+}
+
+fn holds_query(lead: K) -> bool {
     matches!(
         lead,
         K::SELECT | K::WITH | K::INSERT | K::CREATE | K::EXPLAIN | K::FROM | K::MERGE | K::VALUES | K::NoKeyword
@@ -76,7 +97,6 @@ fn holds_query(lead: Keyword) -> bool {
 
 /// Whether a statement could stop after this token.
 fn can_end(token: &Token) -> bool {
-    use Keyword as K;
     match token {
         Token::Word(_) => !matches!(
             keyword(token),
@@ -109,7 +129,6 @@ fn can_end(token: &Token) -> bool {
 
 /// The names that follow DECLARE, or that are the parameters of a new function or procedure.
 pub(super) fn declared_names(statement: &[TokenWithSpan]) -> Vec<String> {
-    use Keyword as K;
     let solid = statement.iter().map(|one| &one.token).filter(|token| !matches!(token, Token::Whitespace(_)));
     let declares = |token: &&Token| matches!(keyword(token), K::DECLARE | K::FUNCTION | K::PROCEDURE);
     let mut words = solid.take(400).filter(|token| !matches!(keyword(token), K::IN | K::OUT | K::INOUT));
@@ -117,9 +136,13 @@ pub(super) fn declared_names(statement: &[TokenWithSpan]) -> Vec<String> {
         Some(word) => i32::from(keyword(word) != K::DECLARE),
         None => return Vec::new(),
     };
-    let (mut names, mut depth, mut starts_item) = (Vec::new(), 0, own_depth == 0);
+    let mut names = Vec::new();
+    let mut depth = 0;
+    let mut starts_item = own_depth == 0;
     for token in words.take_while(|token| keyword(token) != K::SELECT) {
-        if let (Token::Word(word), true) = (token, starts_item) {
+        if let Token::Word(word) = token
+            && starts_item
+        {
             names.push(word.value.clone());
         }
         depth += nesting(token);

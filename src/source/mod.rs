@@ -5,6 +5,7 @@ mod decode;
 mod detect;
 mod diagnostic;
 mod divide;
+mod escapes;
 mod extents;
 mod file;
 mod outline;
@@ -22,7 +23,7 @@ pub use decode::decode;
 pub use diagnostic::{Diagnostic, Severity, closest};
 pub use extents::{Extent, first_offset};
 pub use file::{Role, SourceFile, Span};
-pub use parse::{ParsedQuery, Statement, Target, parse_insert};
+pub use parse::{DISTINCT_SETS, ParsedQuery, Statement, Target, parse_insert};
 pub use saved::{FileEdit, Saved};
 pub use tokens::{Tokens, offsets};
 

@@ -3,40 +3,35 @@
 use std::sync::Arc;
 
 use sqlparser::ast;
-use sqlparser::dialect::HiveDialect;
 use sqlparser::keywords::Keyword;
-use sqlparser::parser::{Parser, ParserError};
+use sqlparser::parser::Parser;
 use sqlparser::tokenizer::{Token, TokenWithSpan};
 
 use super::divide::{declared_names, divide};
 use super::extents::Extents;
 use super::split::{Chunk, Flaw, split};
-use super::tokens::{Tokens, is_space, keyword, nesting, range_of, tokenize};
-use super::{Choice, Diagnostic, Dialect, SourceFile, Span, closest};
+use super::tokens::{Tokens, is_word, keyword, range_of};
+use super::{Choice, Diagnostic, Dialect, Role, SourceFile, Span, closest};
+use attempts::{Attempts, Parsed};
+use grammar::Grammar;
+use precedence::Ranking;
 
+mod attempts;
+mod changes;
 mod delegate;
+mod double_quotes;
 mod grammar;
+mod misreading;
+mod operands;
+mod precedence;
 mod recorder;
+mod regroup;
 mod repair;
 mod syntax_error;
+mod tokenize;
 mod vendor;
 
-/// Deeper nesting of parentheses is refused.
-const MAX_NESTING: i32 = 500;
-/// Longer statements are refused.
-const MAX_TOKENS: usize = 500_000;
-
-/// Tried in turn on a statement that the detected dialect's grammar rejects.
-const FALLBACKS: [Dialect; 8] = [
-    Dialect::Generic,
-    Dialect::Postgres,
-    Dialect::DuckDb,
-    Dialect::Snowflake,
-    Dialect::BigQuery,
-    Dialect::Spark,
-    Dialect::MySql,
-    Dialect::TSql,
-];
+pub use repair::DISTINCT_SETS;
 
 /// First words of statements that hold nothing to explain.
 const OTHER_STATEMENTS: &str = "add analyze assert attach begin break cache call checkpoint close comment commit \
@@ -66,6 +61,8 @@ pub struct ParsedQuery {
     pub tokens: Tokens,
     pub extents: Extents,
     pub dialect: Dialect,
+    /// Otherwise it was detected, and may be wrong.
+    pub dialect_was_named: bool,
     /// The variables and routine parameters that the file has declared so far.
     pub variables: Vec<String>,
 }
@@ -81,6 +78,11 @@ impl ParsedQuery {
         };
         let expr = expr.clone();
         Some((query, expr))
+    }
+
+    /// The dialect whose rules for names hold.
+    pub fn naming(&self) -> Dialect {
+        if self.dialect_was_named { self.dialect } else { self.dialect.when_detected() }
     }
 }
 
@@ -104,7 +106,8 @@ impl<'a> ScriptParser<'a> {
     }
 
     pub fn statements(&mut self) -> Vec<Statement> {
-        let script = split(&self.file.text, self.dialect);
+        let script = split(&self.file.text, self.dialect, self.dialect_was_named);
+        self.choices.extend(script.choices.iter().map(|(at, text)| Choice { text: text.clone(), at: Some(*at) }));
         let mut statements = Vec::new();
         for chunk in &script.chunks {
             let code = &script.code[chunk.range.clone()];
@@ -123,7 +126,7 @@ impl<'a> ScriptParser<'a> {
             }
             match self.tokens(&script.code, chunk) {
                 Ok(tokens) => {
-                    let each = divide(&script.code, tokens).into_iter().flat_map(repair::one_for_each_insert);
+                    let each = divide(&script.code, tokens).into_iter().flat_map(changes::one_for_each_insert);
                     statements.extend(each.filter_map(|one| self.statement(one)));
                 }
                 Err(problem) if has_word("select") || matches!(chunk.flaw, Some(Flaw::Unclosed { .. })) => {
@@ -151,7 +154,11 @@ impl<'a> ScriptParser<'a> {
             Some(Flaw::Unclosed { at, what }) => {
                 Err(Diagnostic::error(self.file.span(at..at + 1), format!("this {what} is never closed")))
             }
-            None => tokenize(self.file, code, chunk.range.clone(), self.dialect),
+            Some(Flaw::BuiltAtRunTime { at }) => {
+                let message = "EXECUTE IMMEDIATE builds this statement when it runs, so it cannot be planned";
+                Err(Diagnostic::warning(self.file.span(at..at + 1), message))
+            }
+            None => tokenize::tokenize(self.file, code, chunk.range.clone(), self.dialect),
         }
     }
 
@@ -160,27 +167,24 @@ impl<'a> ScriptParser<'a> {
         let first = all.first()?.clone();
         let lead = keyword(&first.token);
         self.variables.extend(declared_names(&all));
-        let start = match lead {
+        if matches!(lead, K::UPDATE | K::DELETE | K::WITH) && changes::row_changing_verb(&all).is_some() {
+            return self.touched_rows(all);
+        }
+        let query_start = match lead {
             K::SELECT | K::VALUES => Some(0),
             K::WITH | K::FROM => {
-                repair::drop_insert_clause(&mut all);
+                changes::drop_insert_clause(&mut all);
                 Some(0)
             }
             K::INSERT | K::REPLACE | K::CREATE | K::ALTER | K::EXPLAIN | K::CACHE | K::DECLARE | K::RETURN => {
-                query_start(&all)
+                changes::query_start(&all)
             }
-            K::UPDATE | K::DELETE if all.iter().any(|token| keyword(&token.token) == K::SELECT) => {
-                let text = format!("only the rows that this {first} touches are planned, as a SELECT");
-                self.choices.push(Choice { text, at: Some(range_of(&first).start) });
-                repair::select_touched_rows(&mut all);
-                Some(0)
-            }
-            K::MERGE => repair::keep_query_after(K::USING, &mut all).then_some(0),
-            K::COPY => repair::keep_query_after(K::COPY, &mut all).then_some(0),
+            K::MERGE if changes::keep_query_after(K::USING, &mut all) => Some(0),
+            K::COPY if changes::keep_query_after(K::COPY, &mut all) => Some(0),
             _ if first.token == Token::LParen => Some(0),
             _ => None,
         };
-        if let Some(start) = start {
+        if let Some(start) = query_start {
             let header = Tokens::new(self.file, all.drain(..start).collect());
             let target = matches!(lead, K::CREATE | K::ALTER).then_some(Target { header });
             return Some(match self.query(all, start > 0) {
@@ -189,159 +193,106 @@ impl<'a> ScriptParser<'a> {
             });
         }
         let tokens = Tokens::new(self.file, all);
+        let renames = || tokens.list.iter().take(6).any(|token| is_word(&token.token, "sp_rename"));
         match lead {
-            K::CREATE | K::ALTER | K::DROP => Some(Statement::Definition(tokens)),
+            K::CREATE | K::ALTER | K::DROP | K::RENAME => Some(Statement::Definition(tokens)),
+            K::EXEC | K::EXECUTE if renames() => Some(Statement::Definition(tokens)),
             K::INSERT | K::REPLACE => Some(Statement::Rows { span: tokens.span, dialect: self.dialect }),
             _ if is_other_statement(&first.to_string()) => None,
-            _ => {
-                let (span, word) = (self.file.span(range_of(&first)), first.to_string());
-                let message = format!("a statement cannot start with `{word}`");
-                let meant_as_query = closest(&word, ["select"]).is_some()
-                    || tokens.list.iter().any(|token| matches!(keyword(&token.token), K::SELECT | K::FROM));
-                let problem =
-                    if meant_as_query { Diagnostic::error(span, message) } else { Diagnostic::warning(span, message) };
-                Some(Statement::Invalid(problem.suggest(&word, ["SELECT", "WITH", "CREATE", "INSERT"])))
-            }
+            _ => Some(Statement::Invalid(self.unknown_statement(&first, &tokens))),
         }
     }
 
+    fn unknown_statement(&self, first: &TokenWithSpan, tokens: &Tokens) -> Diagnostic {
+        let span = self.file.span(range_of(first));
+        let word = first.to_string();
+        let message = format!("a statement cannot start with `{word}`");
+        let meant_as_query = closest(&word, ["select"]).is_some()
+            || tokens.list.iter().any(|token| matches!(keyword(&token.token), Keyword::SELECT | Keyword::FROM));
+        let problem =
+            if meant_as_query { Diagnostic::error(span, message) } else { Diagnostic::warning(span, message) };
+        problem.suggest(&word, ["SELECT", "WITH", "CREATE", "INSERT"])
+    }
+
+    /// UPDATE or DELETE, as the query that finds its rows.
+    fn touched_rows(&mut self, mut tokens: Vec<TokenWithSpan>) -> Option<Statement> {
+        if self.file.role == Role::Definitions {
+            return None;
+        }
+        let verb = changes::row_changing_verb(&tokens)?;
+        let text = format!("only the rows that this {verb} touches are planned, as a SELECT");
+        self.choices.push(Choice { text, at: Some(range_of(verb).start) });
+        let holds_query = tokens.iter().any(|token| keyword(&token.token) == Keyword::SELECT);
+        changes::select_touched_rows(&mut tokens, self.dialect);
+        Some(match self.query(tokens, false) {
+            Ok(query) => Statement::Query { query: Arc::new(query), target: None },
+            Err(problem) if holds_query => Statement::Invalid(problem),
+            Err(problem) => Statement::Invalid(Diagnostic::warning(problem.span, problem.message)),
+        })
+    }
+
     fn query(&mut self, mut tokens: Vec<TokenWithSpan>, is_embedded: bool) -> Result<ParsedQuery, Diagnostic> {
-        self.check_size(&tokens)?;
-        self.settle_double_quotes(&mut tokens);
+        if let Some((index, text)) = double_quotes::settle(&mut tokens, self.dialect, self.dialect_was_named) {
+            self.choices.push(Choice { text, at: Some(range_of(&tokens[index]).start) });
+        }
         repair::normalize(&mut tokens, is_embedded);
-        let (ast, extents) = self.parse(&mut tokens).or_else(|problem| match vendor::respell(&mut tokens) {
-            true => self.parse(&mut tokens).map_err(|again| furthest(problem, again)),
-            false => Err(problem),
-        })?;
+        let has_c_logic = self.settle_c_logic(&tokens);
+        let Parsed { mut ast, extents, grammar } = self.attempts(has_c_logic).parse(&mut tokens)?;
+        if has_c_logic {
+            regroup::apply_c_logic(&mut ast);
+        }
+        let tokens = Tokens::new(self.file, tokens);
+        if self.dialect_was_named && grammar != self.dialect {
+            let own = self.dialect.title();
+            let other = grammar.title();
+            let text = format!("our grammar for {own} rejects this statement, so it is read with that for {other}");
+            self.choices.push(Choice { text, at: Some(tokens.span.range().start) });
+        }
         Ok(ParsedQuery {
             ast,
+            tokens,
             extents,
-            tokens: Tokens::new(self.file, tokens),
             dialect: self.dialect,
+            dialect_was_named: self.dialect_was_named,
             variables: self.variables.clone(),
         })
     }
 
-    /// Tries each grammar in turn. The one that gets furthest gives the error.
-    fn parse(&self, tokens: &mut Vec<TokenWithSpan>) -> Result<(Box<ast::Query>, Extents), Diagnostic> {
-        let others = FALLBACKS.into_iter().filter(|&other| other != self.dialect);
-        let grammars = std::iter::once(self.dialect).chain(others).map(Dialect::grammar);
-        let (mut problems, mut misreading) = (Vec::new(), None);
-        for grammar in grammars.chain([&HiveDialect {} as _]) {
-            let grammar = grammar::Grammar::new(grammar);
-            let parser = Parser::new(&grammar).with_recursion_limit(5 * MAX_NESTING as usize);
-            let mut parser = parser.with_tokens_with_locations(std::mem::take(tokens));
-            let parsed = parser.parse_query().and_then(|ast| match parser.peek_token_ref().token {
-                Token::EOF => Ok(ast),
-                _ => parser.expected_ref("the end of the statement", parser.peek_token_ref()),
-            });
-            *tokens = parser.into_tokens();
-            match parsed.map(|ast| (repair::misreading(&ast), ast)) {
-                Ok((None, ast)) => return Ok((ast, grammar.into_extents())),
-                Ok((Some((range, message)), _)) => misreading = Some(Diagnostic::error(self.file.span(range), message)),
-                Err(error @ ParserError::RecursionLimitExceeded) => {
-                    return Err(syntax_error::describe(self.file, &error, tokens));
-                }
-                Err(error) => problems.push(syntax_error::describe(self.file, &error, tokens)),
-            }
-        }
-        Err(misreading.or(problems.into_iter().reduce(furthest)).expect("at least one grammar was tried"))
+    fn attempts(&self, has_c_logic: bool) -> Attempts<'a> {
+        let meaning = if self.dialect_was_named { self.dialect } else { self.dialect.when_detected() };
+        Attempts { file: self.file, dialect: self.dialect, ranking: Ranking { dialect: meaning, has_c_logic } }
     }
 
-    fn check_size(&self, tokens: &[TokenWithSpan]) -> Result<(), Diagnostic> {
-        let mut open = Vec::new();
-        let solid = tokens.iter().filter(|token| !is_space(token));
-        for (count, token) in solid.enumerate() {
-            let refuse = |message: String| Err(Diagnostic::error(self.file.span(range_of(token)), message));
-            match token.token {
-                Token::LParen if open.len() == MAX_NESTING as usize => {
-                    return refuse(format!("parentheses are nested more than {MAX_NESTING} deep, which is the limit"));
-                }
-                Token::LParen => open.push(token),
-                Token::RParen if open.pop().is_none() => return refuse("this `)` closes nothing".into()),
-                _ if count >= MAX_TOKENS => {
-                    return refuse(format!("the statement has more than {MAX_TOKENS} tokens, which is the limit"));
-                }
-                _ => {}
-            }
+    /// Whether `||` is OR and `&&` is AND. With no dialect named, they are if they stand between conditions.
+    fn settle_c_logic(&mut self, tokens: &[TokenWithSpan]) -> bool {
+        let is_operator = |token: &&TokenWithSpan| matches!(token.token, Token::StringConcat | Token::Overlap);
+        let Some(first) = tokens.iter().find(is_operator) else { return false };
+        if self.dialect_was_named || !(self.dialect.has_c_logic() || self.dialect == Dialect::Generic) {
+            return self.dialect.has_c_logic();
         }
-        open.pop()
-            .map_or(Ok(()), |token| Err(Diagnostic::error(self.file.span(range_of(token)), "this `(` is never closed")))
-    }
-
-    /// Decides whether `"x"` is a name or a string, and records the choice where it could have gone the other way.
-    fn settle_double_quotes(&mut self, tokens: &mut [TokenWithSpan]) {
-        let quoted = repair::double_quoted(tokens);
-        let Some(&(first, _)) = quoted.iter().find(|(_, in_value_position)| *in_value_position).or(quoted.first())
-        else {
-            return;
+        let trial = self.attempts(true).parse(&mut tokens.to_vec());
+        let has_c_logic = trial.is_ok_and(|parsed| regroup::c_logic_joins_conditions(&parsed.ast));
+        let reading = match (&first.token, has_c_logic) {
+            (Token::StringConcat, true) => "|| is OR, as in MySQL",
+            (_, true) => "&& is AND, as in MySQL",
+            (Token::StringConcat, false) if self.dialect.has_c_logic() => "|| joins strings, unlike in MySQL",
+            (_, false) => return self.dialect.has_c_logic(),
         };
-        let only_values = quoted.iter().all(|&(_, in_value_position)| in_value_position);
-        let guess_strings = only_values && !self.dialect_was_named && self.dialect.unknown_quoted_name_is_string();
-        let are_strings = self.dialect.has_c_strings() || guess_strings;
-        if !self.dialect_was_named && (are_strings || quoted.iter().any(|&(_, in_value_position)| in_value_position)) {
-            let reading = if are_strings { "a string" } else { "a column name" };
-            let like = if guess_strings { "MySQL and SQLite" } else { self.dialect.title() };
-            let text = format!("{} is {reading}, as in {like} (--dialect overrides)", tokens[first]);
-            self.choices.push(Choice { text, at: Some(range_of(&tokens[first]).start) });
-        }
-        for (at, _) in quoted {
-            let (Token::Word(sqlparser::tokenizer::Word { value, .. }) | Token::DoubleQuotedString(value)) =
-                &tokens[at].token
-            else {
-                continue;
-            };
-            let is_name = !are_strings || repair::must_be_name(tokens, at);
-            tokens[at].token =
-                if is_name { Token::make_word(value, Some('"')) } else { Token::SingleQuotedString(value.clone()) };
-        }
+        self.choices.push(Choice { text: format!("{reading} (--dialect overrides)"), at: Some(range_of(first).start) });
+        has_c_logic
     }
-}
-
-fn furthest(first: Diagnostic, second: Diagnostic) -> Diagnostic {
-    if second.span.range().start > first.span.range().start { second } else { first }
 }
 
 fn is_other_statement(first_word: &str) -> bool {
     OTHER_STATEMENTS.split_whitespace().any(|word| word.eq_ignore_ascii_case(first_word))
 }
 
-/// Where the query starts inside INSERT, CREATE ... AS and the like. Headers vary too much among dialects to parse.
-fn query_start(tokens: &[TokenWithSpan]) -> Option<usize> {
-    use Keyword as K;
-    let solid: Vec<_> = tokens.iter().enumerate().filter(|(_, token)| !is_space(token)).collect();
-    let word = |position: usize| solid.get(position).map_or(K::NoKeyword, |(_, token)| keyword(&token.token));
-    let is_paren = |position: usize| solid.get(position).is_some_and(|(_, token)| token.token == Token::LParen);
-    let starts_query = |position: usize| match word(position) {
-        K::SELECT => true,
-        K::WITH => {
-            word(position + 1) == K::RECURSIVE
-                || word(position + 2) == K::AS && !matches!(word(position + 3), K::SELECT | K::WITH)
-                || is_paren(position + 2) && !is_paren(position + 1)
-        }
-        _ => false,
-    };
-    let mut depth = 0;
-    for (position, (at, token)) in solid.iter().enumerate().skip(1) {
-        if depth == 0 {
-            let inside_parentheses = (position..).find(|&next| !is_paren(next)).unwrap_or(position);
-            if starts_query(inside_parentheses) {
-                return Some(*at);
-            }
-            if word(position) == K::VALUES {
-                return (word(position - 1) == K::AS).then_some(*at);
-            }
-        }
-        depth += nesting(&token.token);
-    }
-    None
-}
-
 /// Parses a statement that `Statement::Rows` put aside.
 pub fn parse_insert(span: &Span, dialect: Dialect) -> Result<ast::Insert, Diagnostic> {
-    let code = split(span.text(), dialect).code;
-    let parsed =
-        [dialect, Dialect::Generic].into_iter().find_map(|dialect| Parser::parse_sql(dialect.grammar(), &code).ok());
+    let code = split(span.text(), dialect, false).code;
+    let parsed = [dialect, Dialect::Generic]
+        .into_iter()
+        .find_map(|dialect| Parser::parse_sql(&Grammar::of(dialect), &code).ok());
     match parsed.and_then(|mut statements| statements.pop()) {
         Some(ast::Statement::Insert(insert)) => Ok(insert),
         _ => {

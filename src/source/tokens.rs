@@ -4,11 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use sqlparser::keywords::Keyword;
-use sqlparser::tokenizer::{self, Location, Token, TokenWithSpan, Tokenizer, TokenizerError};
+use sqlparser::tokenizer::{self, Token, TokenWithSpan};
 
-use super::{Diagnostic, Dialect, SourceFile, Span};
-
-const INDENT: &[char] = &[' ', '\t'];
+use super::file::{SourceFile, Span};
 
 /// The bytes covered by a span of the syntax tree.
 ///
@@ -19,52 +17,6 @@ pub fn offsets(span: tokenizer::Span) -> Option<Range<usize>> {
 
 pub(super) fn range_of(token: &TokenWithSpan) -> Range<usize> {
     offsets(token.span).unwrap_or_default()
-}
-
-/// Tokenizes `code[range]`.
-pub(super) fn tokenize(
-    file: &Arc<SourceFile>,
-    code: &str,
-    range: Range<usize>,
-    dialect: Dialect,
-) -> Result<Vec<TokenWithSpan>, Diagnostic> {
-    let text = &code[range.clone()];
-    // Each space is a token, so indentation is dropped first, unless it turns out to be inside a string.
-    let spans_lines = |one: &TokenWithSpan| one.span.start.line < one.span.end.line && !is_space(one);
-    let (tokens, indent) = match tokens_without(INDENT, text, dialect) {
-        Ok(tokens) if !tokens.iter().any(spans_lines) => (Ok(tokens), INDENT),
-        _ => (tokens_without(&[], text, dialect), &[][..]),
-    };
-    let (mut rest, mut here, is_ascii) = (text.trim_start_matches(indent), Location::new(1, 1), text.is_ascii());
-    let mut offset_of = |location: Location| {
-        while here.line < location.line {
-            rest = rest.split_once('\n').map_or("", |(_, next)| next.trim_start_matches(indent));
-            here = Location::new(here.line + 1, 1);
-        }
-        if here < location {
-            let columns = (location.column - here.column) as usize;
-            let bytes = if is_ascii { columns } else { rest.chars().take(columns).map(char::len_utf8).sum() };
-            (rest, here) = (rest.get(bytes..).unwrap_or_default(), location);
-        }
-        range.end - rest.len()
-    };
-    let mut tokens = tokens.map_err(|error| {
-        let at = offset_of(error.location);
-        Diagnostic::error(file.span(at..at + 1), format!("syntax error: {}", error.message))
-    })?;
-    tokens.dedup_by(|next, last| is_space(next) && is_space(last));
-    for token in &mut tokens {
-        let [start, end] = [token.span.start, token.span.end].map(|at| Location::new(1, offset_of(at) as u64 + 1));
-        token.span = tokenizer::Span::new(start, end);
-    }
-    Ok(tokens)
-}
-
-/// The tokens of `text`, after these characters are taken from the start of each line.
-fn tokens_without(indent: &[char], text: &str, dialect: Dialect) -> Result<Vec<TokenWithSpan>, TokenizerError> {
-    let text: String = text.split_inclusive('\n').map(|line| line.trim_start_matches(indent)).collect();
-    let mut tokens = Vec::with_capacity(text.len() / 2);
-    Tokenizer::new(dialect.grammar(), &text).tokenize_with_location_into_buf(&mut tokens).map(|()| tokens)
 }
 
 pub(super) fn is_space(token: &TokenWithSpan) -> bool {
@@ -144,6 +96,12 @@ pub(super) fn keyword(token: &Token) -> Keyword {
         Token::Word(word) if word.quote_style.is_none() => word.keyword,
         _ => Keyword::NoKeyword,
     }
+}
+
+/// Whether the token is one of these lower-case words, without quotes.
+pub(super) fn is_word(token: &Token, words: &str) -> bool {
+    matches!(token, Token::Word(word) if word.quote_style.is_none()
+        && words.split(' ').any(|wanted| word.value.eq_ignore_ascii_case(wanted)))
 }
 
 /// +1 for a token that opens a group and -1 for one that closes it.

@@ -28,11 +28,11 @@ macro_rules! delegate_to_base {
             supports_drop_group supports_empty_projections supports_end_transaction_modifier
             supports_eq_alias_assignment supports_exclude_constraint supports_execute_immediate
             supports_explain_with_utility_options supports_extract_comma_syntax supports_factorial_operator
-            supports_filter_during_aggregation supports_from_first_insert supports_from_first_select
+            supports_filter_during_aggregation supports_from_first_insert
             supports_from_trailing_commas supports_geometric_types supports_group_by_expr
             supports_group_by_with_modifier supports_hash_comment supports_in_empty_list supports_in_table_expression
             supports_indexed_by supports_insert_set supports_insert_table_alias supports_install supports_interpolate
-            supports_interval_options supports_is_operator supports_key_column_option supports_lambda_functions
+            supports_interval_options supports_is_operator supports_key_column_option
             supports_left_associative_joins_without_parens supports_limit_by supports_limit_comma supports_listen_notify
             supports_literal_prefix_in_qualified_name supports_load_data supports_load_extension
             supports_long_type_as_bigint supports_map_literal_with_angle_brackets supports_map_typedef_with_parentheses
@@ -53,35 +53,36 @@ macro_rules! delegate_to_base {
             supports_set_names supports_set_stmt_without_operator supports_settings supports_show_like_before_in
             supports_singular_value_keyword supports_space_separated_column_options supports_sql_option_without_value
             supports_stages supports_start_transaction_modifier supports_string_escape_constant
-            supports_string_literal_backslash_escape supports_string_literal_column_names
-            supports_string_literal_concatenation supports_string_literal_concatenation_with_newline
-            supports_struct_literal supports_subquery_as_function_arg supports_table_hints
-            supports_table_inheritance_markers supports_table_partitions supports_table_sample_before_alias
-            supports_table_versioning supports_tilde_like_match_operator supports_top_before_distinct
-            supports_trailing_commas supports_triple_quoted_string supports_try_convert supports_unicode_string_literal
-            supports_unpivot_expr supports_unterminated_block_comments supports_update_order_by
-            supports_user_host_grantee supports_values_as_table_factor supports_window_clause_named_window_reference
-            supports_window_function_null_treatment_arg supports_with_fill supports_within_after_array_aggregation
-            supports_xml_expressions
+            supports_string_literal_column_names supports_string_literal_concatenation
+            supports_string_literal_concatenation_with_newline supports_struct_literal supports_subquery_as_function_arg
+            supports_table_hints supports_table_inheritance_markers supports_table_partitions
+            supports_table_sample_before_alias supports_table_versioning supports_tilde_like_match_operator
+            supports_top_before_distinct supports_trailing_commas supports_triple_quoted_string supports_try_convert
+            supports_unicode_string_literal supports_unpivot_expr supports_unterminated_block_comments
+            supports_update_order_by supports_user_host_grantee supports_values_as_table_factor
+            supports_window_clause_named_window_reference supports_window_function_null_treatment_arg supports_with_fill
+            supports_within_after_array_aggregation supports_xml_expressions
         }
         delegate_to_base! { methods
             dialect() -> std::any::TypeId;
-            between_low_bound_precedence() -> u8;
             get_reserved_keywords_for_select_item_operator() -> &[Keyword];
             is_column_alias(word: &Keyword, parser: &mut Parser) -> bool;
+            is_custom_operator_part(letter: char) -> bool;
             is_custom_type_typed_string(word: Keyword, qualified: bool) -> bool;
             is_delimited_identifier_start(letter: char) -> bool;
             is_identifier_generating_function_name(name: &ast::Ident, parts: &[ast::ObjectNamePart]) -> bool;
             is_identifier_part(letter: char) -> bool;
             is_identifier_start(letter: char) -> bool;
             is_interval_qualifier(word: Keyword) -> bool;
+            is_nested_delimited_identifier_start(letter: char) -> bool;
             is_reserved_for_identifier(word: Keyword) -> bool;
             is_select_item_alias(explicit: bool, word: &Keyword, parser: &mut Parser) -> bool;
             is_table_alias(word: &Keyword, parser: &mut Parser) -> bool;
             is_table_factor(word: &Keyword, parser: &mut Parser) -> bool;
             is_table_factor_alias(explicit: bool, word: &Keyword, parser: &mut Parser) -> bool;
             parse_data_type(parser: &mut Parser) -> Option<Result<ast::DataType, ParserError>>;
-            prec_value(precedence: Precedence) -> u8;
+            peek_nested_delimited_identifier_quotes(rest: std::iter::Peekable<std::str::Chars<'_>>)
+                -> Option<(char, Option<char>)>;
             supports_string_literal_column_alias(explicit: bool) -> bool;
             supports_string_literal_table_alias(explicit: bool) -> bool;
         }

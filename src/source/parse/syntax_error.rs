@@ -9,16 +9,30 @@ use sqlparser::tokenizer::TokenWithSpan;
 use crate::source::tokens::{is_space, keyword, range_of};
 use crate::source::{Diagnostic, SourceFile, closest};
 
-pub fn describe(file: &Arc<SourceFile>, error: &ParserError, tokens: &[TokenWithSpan]) -> Diagnostic {
-    let solid = || tokens.iter().filter(|token| !is_space(token));
+/// The parser's words, and the offset that it blames.
+fn parts(error: &ParserError) -> (&str, Option<usize>) {
     let text = match error {
         ParserError::TokenizerError(text) | ParserError::ParserError(text) => text.as_str(),
         ParserError::RecursionLimitExceeded => "the statement is nested too deeply",
     };
-    let (text, offset) = match text.rsplit_once(" at Line: 1, Column: ") {
+    match text.rsplit_once(" at Line: 1, Column: ") {
         Some((text, column)) => (text, column.parse::<usize>().ok().map(|column| column - 1)),
         None => (text, None),
-    };
+    }
+}
+
+/// How far the parser had come. The end of the statement has no offset, and is furthest of all.
+pub fn offset_of(error: &ParserError) -> usize {
+    match parts(error) {
+        (_, Some(offset)) => offset,
+        (text, None) if text.ends_with("EOF") => usize::MAX,
+        (_, None) => 0,
+    }
+}
+
+pub fn describe(file: &Arc<SourceFile>, error: &ParserError, tokens: &[TokenWithSpan]) -> Diagnostic {
+    let solid = || tokens.iter().filter(|token| !is_space(token));
+    let (text, offset) = parts(error);
     let culprit = offset.and_then(|offset| solid().find(|token| range_of(token).end > offset)).or(solid().next_back());
     let range = culprit.map(range_of).unwrap_or_default();
     let text = text

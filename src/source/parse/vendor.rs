@@ -6,7 +6,7 @@ use std::ops::Range;
 use sqlparser::keywords::Keyword as K;
 use sqlparser::tokenizer::{Span, Token, TokenWithSpan, Word};
 
-use crate::source::tokens::{is_space, keyword, nesting};
+use crate::source::tokens::{is_space, is_word, keyword, nesting};
 
 /// Tokens from the current one on, and what to put in their place.
 type Respelling = (usize, Vec<Token>);
@@ -14,7 +14,8 @@ type Respelling = (usize, Vec<Token>);
 /// Whether anything was respelled. White space is dropped.
 pub fn respell(tokens: &mut Vec<TokenWithSpan>) -> bool {
     let old: Vec<TokenWithSpan> = tokens.drain(..).filter(|one| !is_space(one)).collect();
-    let (mut at, mut changed) = (0, false);
+    let mut at = 0;
+    let mut changed = false;
     while let Some(current) = old.get(at) {
         let place = Place { tokens: &old, at };
         let Some((length, new)) = place.operator().or_else(|| place.operand()).or_else(|| place.clause()) else {
@@ -26,7 +27,8 @@ pub fn respell(tokens: &mut Vec<TokenWithSpan>) -> bool {
         let end = old[(at + length).min(old.len()) - 1].span.end;
         let spans = std::iter::once(Span::new(current.span.start, end)).chain(std::iter::repeat(Span::new(end, end)));
         tokens.extend(new.into_iter().zip(spans).map(|(token, span)| TokenWithSpan { token, span }));
-        (at, changed) = (at + length, true);
+        at += length;
+        changed = true;
     }
     changed
 }
@@ -57,8 +59,7 @@ impl Place<'_> {
 
     /// Whether the token is one of these words, unquoted.
     fn is(&self, offset: isize, words: &str) -> bool {
-        matches!(self.token(offset), Token::Word(word) if word.quote_style.is_none()
-            && words.split(' ').any(|wanted| word.value.eq_ignore_ascii_case(wanted)))
+        is_word(self.token(offset), words)
     }
 
     fn ends_item(&self, offset: isize) -> bool {
@@ -96,7 +97,9 @@ impl Place<'_> {
     }
 
     fn operator(&self) -> Option<Respelling> {
-        self.follows_operand().then_some(())?;
+        if !self.follows_operand() {
+            return None;
+        }
         let not = isize::from(self.is(1, "not"));
         Some(match self.token(0) {
             Token::Gt if *self.token(1) == Token::Eq => (2, vec![Token::GtEq]),
@@ -214,13 +217,18 @@ impl Place<'_> {
             // Database drivers expand a parameter into a list.
             () if self.is(0, "in") && matches!(self.token(1), Token::Placeholder(_) | Token::Colon) => {
                 let length = 2 + usize::from(*self.token(1) == Token::Colon);
-                self.tokens.get(self.at + length - 1)?;
+                if self.at + length > self.tokens.len() {
+                    return None;
+                }
                 let list = [Token::LParen].into_iter().chain(self.copied(1..length)).chain([Token::RParen]);
                 Some((length, keywords("IN UNNEST").into_iter().chain(list).collect()))
             }
             // Hints and locks say nothing about which rows are returned.
-            () if self.is(0, "hash loop merge remote directed") && self.is(1, "join") => {
-                dropped(1).filter(|_| self.is(-1, "inner left right full outer cross"))
+            () if self.is(-1, "inner left right full outer cross")
+                && self.is(0, "hash loop merge remote directed")
+                && self.is(1, "join") =>
+            {
+                dropped(1)
             }
             () if self.is(0, "indexed") && self.is(1, "by") => dropped(3),
             () if self.is(0, "not") && self.is(1, "indexed") => dropped(2),
@@ -251,6 +259,14 @@ impl Place<'_> {
             {
                 Some((self.length_until(|_| false) + 1, vec![Token::RParen]))
             }
+            () if self.is(0, "all") && self.is(-2, "group") && matches!(self.token(1), Token::Word(_)) => {
+                if self.is(1, "having qualify window order limit union except intersect") { None } else { dropped(1) }
+            }
+            () if self.is(0, "limit") => self.limit_by_share(),
+            // `FROM ONLY t` leaves out the tables that inherit from `t`, which are no part of a plan.
+            () if self.is(0, "only") && self.is(-1, "from join") && matches!(self.token(1), Token::Word(_)) => {
+                dropped(1)
+            }
             () if self.is(0, "approximate") && self.is(1, "count percentile_disc") => dropped(1),
             // DuckDB's ASOF join is opaque like Snowflake's, whose form it is given.
             () if self.is(0, "left") && self.is(-1, "asof") => dropped(1 + usize::from(self.is(1, "outer"))),
@@ -276,6 +292,18 @@ impl Place<'_> {
             () if self.is(0, "transform") && self.is(-1, "select") => self.transform(),
             () => None,
         }
+    }
+
+    /// DuckDB's `LIMIT 10%` in the standard's words. Either is opaque, so an OFFSET adds nothing.
+    fn limit_by_share(&self) -> Option<Respelling> {
+        let length = self.length_until(|token| keyword(token) == K::OFFSET);
+        let last = length as isize - 1;
+        if *self.token(last) != Token::Mod && !self.is(last, "percent") {
+            return None;
+        }
+        let share = Token::Number("1".into(), false);
+        let words = keywords("FETCH FIRST").into_iter().chain([share]).chain(keywords("PERCENT ROWS ONLY"));
+        Some((self.length_until(|_| false), words.collect()))
     }
 
     /// The tokens before this one that are in its group and in no group within, nearest first.
@@ -311,9 +339,13 @@ impl Place<'_> {
         let is_outer = self.is(2, "outer");
         let start = 2 + usize::from(is_outer);
         let alias = start + Place { at: self.at + start, ..*self }.length_until(|token| *token != Token::LParen);
-        self.is(alias as isize + 1, "as").then_some(())?;
+        if !self.is(alias as isize + 1, "as") {
+            return None;
+        }
         let last = (alias + 2..).step_by(2).find(|&at| *self.token(at as isize + 1) != Token::Comma)?;
-        self.tokens.get(self.at + last)?;
+        if self.at + last >= self.tokens.len() {
+            return None;
+        }
         let mut new = keywords(if is_outer { "LEFT JOIN LATERAL" } else { "JOIN LATERAL" });
         new.extend(self.copied(start..alias + 1).chain([Token::LParen]).chain(self.copied(alias + 2..last + 1)));
         new.push(Token::RParen);
@@ -324,7 +356,9 @@ impl Place<'_> {
     fn transform(&self) -> Option<Respelling> {
         let call = self.length_until(|token| *token != Token::LParen);
         let length = self.length_until(|token| keyword(token) == K::FROM);
-        (call..length).find(|&at| self.is(at as isize, "using"))?;
+        if !(call..length).any(|at| self.is(at as isize, "using")) {
+            return None;
+        }
         let start = (call..length).rfind(|&at| self.is(at as isize, "as")).unwrap_or(length);
         let is_name = |&at: &usize| {
             matches!(self.token(at as isize), Token::Word(_))

@@ -1,0 +1,159 @@
+//! Operands that the parser's grammars reject, or read with the wrong meaning.
+
+use sqlparser::ast::{self, Expr, UnaryOperator};
+use sqlparser::dialect::Precedence;
+use sqlparser::keywords::Keyword as K;
+use sqlparser::parser::{Parser, ParserError};
+use sqlparser::tokenizer::{Token, TokenWithSpan};
+
+use super::precedence::{Ranking, SIGN};
+use crate::source::tokens::{is_space, is_word, keyword, nesting};
+
+type Result<T> = std::result::Result<T, ParserError>;
+
+/// The last token that the parser has taken.
+pub fn last_token<'a>(parser: &'a Parser) -> &'a TokenWithSpan {
+    taken(parser).next().unwrap_or(parser.token_at(0))
+}
+
+/// The tokens that the parser has taken, last first.
+fn taken<'a>(parser: &'a Parser) -> impl Iterator<Item = &'a TokenWithSpan> {
+    let all = (0..parser.index()).rev().map(|index| parser.token_at(index));
+    all.filter(|token| !is_space(token) && token.token != Token::EOF)
+}
+
+fn ahead<'a>(parser: &'a Parser) -> impl Iterator<Item = &'a Token> {
+    let all = (parser.index()..).map(|index| parser.token_at(index));
+    all.filter(|token| !is_space(token)).map(|token| &token.token).take_while(|token| **token != Token::EOF)
+}
+
+/// `None` leaves the operand to the grammar.
+pub fn special_operand(parser: &mut Parser, ranking: Ranking) -> Result<Option<Expr>> {
+    let peek = |position: usize| &parser.peek_nth_token_ref(position).token;
+    let previous = &last_token(parser).token;
+    let dialect = ranking.dialect;
+    let may_be_lambda = dialect.has_lambdas() && dialect.has_json_arrow() && *previous == Token::Comma;
+    let operand = match (peek(0), keyword(peek(0))) {
+        _ if *previous == Token::Period => return Ok(None),
+        (Token::Minus, _) => signed(parser, UnaryOperator::Minus)?,
+        (Token::Plus, _) => signed(parser, UnaryOperator::Plus)?,
+        (Token::Tilde, _) => signed(parser, UnaryOperator::BitwiseNot)?,
+        (Token::ExclamationMark, _) if dialect.bang_binds_tightly() => signed(parser, UnaryOperator::Not)?,
+        // On any mistake the parser would take CASE for a column, and lose the place of the mistake.
+        (_, K::CASE) if keyword(peek(1)) == K::WHEN => {
+            parser.advance_token();
+            parser.parse_case_expr()?
+        }
+        (_, K::EXISTS) if starts_arguments(peek(1), peek(2)) => {
+            let name = parser.parse_object_name(false)?;
+            parser.parse_function(name)?
+        }
+        (_, K::NOT) if keyword(peek(1)) == K::EXISTS && starts_arguments(peek(2), peek(3)) => {
+            parser.advance_token();
+            let operand = parser.parse_subexpr(ranking.of_kind(Precedence::UnaryNot))?;
+            Expr::UnaryOp { op: UnaryOperator::Not, expr: Box::new(operand) }
+        }
+        (word, _) if keyword(previous) == K::BETWEEN && is_word(word, "symmetric asymmetric") => {
+            let prefix = parser.parse_identifier()?;
+            Expr::Prefixed { prefix, value: Box::new(parser.parse_subexpr(ranking.of_kind(Precedence::UnaryNot))?) }
+        }
+        (_, K::NEXT) if keyword(peek(1)) == K::VALUE && keyword(peek(2)) == K::FOR => next_value(parser)?,
+        (word, _) if *previous == Token::Comma && is_word(word, "lambda") && matches!(peek(1), Token::Word(_)) => {
+            return parser.maybe_parse(keyword_lambda);
+        }
+        _ if may_be_lambda && starts_arrow_lambda(parser) => return parser.maybe_parse(arrow_lambda),
+        _ => return Ok(None),
+    };
+    Ok(Some(operand))
+}
+
+fn signed(parser: &mut Parser, op: UnaryOperator) -> Result<Expr> {
+    parser.advance_token();
+    Ok(Expr::UnaryOp { op, expr: Box::new(parser.parse_subexpr(SIGN)?) })
+}
+
+/// Whether a parenthesis opens the arguments of a function, and not a query.
+fn starts_arguments(open: &Token, first: &Token) -> bool {
+    let starts_query = matches!(keyword(first), K::SELECT | K::WITH | K::FROM | K::VALUES | K::TABLE);
+    *open == Token::LParen && *first != Token::LParen && !starts_query
+}
+
+/// `NEXT VALUE FOR s`, as `s.nextval`.
+fn next_value(parser: &mut Parser) -> Result<Expr> {
+    parser.expect_keywords(&[K::NEXT, K::VALUE, K::FOR])?;
+    let sequence = parser.parse_object_name(false)?;
+    let parts = sequence.0.iter().filter_map(|part| part.as_ident().cloned());
+    Ok(Expr::CompoundIdentifier(parts.chain([ast::Ident::new("nextval")]).collect()))
+}
+
+/// Tells `x -> x + 1` from JSON's `x -> 'key'`: a lambda has several parameters, or its body uses the one.
+fn starts_arrow_lambda(parser: &Parser) -> bool {
+    let mut tokens = ahead(parser);
+    let parameter = match tokens.next() {
+        Some(Token::Word(parameter)) => parameter,
+        Some(Token::LParen) => {
+            let mut rest = tokens.skip_while(|token| matches!(token, Token::Word(_) | Token::Comma));
+            return rest.next() == Some(&Token::RParen) && rest.next() == Some(&Token::Arrow) && is_in_call(parser);
+        }
+        _ => return false,
+    };
+    if tokens.next() != Some(&Token::Arrow) || !is_in_call(parser) {
+        return false;
+    }
+    let mut depth = 0;
+    let in_argument = |token: &&Token| {
+        depth += nesting(token);
+        depth > 0 || depth == 0 && **token != Token::Comma
+    };
+    let body: Vec<&Token> = tokens.take_while(in_argument).collect();
+    let starts_like_path = matches!(body.first(), Some(Token::SingleQuotedString(_) | Token::Number(..)));
+    body.iter().enumerate().any(|(position, token)| {
+        let is_parameter = matches!(token, Token::Word(word) if word.value.eq_ignore_ascii_case(&parameter.value));
+        let is_read_as_json = matches!(body.get(position + 1), Some(Token::Arrow | Token::LongArrow));
+        is_parameter && !(starts_like_path && is_read_as_json)
+    })
+}
+
+/// Whether the nearest open parenthesis holds arguments.
+fn is_in_call(parser: &Parser) -> bool {
+    let mut depth = 0;
+    for token in taken(parser) {
+        depth += nesting(&token.token);
+        if depth > 0 {
+            return token.token == Token::LParen;
+        }
+        if depth == 0 && matches!(keyword(&token.token), K::SELECT | K::BY) {
+            break;
+        }
+    }
+    false
+}
+
+fn arrow_lambda(parser: &mut Parser) -> Result<Expr> {
+    let has_parentheses = parser.consume_token(&Token::LParen);
+    let names = parser.parse_comma_separated(Parser::parse_identifier)?;
+    if has_parentheses {
+        parser.expect_token(&Token::RParen)?;
+    }
+    parser.expect_token(&Token::Arrow)?;
+    lambda(names, ast::LambdaSyntax::Arrow, parser)
+}
+
+/// DuckDB's `lambda x, y: body`.
+fn keyword_lambda(parser: &mut Parser) -> Result<Expr> {
+    parser.advance_token();
+    let names = parser.parse_comma_separated(Parser::parse_identifier)?;
+    parser.expect_token(&Token::Colon)?;
+    lambda(names, ast::LambdaSyntax::LambdaKeyword, parser)
+}
+
+fn lambda(names: Vec<ast::Ident>, syntax: ast::LambdaSyntax, parser: &mut Parser) -> Result<Expr> {
+    let mut parameters: Vec<_> =
+        names.into_iter().map(|name| ast::LambdaFunctionParameter { name, data_type: None }).collect();
+    let params = if parameters.len() == 1 {
+        ast::OneOrManyWithParens::One(parameters.remove(0))
+    } else {
+        ast::OneOrManyWithParens::Many(parameters)
+    };
+    Ok(Expr::Lambda(ast::LambdaFunction { params, body: Box::new(parser.parse_expr()?), syntax }))
+}

@@ -1,0 +1,114 @@
+//! Text to tokens that carry byte offsets.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use sqlparser::tokenizer::{Location, Span, Token, TokenWithSpan, Tokenizer, TokenizerError};
+
+use super::grammar::Grammar;
+use crate::dialect::Dialect;
+use crate::source::escapes::unescape;
+use crate::source::tokens::{is_space, range_of};
+use crate::source::{Diagnostic, SourceFile};
+
+const INDENT: &[char] = &[' ', '\t'];
+
+/// Tokenizes `code[range]`.
+pub fn tokenize(
+    file: &Arc<SourceFile>,
+    code: &str,
+    mut range: Range<usize>,
+    dialect: Dialect,
+) -> Result<Vec<TokenWithSpan>, Diagnostic> {
+    let mut tokens = Vec::new();
+    loop {
+        let (placed, failure) = tokens_until_failure(code, range.clone(), dialect);
+        tokens.extend(placed);
+        let Some((offset, message)) = failure else { break };
+        // The tokenizer takes the dot of `items[0]._id` for the start of a number.
+        if !code[offset..].starts_with("._") {
+            return Err(Diagnostic::error(file.span(offset..offset + 1), format!("syntax error: {message}")));
+        }
+        tokens.push(TokenWithSpan { token: Token::Period, span: placed_at(offset..offset + 1) });
+        range.start = offset + 1;
+    }
+    tokens.dedup_by(|next, last| is_space(next) && is_space(last));
+    if let Some(escapes) = dialect.escapes() {
+        for token in &mut tokens {
+            let written = &code[range_of(token)];
+            if let Token::SingleQuotedString(value) | Token::DoubleQuotedString(value) = &mut token.token
+                && let Some(quote @ ('\'' | '"')) = written.chars().next()
+                && written.contains('\\')
+            {
+                *value = unescape(&written[1..written.len() - 1], quote, escapes);
+            }
+        }
+    }
+    Ok(tokens)
+}
+
+/// The tokens that could be read, and the offset and cause of any failure.
+fn tokens_until_failure(
+    code: &str,
+    range: Range<usize>,
+    dialect: Dialect,
+) -> (Vec<TokenWithSpan>, Option<(usize, String)>) {
+    let text = &code[range.clone()];
+    // Each space is a token, so indentation is dropped first, unless it turns out to be inside a string.
+    let spans_lines = |token: &TokenWithSpan| token.span.start.line < token.span.end.line && !is_space(token);
+    let mut indent = INDENT;
+    let (mut tokens, mut failure) = tokens_without(indent, text, dialect);
+    if tokens.iter().any(spans_lines) {
+        indent = &[];
+        (tokens, failure) = tokens_without(indent, text, dialect);
+    }
+    let mut cursor = Cursor {
+        rest: text.trim_start_matches(indent),
+        location: Location::new(1, 1),
+        end: range.end,
+        indent,
+        is_ascii: text.is_ascii(),
+    };
+    for token in &mut tokens {
+        token.span = placed_at(cursor.advance_to(token.span.start)..cursor.advance_to(token.span.end));
+    }
+    (tokens, failure.map(|failure| (cursor.advance_to(failure.location), failure.message)))
+}
+
+/// The tokens of `text`, after these characters are taken from the start of each line.
+fn tokens_without(indent: &[char], text: &str, dialect: Dialect) -> (Vec<TokenWithSpan>, Option<TokenizerError>) {
+    let text: String = text.split_inclusive('\n').map(|line| line.trim_start_matches(indent)).collect();
+    let mut tokens = Vec::with_capacity(text.len() / 2);
+    let failure = Tokenizer::new(&Grammar::of(dialect), &text).tokenize_with_location_into_buf(&mut tokens).err();
+    (tokens, failure)
+}
+
+fn placed_at(range: Range<usize>) -> Span {
+    Span::new(Location::new(1, range.start as u64 + 1), Location::new(1, range.end as u64 + 1))
+}
+
+/// Turns the tokenizer's lines and columns into offsets, going forward only.
+struct Cursor<'a> {
+    rest: &'a str,
+    location: Location,
+    /// The offset at which `rest` ends.
+    end: usize,
+    indent: &'a [char],
+    is_ascii: bool,
+}
+
+impl Cursor<'_> {
+    fn advance_to(&mut self, location: Location) -> usize {
+        while self.location.line < location.line {
+            self.rest = self.rest.split_once('\n').map_or("", |(_, next)| next.trim_start_matches(self.indent));
+            self.location = Location::new(self.location.line + 1, 1);
+        }
+        if self.location < location {
+            let columns = (location.column - self.location.column) as usize;
+            let bytes = if self.is_ascii { columns } else { self.rest.chars().take(columns).map(char::len_utf8).sum() };
+            self.rest = self.rest.get(bytes..).unwrap_or_default();
+            self.location = location;
+        }
+        self.end - self.rest.len()
+    }
+}
