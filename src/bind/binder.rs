@@ -28,8 +28,10 @@ pub struct Binder<'a> {
     pub ctes: Ctes,
     pub conditions: Vec<Written>,
     pub assumptions: Vec<String>,
-    /// The aliases of UNNEST that also name its one column.
-    pub unnested: Vec<Name>,
+    /// Names taken for aliases, under the undeclared tables that could have them as columns.
+    pub alias_guesses: Vec<(String, Vec<Name>)>,
+    /// The names shown for the tables so far of the FROM clause being bound.
+    pub shown_tables: Vec<Name>,
     pub subquery_count: usize,
     pub depth: usize,
     /// The source text met since `spanning` began.
@@ -53,7 +55,8 @@ impl<'a> Binder<'a> {
             ctes: Ctes::default(),
             conditions: Vec::new(),
             assumptions: Vec::new(),
-            unnested: Vec::new(),
+            alias_guesses: Vec::new(),
+            shown_tables: Vec::new(),
             subquery_count: 0,
             depth: 0,
             covered: None,
@@ -79,8 +82,10 @@ impl<'a> Binder<'a> {
     }
 
     pub fn cover(&mut self, range: Range<usize>) {
-        self.covered =
-            Some(self.covered.take().map_or(range.clone(), |old| old.start.min(range.start)..old.end.max(range.end)));
+        self.covered = Some(match self.covered.take() {
+            Some(old) => old.start.min(range.start)..old.end.max(range.end),
+            None => range,
+        });
     }
 
     pub fn here(&self) -> Span {
@@ -100,7 +105,9 @@ impl<'a> Binder<'a> {
         let earlier = self.covered.take();
         let result = work(self)?;
         let range = self.covered.clone().unwrap_or(self.latest.clone());
-        earlier.into_iter().for_each(|earlier| self.cover(earlier));
+        if let Some(earlier) = earlier {
+            self.cover(earlier);
+        }
         Ok((result, range))
     }
 

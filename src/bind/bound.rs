@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::scope::Field;
+use super::scope::{Field, Owner};
 use crate::catalog::{Name, Type};
 use crate::plan::*;
 
@@ -21,8 +21,8 @@ pub struct Source {
 }
 
 impl Source {
-    pub fn of(name: &Name, bound: Bound) -> Self {
-        Self { fields: Field::of(Some(name), &bound.columns), plan: bound.plan }
+    pub fn of(owner: Owner, bound: Bound) -> Self {
+        Self { fields: Field::owned_by(Some(owner), &bound.columns), plan: bound.plan }
     }
 
     pub fn columns(&self) -> Vec<Column> {

@@ -5,9 +5,10 @@ use std::rc::Rc;
 use sqlparser::ast::{self, Expr as E, FunctionArg, FunctionArgExpr, FunctionArguments};
 
 use super::binder::{Binder, Result};
+use super::scope::{Arguments, Scope};
 use super::tree::is_time_unit;
 use crate::catalog::Name;
-use crate::dialect::{Function, OnEmpty, Role, takes_time_unit};
+use crate::dialect::{Function, OnEmpty, Role, takes_time_unit, takes_whole_rows};
 use crate::plan::{Call, Expr, Item, Op, SubqueryKind, Syntax};
 use crate::source::Diagnostic;
 
@@ -18,10 +19,18 @@ impl Binder<'_> {
         let name = function.name.to_string().to_lowercase();
         let resolved = self.resolve(function);
         let is_aggregate = resolved.is_aggregate() && function.over.is_none();
-        let was_inside = self.scope().inside_aggregate;
-        self.scope().inside_aggregate |= is_aggregate;
+        if let FunctionArguments::List(list) = &function.args
+            && let [pattern] = list.args.as_slice()
+            && name == "columns"
+            && self.source.naming().has_column_patterns()
+        {
+            return self.picked_column(pattern);
+        }
+        let outer = self.scope().arguments;
+        self.scope().arguments =
+            Arguments { are_aggregated: outer.are_aggregated || is_aggregate, may_be_rows: takes_whole_rows(&name) };
         let call = self.call(function, name, resolved);
-        self.scope().inside_aggregate = was_inside;
+        self.scope().arguments = outer;
         match &function.over {
             Some(window) => self.window(call?, window, span),
             None if is_aggregate => self.aggregate(call?, span),
@@ -47,43 +56,47 @@ impl Binder<'_> {
             }
             FunctionArguments::List(list) => list,
         };
-        let counts_rows = resolved.role() == Some(Role::Count)
-            && matches!(list.args.as_slice(), [FunctionArg::Unnamed(FunctionArgExpr::Wildcard)]);
-        let plain = |argument| match argument {
-            &FunctionArg::Unnamed(FunctionArgExpr::Expr(ref expr))
-                if !(takes_time_unit(&name) && is_time_unit(expr)) =>
-            {
-                Some(expr)
-            }
-            _ => None,
+        // `count(*)`, or an aggregate of the user's that takes no arguments.
+        let is_star = matches!(list.args.as_slice(), [FunctionArg::Unnamed(FunctionArgExpr::Wildcard)]);
+        let counts_rows = is_star
+            && resolved.role() == Some(Role::Count)
+            && list.duplicate_treatment != Some(ast::DuplicateTreatment::Distinct);
+        let is_plain = |argument: &FunctionArg| match argument {
+            FunctionArg::Unnamed(FunctionArgExpr::Expr(expr)) => !(takes_time_unit(&name) && is_time_unit(expr)),
+            FunctionArg::Unnamed(FunctionArgExpr::Wildcard) => counts_rows || self.source.naming().has_star_arguments(),
+            FunctionArg::Unnamed(_) => true,
+            _ => false,
         };
-        let arguments: Option<Vec<&E>> = list.args.iter().skip(usize::from(counts_rows)).map(plain).collect();
         let has_extras = !list.clauses.is_empty()
             || !function.within_group.is_empty()
             || function.null_treatment.is_some()
             || function.parameters != FunctionArguments::None;
-        match arguments.filter(|_| !has_extras) {
-            Some(arguments) => {
-                let args = self.exprs(arguments.into_iter().chain(function.filter.as_deref()))?;
-                let distinct = list.duplicate_treatment == Some(ast::DuplicateTreatment::Distinct);
-                Ok(Expr::new(
-                    Op::Call(Rc::new(Call { name, function: resolved, distinct, filtered: function.filter.is_some() })),
-                    args,
-                ))
+        if has_extras || !list.args.iter().all(is_plain) {
+            let mut function = ast::Function { over: None, ..function.clone() };
+            if let FunctionArguments::List(list) = &mut function.args {
+                list.args.iter_mut().for_each(expose_operand);
             }
-            None => {
-                let mut function = ast::Function { over: None, ..function.clone() };
-                if let FunctionArguments::List(list) = &mut function.args {
-                    list.args.iter_mut().for_each(name_argument);
-                }
-                self.syntax(&E::Function(function), &name, resolved)
-            }
+            return self.syntax(&E::Function(function), &name, resolved);
         }
+        let mut args = Vec::new();
+        for argument in list.args.iter().skip(usize::from(counts_rows)) {
+            let FunctionArg::Unnamed(argument) = argument else { continue };
+            args.push(match argument {
+                FunctionArgExpr::Expr(expr) => self.expr(expr)?,
+                FunctionArgExpr::QualifiedWildcard(table) => self.table_star_argument(table)?,
+                FunctionArgExpr::Wildcard => self.star_argument(&ast::WildcardAdditionalOptions::default())?,
+                FunctionArgExpr::WildcardWithOptions(options) => self.star_argument(options)?,
+            });
+        }
+        args.extend(self.exprs(function.filter.as_deref())?);
+        let distinct = list.duplicate_treatment == Some(ast::DuplicateTreatment::Distinct);
+        let call = Call { name, function: resolved, distinct, filtered: function.filter.is_some() };
+        Ok(Expr::new(Op::Call(Rc::new(call)), args))
     }
 
     /// An aggregate belongs to the innermost query whose columns it reads.
     fn aggregate(&mut self, call: Expr, span: crate::source::Span) -> Result<Expr> {
-        let reads = |scope: &super::scope::Scope| call.columns().iter().any(|column| scope.owns(column));
+        let reads = |scope: &Scope| call.columns().iter().any(|column| scope.owns(column));
         let level = self.scopes.iter().rposition(reads).unwrap_or(self.scopes.len() - 1);
         let scope = &mut self.scopes[level];
         if let Some(inner) = scope.computed_in(&call) {
@@ -113,9 +126,16 @@ impl Binder<'_> {
     }
 }
 
-/// Keeps the name in `f(name => value)` from being read as a column.
-fn name_argument(argument: &mut FunctionArg) {
-    if let FunctionArg::ExprNamed { name: E::Identifier(name), arg, operator } = argument {
-        *argument = FunctionArg::Named { name: name.clone(), arg: arg.clone(), operator: operator.clone() };
+/// Makes `t.*` an operand, and keeps the name in `f(name => value)` from being one.
+fn expose_operand(argument: &mut FunctionArg) {
+    match argument {
+        FunctionArg::ExprNamed { name: E::Identifier(name), arg, operator } => {
+            *argument = FunctionArg::Named { name: name.clone(), arg: arg.clone(), operator: operator.clone() };
+        }
+        FunctionArg::Unnamed(FunctionArgExpr::QualifiedWildcard(table)) => {
+            let row = E::QualifiedWildcard(table.clone(), ast::helpers::attached_token::AttachedToken::empty());
+            *argument = FunctionArg::Unnamed(FunctionArgExpr::Expr(row));
+        }
+        _ => {}
     }
 }

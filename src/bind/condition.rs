@@ -4,7 +4,7 @@ use sqlparser::ast;
 use sqlparser::keywords::Keyword;
 
 use super::binder::{Binder, Result};
-use crate::plan::{Clause, ConditionId, Conjunct, Op, Written};
+use crate::plan::{Clause, ConditionId, Conjunct, Expr, Op, Written};
 use crate::source::{Extent, first_offset};
 
 impl Binder<'_> {
@@ -14,7 +14,9 @@ impl Binder<'_> {
         let mut conjuncts = Vec::new();
         for (term, extent) in self.source.extents.terms(condition, whole, &ast::BinaryOperator::And) {
             let parts_before = self.parts.len();
-            let (expr, covered) = self.spanning(|binder| binder.expr_at(term, extent))?;
+            let (picked, covered) =
+                self.spanning(|binder| binder.for_each_picked(|binder| binder.expr_at(term, extent)))?;
+            let expr = Expr::and(picked.into_iter().map(|(expr, _)| expr));
             let parts = self.parts.split_off(parts_before);
             let span = self.span(extent.map_or(covered, Extent::range));
             let text = self.source.tokens.one_line(&span);

@@ -28,6 +28,13 @@ fn mentions(query: &impl Visit) -> FxHashMap<String, usize> {
     counts
 }
 
+fn first_branch(mut body: &SetExpr) -> &SetExpr {
+    while let SetExpr::SetOperation { left, .. } = body {
+        body = left;
+    }
+    body
+}
+
 fn shared(name: &Name, sharing: Sharing) -> Option<Cte> {
     Some(Cte { id: MentionId::fresh(), name: name.clone(), sharing })
 }
@@ -37,44 +44,56 @@ impl Binder<'_> {
         let counts = mentions(query);
         let may_recurse = with.recursive || self.source.dialect.recurses_without_keyword();
         for cte in &with.cte_tables {
-            let (name, span) = (Name::from(&cte.alias.name), self.touch(cte.alias.name.span));
-            let column_names = cte.alias.columns.iter().map(|column| Name::from(&column.name)).collect();
-            let define = |bound, shared| Definition {
+            let name = Name::from(&cte.alias.name);
+            let mut definition = Definition {
                 name: name.clone(),
                 kind: "CTE",
-                bound,
-                column_names,
-                shared,
-                span,
+                bound: Bound {
+                    plan: Plan::new(Operator::Values(Values::new(Vec::new(), Vec::new())), Vec::new(), None),
+                    columns: Vec::new(),
+                },
+                column_names: cte.alias.columns.iter().map(|column| Name::from(&column.name)).collect(),
+                shared: None,
+                span: self.touch(cte.alias.name.span),
                 reads: 0,
+                awaited_anchor: None,
             };
-            let mut anchor = &*cte.query.body;
-            while let SetExpr::SetOperation { left, .. } = anchor {
-                anchor = left;
-            }
+            let copies = counts.get(&name.key()).copied().unwrap_or(0);
+            let anchor = first_branch(&cte.query.body);
             let reads_itself = |counts: FxHashMap<String, usize>| counts.contains_key(&name.key());
             if may_recurse && reads_itself(mentions(&cte.query)) && !reads_itself(mentions(anchor)) {
-                // The first branch gives the columns that the others read.
-                let before = (self.conditions.len(), self.subquery_count);
-                let first = self.body(anchor)?;
-                self.conditions.truncate(before.0);
-                self.subquery_count = before.1;
-                self.ctes.in_scope.push(define(first, shared(&name, Sharing::Recursive)));
-                let whole = self.query(&cte.query)?;
-                let definition = self.ctes.in_scope.last_mut().expect("it was just pushed");
-                (definition.bound, definition.reads) = (whole, 0);
+                definition.shared = shared(&name, Sharing::Recursive);
+                definition.awaited_anchor = Some(anchor);
+                self.define_recursive(definition, &cte.query)?;
                 continue;
             }
-            let bound = self.query(&cte.query)?;
-            let copies = counts.get(&name.key()).copied().unwrap_or(0);
-            let shared = match cte.materialized {
+            definition.bound = self.query(&cte.query)?;
+            let plan = &definition.bound.plan;
+            definition.shared = match cte.materialized {
                 Some(ast::CteAsMaterialized::Materialized) => shared(&name, Sharing::Materialized),
-                _ if bound.plan.is_volatile() => shared(&name, Sharing::Volatile),
-                _ if copies > 1 && copies * bound.plan.size() > LARGEST_INLINING => shared(&name, Sharing::Large),
+                _ if plan.is_volatile() => shared(&name, Sharing::Volatile),
+                _ if copies > 1 && copies * plan.size() > LARGEST_INLINING => shared(&name, Sharing::Large),
                 _ => None,
             };
-            self.ctes.in_scope.push(define(bound, shared));
+            self.ctes.in_scope.push(definition);
         }
+        Ok(())
+    }
+
+    fn define_recursive(&mut self, mut definition: Definition, query: &ast::Query) -> Result<()> {
+        // A CTE inside it reads it before the first branch has been bound, so that branch must be bound twice.
+        if query.with.as_ref().is_some_and(|inner| mentions(inner).contains_key(&definition.name.key())) {
+            let conditions_before = self.conditions.len();
+            let subqueries_before = self.subquery_count;
+            definition.bound = self.body(first_branch(&query.body))?;
+            self.conditions.truncate(conditions_before);
+            self.subquery_count = subqueries_before;
+        }
+        self.ctes.in_scope.push(definition);
+        let whole = self.query(query)?;
+        let definition = self.ctes.in_scope.last_mut().expect("it was just pushed");
+        definition.bound = whole;
+        definition.reads = 0;
         Ok(())
     }
 
@@ -90,14 +109,15 @@ impl Binder<'_> {
         // A view sees nothing of the query that reads it.
         self.ctes.views_being_bound.push(Arc::clone(view));
         let source = std::mem::replace(&mut self.source, Arc::clone(&view.query));
-        let outer = (
-            std::mem::take(&mut self.scopes),
-            std::mem::take(&mut self.ctes.in_scope),
-            self.covered.take(),
-            self.latest.clone(),
-        );
+        let scopes = std::mem::take(&mut self.scopes);
+        let ctes = std::mem::take(&mut self.ctes.in_scope);
+        let covered = self.covered.take();
+        let latest = self.latest.clone();
         let bound = self.query(&view.query.ast);
-        (self.scopes, self.ctes.in_scope, self.covered, self.latest) = outer;
+        self.scopes = scopes;
+        self.ctes.in_scope = ctes;
+        self.covered = covered;
+        self.latest = latest;
         self.source = source;
         self.ctes.views_being_bound.pop();
 
@@ -111,6 +131,7 @@ impl Binder<'_> {
             shared,
             span: span.clone(),
             reads: 0,
+            awaited_anchor: None,
         };
         let read = definition.read(alias, names, span);
         self.ctes.views.push((Arc::clone(view), definition));

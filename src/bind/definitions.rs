@@ -2,8 +2,11 @@
 
 use std::sync::Arc;
 
+use sqlparser::ast::SetExpr;
+
 use super::bound::Bound;
 use crate::catalog::{Name, View};
+use crate::dialect::Dialect;
 use crate::plan::*;
 use crate::source::Span;
 
@@ -15,6 +18,8 @@ pub struct Definition {
     pub shared: Option<Cte>,
     pub span: Span,
     pub reads: usize,
+    /// For a recursive CTE: the address of its first branch, until that is bound and gives the columns.
+    pub awaited_anchor: Option<*const SetExpr>,
 }
 
 #[derive(Default)]
@@ -39,8 +44,18 @@ impl Ctes {
         self.views.drain(..).rev().fold(bound, |body, (_, definition)| definition.stacked_on(body))
     }
 
-    pub fn read(&mut self, name: &Name, alias: &Name, names: &[Name], span: Span) -> Option<Bound> {
-        Some(self.in_scope.iter_mut().rfind(|definition| definition.name == *name)?.read(alias, names, span))
+    /// The innermost CTE that the name means.
+    pub fn find(&mut self, name: &Name, dialect: Dialect) -> Option<&mut Definition> {
+        self.in_scope.iter_mut().rfind(|definition| name.may_denote(&definition.name, dialect))
+    }
+
+    /// Takes the columns of a recursive CTE from its first branch, if `body` is that.
+    pub fn note_body(&mut self, body: &SetExpr, bound: &Bound) {
+        let is_awaiting = |definition: &&mut Definition| definition.awaited_anchor == Some(body);
+        if let Some(definition) = self.in_scope.iter_mut().rfind(is_awaiting) {
+            definition.bound = bound.clone();
+            definition.awaited_anchor = None;
+        }
     }
 }
 

@@ -1,27 +1,14 @@
 //! Scalar expressions.
 
-use std::rc::Rc;
-
 use sqlparser::ast::{self, BinaryOperator as B, Expr as E};
 
 use super::binder::{Binder, Result};
-use super::tree::as_query;
-use crate::catalog::Name;
-use crate::dialect::{Function, Role};
+use super::syntax::collated;
+use super::tree::{as_query, comparison};
+use crate::catalog::{Family, Name};
+use crate::dialect::{Function, Nulls, Role};
 use crate::plan::*;
 use crate::source::Extent;
-
-fn comparison(operator: &B) -> Option<Comparison> {
-    Some(match operator {
-        B::Eq => Comparison::Equal,
-        B::NotEq => Comparison::NotEqual,
-        B::Lt => Comparison::Less,
-        B::LtEq => Comparison::LessOrEqual,
-        B::Gt => Comparison::Greater,
-        B::GtEq => Comparison::GreaterOrEqual,
-        _ => return None,
-    })
-}
 
 impl Binder<'_> {
     pub(super) fn expr(&mut self, expr: &E) -> Result<Expr> {
@@ -51,7 +38,7 @@ impl Binder<'_> {
         exprs.into_iter().map(|expr| self.expr(expr)).collect()
     }
 
-    fn apply<'e>(&mut self, op: Op, operands: impl IntoIterator<Item = &'e E>) -> Result<Expr> {
+    pub(super) fn apply<'e>(&mut self, op: Op, operands: impl IntoIterator<Item = &'e E>) -> Result<Expr> {
         Ok(Expr::new(op, self.exprs(operands)?))
     }
 
@@ -82,32 +69,29 @@ impl Binder<'_> {
                     _ => Expr::new(Op::Negate, vec![operand]),
                 })
             }
-            E::IsNull(operand) | E::IsUnknown(operand) => self.apply(is(Test::Null, false), [&**operand]),
-            E::IsNotNull(operand) | E::IsNotUnknown(operand) => self.apply(is(Test::Null, true), [&**operand]),
+            E::IsNull(operand) | E::IsUnknown(operand) => self.expr(operand).map(|value| self.null_test(value, false)),
+            E::IsNotNull(operand) | E::IsNotUnknown(operand) => {
+                self.expr(operand).map(|value| self.null_test(value, true))
+            }
             E::IsTrue(operand) => self.apply(is(Test::True, false), [&**operand]),
             E::IsNotTrue(operand) => self.apply(is(Test::True, true), [&**operand]),
             E::IsFalse(operand) => self.apply(is(Test::False, false), [&**operand]),
             E::IsNotFalse(operand) => self.apply(is(Test::False, true), [&**operand]),
             E::IsDistinctFrom(left, right) => self.apply(Op::Same { negated: true }, [&**left, right]),
             E::IsNotDistinctFrom(left, right) => self.apply(Op::Same { negated: false }, [&**left, right]),
-            E::Between { expr, negated, low, high } => {
-                self.apply(Op::Between { negated: *negated }, [&**expr, low, high])
-            }
+            E::Between { expr: value, negated, low, high } => self.between(value, low, high, *negated),
             E::Like { negated, any: false, expr: value, pattern, escape_char }
             | E::ILike { negated, any: false, expr: value, pattern, escape_char } => {
-                let op = Op::Like { negated: *negated, ignore_case: matches!(expr, E::ILike { .. }) };
+                let ignore_case = matches!(expr, E::ILike { .. }) || self.source.dialect.like_ignores_case();
+                let op = Op::Like { negated: *negated, ignore_case };
                 self.apply(op, [&**value, pattern].into_iter().chain(escape_char.as_deref()))
             }
             E::In { expr: value, target: ast::InTarget::Subquery(query), negated, .. } => {
                 self.in_subquery(value, query, *negated)
             }
-            E::In { expr: value, target: ast::InTarget::List(list), negated, .. } => match list.as_slice() {
-                [] => self.expr(value).map(|_| Expr::boolean(*negated)),
-                [only] if as_query(only).is_some() => {
-                    self.in_subquery(value, as_query(only).expect("just checked"), *negated)
-                }
-                _ => self.apply(Op::In { negated: *negated }, std::iter::once(&**value).chain(list)),
-            },
+            E::In { expr: value, target: ast::InTarget::List(list), negated, .. } => {
+                self.in_list(value, list, *negated)
+            }
             E::AnyOp { left, compare_op, right, .. } | E::AllOp { left, compare_op, right } => {
                 let quantifier = if matches!(expr, E::AnyOp { .. }) { Quantifier::Any } else { Quantifier::All };
                 match comparison(compare_op).zip(as_query(right)) {
@@ -132,21 +116,7 @@ impl Binder<'_> {
             }
             E::Case { case_token, end_token, operand, conditions, else_result } => {
                 self.touch(case_token.0.span.union(&end_token.0.span));
-                let operand = operand.as_deref().map(|operand| self.expr(operand)).transpose()?;
-                // Spelling out the comparisons would call a volatile operand once for each.
-                if operand.as_ref().is_some_and(Expr::is_volatile) {
-                    return self.syntax(expr, "case", Function::UNKNOWN);
-                }
-                let mut args = Vec::new();
-                for branch in conditions {
-                    let when = self.expr(&branch.condition)?;
-                    args.extend([
-                        operand.clone().map_or(when.clone(), |operand| operand.equals(when)),
-                        self.expr(&branch.result)?,
-                    ]);
-                }
-                args.extend(self.exprs(else_result.as_deref())?);
-                Ok(Expr::new(Op::Case, args))
+                self.case(operand.as_deref(), conditions, else_result.as_deref())
             }
             E::Tuple(items) => self.apply(Op::Row, items),
             E::Interval(interval) if interval.last_field.is_none() => {
@@ -186,14 +156,22 @@ impl Binder<'_> {
                 bound
             }
             E::CompoundFieldAccess { root, access_chain } => self.access(root, access_chain),
-            E::Collate { .. } => self.syntax(expr, "operator", Function::STRICT.with_role(Role::Collate)),
+            E::Collate { expr: value, collation } => Ok(collated(self.expr(value)?, collation)),
+            E::JsonAccess { .. } => {
+                self.syntax(expr, "field", Function::LENIENT.with_nulls(Nulls::StrictInFirst).with_role(Role::Field))
+            }
+            E::MatchAgainst { columns, match_value, opt_search_modifier } => {
+                self.match_against(columns, match_value, opt_search_modifier.as_ref())
+            }
+            E::Wildcard(_) => self.star_argument(&ast::WildcardAdditionalOptions::default()),
+            E::QualifiedWildcard(table, _) => self.table_star_argument(table),
             E::OuterJoin(_) => self.error("the (+) outer join operator is not supported; write LEFT JOIN"),
             E::GroupingSets(_) | E::Cube(_) | E::Rollup(_) => self.error("grouping sets belong in GROUP BY"),
             _ => self.syntax(expr, "operator", Function::UNKNOWN.with_role(Role::Operator)),
         }
     }
 
-    fn value(&mut self, value: &ast::ValueWithSpan) -> Expr {
+    pub(super) fn value(&mut self, value: &ast::ValueWithSpan) -> Expr {
         self.touch(value.span);
         let parameter = |text: &str| Expr::new(Op::Parameter(text.into()), Vec::new());
         match &value.value {
@@ -221,11 +199,18 @@ impl Binder<'_> {
             B::Multiply => Op::Arithmetic(Arithmetic::Multiply),
             B::Divide => Op::Arithmetic(Arithmetic::Divide),
             B::Modulo => Op::Arithmetic(Arithmetic::Remainder),
-            B::StringConcat if !self.source.dialect.has_c_logic() => Op::Concat,
+            B::StringConcat => Op::Concat,
             B::Spaceship | B::Is => Op::Same { negated: false },
             B::IsNot => Op::Same { negated: true },
             B::Assignment => return self.syntax(whole, ":=", Function::VOLATILE.with_role(Role::Assignment)),
-            B::Regexp | B::Arrow | B::LongArrow | B::PGRegexMatch | B::PGRegexIMatch | B::BitwiseAnd | B::BitwiseOr => {
+            B::Xor
+            | B::Regexp
+            | B::Arrow
+            | B::LongArrow
+            | B::PGRegexMatch
+            | B::PGRegexIMatch
+            | B::BitwiseAnd
+            | B::BitwiseOr => {
                 return self.syntax(whole, "operator", Function::STRICT);
             }
             _ => match comparison(operator) {
@@ -236,46 +221,21 @@ impl Binder<'_> {
         if let (Op::Compare(_), E::Tuple(_), Some(query)) = (&op, left, as_query(right)) {
             return Ok(Expr::new(op, vec![self.expr(left)?, self.subquery(SubqueryKind::Collection, None, query)?]));
         }
-        self.apply(op, [left, right])
+        self.note_namesakes(left, right);
+        let operands = self.exprs([left, right])?;
+        let joins_strings = *operator == B::Plus
+            && self.source.dialect.plus_joins_strings()
+            && operands.iter().all(|operand| operand.ty().family() == Some(Family::Text));
+        Ok(Expr::new(if joins_strings { Op::Concat } else { op }, operands))
     }
 
-    /// `o.items[1].sku`: the leading names are a column, and the rest reaches into it.
-    fn access(&mut self, root: &E, chain: &[ast::AccessExpr]) -> Result<Expr> {
-        let field = |step: &ast::AccessExpr| {
-            if let ast::AccessExpr::Dot(E::Identifier(name)) = step { Some(name.clone()) } else { None }
-        };
-        let names: Vec<ast::Ident> = match root {
-            E::Identifier(first) => std::iter::once(first.clone()).chain(chain.iter().map_while(field)).collect(),
-            _ => Vec::new(),
-        };
-        // The parser reads `package.f(x).field` as a path through a call.
-        if let Some(ast::AccessExpr::Dot(E::Function(call))) = chain.get(names.len().wrapping_sub(1))
-            && self.column(&names).is_err()
+    /// In `k = t.k` the bare name is another table's, whatever its prefix.
+    fn note_namesakes(&mut self, left: &E, right: &E) {
+        if let (E::Identifier(bare), E::CompoundIdentifier(path)) | (E::CompoundIdentifier(path), E::Identifier(bare)) =
+            (left, right)
+            && path.last().is_some_and(|last| last.value.eq_ignore_ascii_case(&bare.value))
         {
-            let name = names.iter().cloned().map(ast::ObjectNamePart::Identifier).chain(call.name.0.clone()).collect();
-            let call = E::Function(ast::Function { name: ast::ObjectName(name), ..call.clone() });
-            return self.access(&call, &chain[names.len()..]);
+            self.undeclared.note_repeated(Name::from(bare));
         }
-        let mut args = vec![if names.is_empty() { self.expr(root)? } else { self.column(&names)? }];
-        let mut pieces = vec![String::new(), String::new()];
-        for step in &chain[names.len().saturating_sub(1)..] {
-            let last = pieces.last_mut().expect("there are at least two pieces");
-            if let ast::AccessExpr::Subscript(ast::Subscript::Index { index }) = step {
-                last.push('[');
-                pieces.push("]".into());
-                args.push(self.expr(index)?);
-            } else {
-                last.push_str(&step.to_string());
-            }
-        }
-        Ok(Expr::new(
-            Op::Syntax(Rc::new(Syntax {
-                name: "field".into(),
-                function: Function::PARTIAL.with_role(Role::Field),
-                pieces,
-                enclosed: true,
-            })),
-            args,
-        ))
     }
 }

@@ -1,12 +1,14 @@
 //! The things that FROM can name: tables, derived tables, table functions, and what we do not model.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use sqlparser::ast::{self, TableFactor as T};
 
+use super::additions::Mention;
 use super::binder::{Binder, Result};
 use super::bound::{Bound, Source};
-use super::scope::{Field, Scope};
+use super::scope::{Field, Owner, OwnerKind, Reach, Scope};
 use super::tree::{call, call_on};
 use crate::catalog::{Name, Relation, Table, Type};
 use crate::plan::*;
@@ -14,21 +16,60 @@ use crate::source::{Span, closest};
 
 /// The name that the query uses for a table, the one we show, and any new names for its columns.
 pub struct Alias {
-    pub written: Name,
+    pub owner: Owner,
     pub shown: Name,
     pub columns: Vec<Name>,
 }
 
+/// Whether a derived table can read the tables before it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Lateral {
+    /// It follows APPLY.
+    Always,
+    /// If it says LATERAL, or the dialect needs no such word.
+    Possibly,
+    /// It is the right side of a right or full join, so only if it says LATERAL.
+    IfWritten,
+}
+
 impl Binder<'_> {
-    pub(super) fn alias(&mut self, alias: Option<&ast::TableAlias>, default: &Name) -> Alias {
-        alias.inspect(|alias| drop(self.touch(alias.name.span)));
-        let written = alias.map_or_else(|| default.clone(), |alias| Name::from(&alias.name));
+    /// `path` is the name that the table has with no alias.
+    pub(super) fn alias(&mut self, alias: Option<&ast::TableAlias>, path: &[Name]) -> Alias {
+        let (name, schema) = match alias {
+            Some(alias) => {
+                self.touch(alias.name.span);
+                (Name::from(&alias.name), Vec::new())
+            }
+            None => (path[path.len() - 1].clone(), path[..path.len() - 1].to_vec()),
+        };
+        let mention = Mention { statement: Arc::as_ptr(&self.source) as usize, offset: self.latest.start };
+        let shown = self.name_to_show(&name, schema.last());
+        self.shown_tables.push(shown.clone());
         let columns = alias.iter().flat_map(|alias| &alias.columns).map(|column| Name::from(&column.name)).collect();
-        Alias { shown: self.display_name(&written), written, columns }
+        Alias { owner: Owner { name, schema, kind: OwnerKind::Other, mention }, shown, columns }
+    }
+
+    /// `name`, or another if the reader could take that for a table beside it or in an enclosing query.
+    fn name_to_show(&self, name: &Name, schema: Option<&Name>) -> Name {
+        let is_taken = |candidate: &Name| {
+            let scopes = self.scopes.iter().filter(|scope| !scope.is_last_resort);
+            let mut columns = scopes.flat_map(|scope| &scope.fields).filter_map(|field| field.expr.as_column());
+            self.shown_tables.contains(candidate) || columns.any(|column| column.qualifier.as_ref() == Some(candidate))
+        };
+        let with_schema = schema.map(|schema| Name::new(&format!("{}_{}", schema.as_str(), name.as_str())));
+        let numbered = (2..20).map(|number| Name::new(&format!("{}_{number}", name.as_str())));
+        let mut candidates = std::iter::once(name.clone()).chain(with_schema).chain(numbered);
+        candidates.find(|candidate| !is_taken(candidate)).unwrap_or_else(|| name.clone())
     }
 
     /// `left` holds the tables before this one, which a lateral one may read.
-    pub(super) fn factor(&mut self, factor: &T, left: &[Field], lateral: bool) -> Result<Source> {
+    pub(super) fn factor(&mut self, factor: &T, left: &[Field], lateral: Lateral) -> Result<Source> {
+        let source = self.plain_factor(factor, left, lateral)?;
+        let is_join = matches!(factor, T::NestedJoin { alias: None, .. });
+        Ok(if is_join { source } else { self.with_whole_row(source) })
+    }
+
+    fn plain_factor(&mut self, factor: &T, left: &[Field], lateral: Lateral) -> Result<Source> {
         match factor {
             T::Table { name, alias, args: Some(arguments), .. } => {
                 self.table_function(&call(name, &arguments.args), alias.as_ref(), left)
@@ -48,22 +89,25 @@ impl Binder<'_> {
                 Ok(self.sampled(source, sample.as_ref()))
             }
             T::Derived { lateral: written_lateral, subquery, alias, sample } => {
-                let visible = Scope::over(if lateral || *written_lateral { left.to_vec() } else { Vec::new() });
+                let visible = match lateral {
+                    _ if *written_lateral => Scope::over(left.to_vec()),
+                    Lateral::Always => Scope::over(left.to_vec()),
+                    Lateral::Possibly if self.source.naming().has_implicit_lateral() => {
+                        Scope { is_last_resort: true, ..Scope::over(left.to_vec()) }
+                    }
+                    _ => Scope::default(),
+                };
                 let (bound, _) = self.in_scope(visible, |binder| binder.query(subquery))?;
-                let alias = self.alias(alias.as_ref(), &Name::new("derived"));
-                let source = Source::of(
-                    &alias.written,
-                    bound.behind(Boundary { alias: alias.shown, definition: None }, &alias.columns),
-                );
-                Ok(self.sampled(source, sample.as_ref()))
+                let alias = self.alias(alias.as_ref(), &[Name::new("derived")]);
+                let bound = bound.behind(Boundary { alias: alias.shown, definition: None }, &alias.columns);
+                Ok(self.sampled(Source::of(alias.owner, bound), sample.as_ref()))
             }
             T::NestedJoin { table_with_joins, alias } => {
-                let mut source = self.nested(|binder| binder.joined(table_with_joins, left))?;
-                if let Some(alias) = alias {
-                    source.fields.retain(|field| !field.merged);
-                    source.fields.iter_mut().for_each(|field| field.table = Some(Name::from(&alias.name)));
+                let source = self.nested(|binder| binder.joined(table_with_joins, left))?;
+                match alias {
+                    Some(alias) => self.join_as_table(source, alias),
+                    None => Ok(source),
                 }
-                Ok(source)
             }
             T::Pivot { table, alias, .. } => self.reshaped("PIVOT", factor, table, alias.as_ref(), left),
             T::Unpivot { table, alias, .. } => self.reshaped("UNPIVOT", factor, table, alias.as_ref(), left),
@@ -92,25 +136,64 @@ impl Binder<'_> {
             && path[0] != path[1]
             && self.catalog.find(&path).is_none()
             && self.source.dialect.unnests_paths()
-            && left.iter().any(|field| field.table.as_ref() == path.first())
+            && left.iter().any(|field| field.table() == path.first())
         {
             return self.table_function(&call_on("unnest", &[ast::Expr::CompoundIdentifier(idents)]), alias, left);
         }
         let Some(last) = path.last() else { return self.error("a table needs a name") };
-        let alias = self.alias(alias, last);
-        let cte = (path.len() == 1).then(|| self.ctes.read(last, &alias.shown, &alias.columns, span.clone())).flatten();
-        let bound = match (cte, self.catalog.find(&path)) {
-            (Some(bound), _) => bound,
-            (None, Some(Relation::View(view))) => self.view(view, &alias.shown, &alias.columns, span)?,
-            (None, Some(Relation::Table(table))) => scan(Arc::clone(table), &path, &alias, span),
-            (None, None) => {
-                if let Some(near) = closest(last.as_str(), self.catalog.names()).filter(|_| last.as_str().len() > 3) {
+        let mut alias = self.alias(alias, &path);
+        let naming = self.source.naming();
+        if path.len() == 1
+            && let Some(cte) = self.ctes.find(last, naming)
+        {
+            return Ok(Source::of(alias.owner, cte.read(&alias.shown, &alias.columns, span)));
+        }
+        let bound = match self.catalog.find(&path) {
+            Some(Relation::View(view)) => self.view(view, &alias.shown, &alias.columns, span)?,
+            Some(Relation::Table(table)) => {
+                alias.owner.kind = OwnerKind::Declared(Arc::clone(table));
+                let bound = scan(self.undeclared.additions.with_pseudo_columns(table), &path, &alias, span);
+                let mut source = Source::of(alias.owner, bound);
+                for pseudo_column in &mut source.fields[table.columns.len()..] {
+                    pseudo_column.reach = Reach::Named;
+                }
+                return Ok(source);
+            }
+            None => {
+                if last.as_str().len() > 3
+                    && let Some(near) = closest(last.as_str(), self.catalog.names())
+                {
                     self.assume(format!("{last} is not in the schema (did you mean {near}?)"));
                 }
                 scan(self.undeclared.table(&path, true), &path, &alias, span)
             }
         };
-        Ok(Source::of(&alias.written, bound))
+        Ok(Source::of(alias.owner, bound))
+    }
+
+    /// `(a JOIN b ...) AS j (x, y)`: the alias hides the tables, and may rename their columns in order.
+    fn join_as_table(&mut self, mut source: Source, alias: &ast::TableAlias) -> Result<Source> {
+        let alias = self.alias(Some(alias), &[]);
+        source.fields.retain(|field| field.reach == Reach::Always);
+        if !alias.columns.is_empty() && source.fields.iter().any(|field| field.open_table().is_some()) {
+            let bound = Bound { columns: source.columns(), plan: source.plan };
+            let bound = bound.behind(Boundary { alias: alias.shown, definition: None }, &alias.columns);
+            return Ok(Source::of(alias.owner, bound));
+        }
+        if alias.columns.len() > source.fields.len() {
+            let names = alias.columns.len();
+            let columns = source.fields.len();
+            return self.error(format!("{} names {names} columns, but the join has {columns}", alias.owner.name));
+        }
+        let owner = Rc::new(alias.owner);
+        for (position, field) in source.fields.iter_mut().enumerate() {
+            field.owner = Some(Rc::clone(&owner));
+            field.is_padded = false;
+            if let Some(name) = alias.columns.get(position) {
+                field.name = name.clone();
+            }
+        }
+        Ok(source)
     }
 
     /// The columns of something whose result we cannot know: whichever the query mentions.
@@ -127,15 +210,17 @@ impl Binder<'_> {
         alias: Option<&ast::TableAlias>,
         left: &[Field],
     ) -> Result<Source> {
-        let source = self.nested(|binder| binder.factor(input, left, false))?;
+        let source = self.nested(|binder| binder.plain_factor(input, left, Lateral::IfWritten))?;
+        // Its result takes its place.
+        self.shown_tables.pop();
         let written = whole.to_string();
         let suffix = written.strip_prefix(&input.to_string()).and_then(|rest| Some(rest[..=rest.rfind(')')?].trim()));
         let form = suffix
             .filter(|_| alias.is_none_or(|alias| alias.columns.is_empty()))
             .map_or(OpaqueForm::Unwritable, |suffix| OpaqueForm::Suffix(suffix.into()));
         let input_name =
-            source.fields.iter().find_map(|field| field.table.clone()).unwrap_or_else(|| Name::new("pivoted"));
-        let alias = self.alias(alias, &input_name);
+            source.fields.iter().find_map(|field| field.table().cloned()).unwrap_or_else(|| Name::new("pivoted"));
+        let alias = self.alias(alias, &[input_name]);
         let columns = self.open_columns(what, &alias.shown);
         let opaque = Opaque {
             what: what.into(),
@@ -146,7 +231,7 @@ impl Binder<'_> {
             volatile: false,
         };
         Ok(Source::of(
-            &alias.written,
+            alias.owner,
             Bound { plan: Plan::new(Operator::Opaque(opaque), vec![source.plan], Some(self.here())), columns },
         ))
     }
@@ -157,7 +242,15 @@ impl Binder<'_> {
         else {
             return source;
         };
-        self.opaque("sample", OpaqueForm::Suffix(sample.to_string().trim().into()), vec![source], None)
+        self.sample(source, OpaqueForm::Suffix(sample.to_string().trim().into()))
+    }
+
+    pub(super) fn sample(&mut self, source: Source, form: OpaqueForm) -> Source {
+        let mut sample = self.opaque("sample", form, vec![source], None);
+        if let Operator::Opaque(opaque) = sample.plan.operator() {
+            sample.plan = sample.plan.with_operator(Operator::Opaque(Opaque { volatile: true, ..opaque.clone() }));
+        }
+        sample
     }
 
     /// An operator that we do not model, which passes on its inputs' columns and perhaps adds one.
@@ -166,14 +259,14 @@ impl Binder<'_> {
         let added = Vec::from_iter(added.map(|name| Column::new(name, None, Type::Unknown, ColumnKind::Named)));
         let fields: Vec<Field> =
             inputs.iter().flat_map(|input| input.fields.clone()).chain(Field::of(None, &added)).collect();
-        let alias = fields.iter().find_map(|field| field.table.clone()).unwrap_or_else(|| Name::new(what));
+        let alias = fields.iter().find_map(|field| field.table().cloned()).unwrap_or_else(|| Name::new(what));
         let opaque = Opaque {
             what: what.into(),
             form,
             alias,
             columns: [reads.concat(), added].concat(),
             reads,
-            volatile: what == "sample",
+            volatile: false,
         };
         Source {
             plan: Plan::new(

@@ -5,18 +5,17 @@ use sqlparser::keywords::Keyword;
 
 use super::binder::{Binder, Result};
 use super::scope::Output;
-use crate::dialect::Role;
 use crate::plan::*;
-use crate::source::Span;
+use crate::source::{DISTINCT_SETS, Span};
 
 const MAX_GROUPING_SETS: usize = 4096;
 
 type Sets = Vec<Vec<usize>>;
 
 pub struct Grouping {
-    keys: Vec<Expr>,
-    sets: Option<Sets>,
-    span: Span,
+    pub keys: Vec<Expr>,
+    pub sets: Option<Sets>,
+    pub span: Span,
 }
 
 impl Grouping {
@@ -28,9 +27,14 @@ impl Grouping {
 impl Binder<'_> {
     pub(super) fn grouping(&mut self, group_by: &GroupByExpr, outputs: &[Output]) -> Result<Option<Grouping>> {
         let mut keys: Vec<Expr> = Vec::new();
+        let is_distinct_mark =
+            |expr: &E| matches!(expr, E::Value(word) if word.value == ast::Value::Placeholder(DISTINCT_SETS.into()));
+        let is_distinct =
+            matches!(group_by, GroupByExpr::Expressions(exprs, _) if exprs.first().is_some_and(is_distinct_mark));
         let (mut sets, range) = match group_by {
             GroupByExpr::Expressions(exprs, modifiers) if exprs.is_empty() && modifiers.is_empty() => return Ok(None),
             GroupByExpr::Expressions(exprs, modifiers) => self.spanning(|binder| {
+                let exprs = &exprs[usize::from(is_distinct)..];
                 let singly = || exprs.iter().map(|expr| vec![expr.clone()]).collect();
                 match modifiers.first() {
                     Some(GroupByWithModifier::Rollup) => binder.sets(&E::Rollup(singly()), outputs, &mut keys),
@@ -41,12 +45,12 @@ impl Binder<'_> {
             })?,
             GroupByExpr::All(_) => {
                 let scope = self.scope();
-                keys.extend(
-                    outputs
-                        .iter()
-                        .map(|output| output.expr.clone())
-                        .filter(|expr| scope.computed_in(expr).is_none() && !expr.is_constant()),
-                );
+                for output in outputs {
+                    let is_key = scope.computed_in(&output.expr).is_none() && !output.expr.is_constant();
+                    if is_key && !keys.contains(&output.expr) {
+                        keys.push(output.expr.clone());
+                    }
+                }
                 (vec![Vec::new()], self.latest.clone())
             }
         };
@@ -57,6 +61,11 @@ impl Binder<'_> {
             set.sort_unstable();
             set.dedup();
         }
+        if is_distinct {
+            let mut seen = rustc_hash::FxHashSet::default();
+            sets.retain(|set| seen.insert(set.clone()));
+        }
+        self.scope().keys = keys.clone();
         Ok(Some(Grouping {
             keys,
             sets: (sets.len() > 1).then_some(sets),
@@ -132,101 +141,5 @@ impl Binder<'_> {
                 Ok(vec![vec![position]])
             }
         }
-    }
-
-    /// Stacks the aggregate on `input`, and rewords `later` expressions to read its outputs.
-    pub(super) fn group<'e>(
-        &mut self,
-        input: Plan,
-        grouping: Grouping,
-        calls: Vec<Item>,
-        later: impl Iterator<Item = &'e mut Expr>,
-    ) -> Plan {
-        let key = |expr: &Expr| match expr.as_column() {
-            Some(column) if !input.outputs().contains(column) => Item::new(column.twin(), expr.clone()),
-            _ => Item::of(expr),
-        };
-        let aggregate =
-            Aggregate { sets: grouping.sets, ..Aggregate::new(grouping.keys.iter().map(key).collect(), calls) };
-        let mut regrouper =
-            Regrouper { aggregate, input: input.outputs(), ungrouped: Vec::new(), subqueries: Rewritten::default() };
-        later.for_each(|expr| *expr = regrouper.expr(expr));
-        let Regrouper { aggregate, ungrouped, .. } = regrouper;
-        if !ungrouped.is_empty() {
-            self.assume(format!(
-                "the query neither groups by nor aggregates {}, so any one value of a group is taken",
-                and_list(&ungrouped)
-            ));
-        }
-        Plan::new(Operator::Aggregate(aggregate), vec![input], Some(grouping.span))
-    }
-}
-
-struct Regrouper<'a> {
-    aggregate: Aggregate,
-    input: &'a ColumnSet,
-    ungrouped: Vec<Expr>,
-    subqueries: Rewritten,
-}
-
-impl Regrouper<'_> {
-    fn expr(&mut self, expr: &Expr) -> Expr {
-        expr.replace(&mut |part| {
-            if let Some(key) =
-                self.aggregate.keys.iter().find(|key| key.expr == *part && (!part.is_constant() || part == expr))
-            {
-                return Some(Expr::from(&key.column));
-            }
-            match part.op() {
-                Op::Column(_) | Op::Unowned(_) if part.columns().overlaps(self.input) => Some(self.any_value(part)),
-                // A function we do not know, of a column that is not a key, can only be an aggregate.
-                op if op.function().is_some_and(|function| !function.is_known())
-                    && !part.has_role(Role::Operator)
-                    && self.reads_only_ungrouped(part) =>
-                {
-                    Some(self.call(part.clone()))
-                }
-                Op::Subquery(subquery) => {
-                    let outer = subquery.plan.outer_columns().intersection(self.input);
-                    let inside: Substitution =
-                        outer.iter().map(|column| (column.clone(), self.expr(&column.into()))).collect();
-                    let plan = self.subqueries.plan_of(subquery, || inside.plan(&subquery.plan));
-                    let subquery = Subquery { plan, ..Subquery::clone(subquery) };
-                    Some(Expr::new(
-                        Op::Subquery(subquery.into()),
-                        part.args().iter().map(|arg| self.expr(arg)).collect(),
-                    ))
-                }
-                _ => None,
-            }
-        })
-    }
-
-    fn reads_only_ungrouped(&self, expr: &Expr) -> bool {
-        let is_key = |part: &Expr| self.aggregate.keys.iter().any(|key| key.expr == *part);
-        !expr.columns().is_empty()
-            && expr.columns().is_subset(self.input)
-            && !expr.has_subquery()
-            && expr.find(&is_key).is_none()
-    }
-
-    fn any_value(&mut self, expr: &Expr) -> Expr {
-        let call = Expr::call("any_value", vec![expr.clone()]);
-        if !self.ungrouped.contains(expr) {
-            self.ungrouped.push(expr.clone());
-            if let Some(rest) = expr.as_column().filter(|column| column.is_rest()) {
-                self.aggregate.calls.push(Item::new(rest.twin(), call.clone()));
-            }
-        }
-        self.call(call)
-    }
-
-    fn call(&mut self, call: Expr) -> Expr {
-        let calls = &mut self.aggregate.calls;
-        let position = calls.iter().position(|known| known.expr == call).unwrap_or_else(|| {
-            calls.push(Item::new(call.new_column(), call));
-            calls.len() - 1
-        });
-        Expr::from(&calls[position].column)
     }
 }

@@ -5,24 +5,39 @@ use sqlparser::keywords::Keyword;
 
 use super::binder::{Binder, Result};
 use super::bound::Source;
-use super::scope::{Field, Scope};
+use super::case::Matching;
+use super::from::Lateral;
+use super::scope::{Field, Reach, Scope};
 use crate::catalog::Name;
 use crate::plan::*;
 use crate::source::{Diagnostic, Span};
 
 impl Binder<'_> {
     pub(super) fn sources(&mut self, select: &ast::Select) -> Result<Source> {
+        let outer_tables = std::mem::take(&mut self.shown_tables);
+        let sources = self.comma_list(select);
+        self.shown_tables = outer_tables;
+        sources
+    }
+
+    fn comma_list(&mut self, select: &ast::Select) -> Result<Source> {
+        let comma = || Join::new(JoinKind::Inner, Vec::new(), JoinSource::Comma);
         let mut whole: Option<Source> = None;
         for table in &select.from {
-            let (next, range) =
-                self.spanning(|binder| binder.joined(table, whole.as_ref().map_or(&[], |left| &left.fields)))?;
-            whole = Some(match whole {
-                Some(left) => {
-                    combine(Join::new(JoinKind::Inner, Vec::new(), JoinSource::Comma), left, next, self.span(range))
+            let source = match whole {
+                None => self.joined(table, &[])?,
+                Some(left) if self.source.dialect.comma_binds_like_join() => {
+                    let (next, range) =
+                        self.spanning(|binder| binder.factor(&table.relation, &left.fields, Lateral::Possibly))?;
+                    self.joins(combine(comma(), left, next, self.span(range)), &table.joins, &[])?
                 }
-                None => next,
-            });
-            self.check_depth(whole.as_ref().map_or(0, |source| source.plan.height()))?;
+                Some(left) => {
+                    let (next, range) = self.spanning(|binder| binder.joined(table, &left.fields))?;
+                    combine(comma(), left, next, self.span(range))
+                }
+            };
+            self.check_depth(source.plan.height())?;
+            whole = Some(source);
         }
         let one_row = || Plan::new(Operator::Values(Values::new(Vec::new(), vec![Vec::new()])), Vec::new(), None);
         let mut whole = whole.unwrap_or_else(|| Source { plan: one_row(), fields: Vec::new() });
@@ -36,8 +51,12 @@ impl Binder<'_> {
 
     /// `earlier` holds the tables before the last comma, which a lateral table may read.
     pub(super) fn joined(&mut self, table: &ast::TableWithJoins, earlier: &[Field]) -> Result<Source> {
-        let mut left = self.factor(&table.relation, earlier, false)?;
-        for join in &table.joins {
+        let first = self.factor(&table.relation, earlier, Lateral::Possibly)?;
+        self.joins(first, &table.joins, earlier)
+    }
+
+    fn joins(&mut self, mut left: Source, joins: &[ast::Join], earlier: &[Field]) -> Result<Source> {
+        for join in joins {
             left = self.join(left, join, earlier)?;
             self.check_depth(left.plan.height())?;
         }
@@ -58,10 +77,16 @@ impl Binder<'_> {
             J::AsOf { .. } | J::ArrayJoin | J::LeftArrayJoin | J::InnerArrayJoin => (None, none),
         };
         let is_apply = matches!(join.join_operator, J::CrossApply | J::OuterApply);
+        let is_reversed = matches!(join.join_operator, J::RightSemi(_) | J::RightAnti(_));
         let is_plain_table =
             matches!(&join.relation, ast::TableFactor::Table { args: None, name, .. } if name.0.len() == 1);
         let visible = if is_plain_table { Vec::new() } else { [earlier, &left.fields].concat() };
-        let (mut right, range) = self.spanning(|binder| binder.factor(&join.relation, &visible, is_apply))?;
+        let lateral = match kind {
+            _ if is_apply => Lateral::Always,
+            Some(kind) if !kind.preserves(Side::Right) && !is_reversed => Lateral::Possibly,
+            _ => Lateral::IfWritten,
+        };
+        let (mut right, range) = self.spanning(|binder| binder.factor(&join.relation, &visible, lateral))?;
         let span = self.clause_span(if is_apply { Keyword::APPLY } else { Keyword::JOIN }, range);
         let Some(kind) = kind else {
             let what = format!("{} join", self.source.tokens.word_before(&span).to_uppercase());
@@ -70,7 +95,7 @@ impl Binder<'_> {
         if kind.preserves(Side::Right) && right.plan.outer_columns().overlaps(left.plan.outputs()) {
             return Err(Diagnostic::error(span, "the right side of a right or full join cannot read its left side"));
         }
-        if matches!(join.join_operator, J::RightSemi(_) | J::RightAnti(_)) {
+        if is_reversed {
             std::mem::swap(&mut left, &mut right);
         }
         let names: Vec<Name> = match constraint {
@@ -80,19 +105,19 @@ impl Binder<'_> {
                 return Ok(combine(Join::new(kind, on, JoinSource::Written), left, right, span));
             }
             JoinConstraint::Using(names) | JoinConstraint::UsingAlias(names, _) => {
-                names
-                    .iter()
-                    .flat_map(|name| &name.0)
-                    .filter_map(|part| part.as_ident())
-                    .for_each(|name| drop(self.touch(name.span)));
+                for name in names.iter().flat_map(|name| &name.0).filter_map(|part| part.as_ident()) {
+                    self.touch(name.span);
+                }
                 names.iter().filter_map(|name| Name::path(name).pop()).collect()
             }
             JoinConstraint::Natural
                 if left.fields.iter().chain(&right.fields).any(|field| field.open_table().is_some()) =>
             {
-                right.fields.iter_mut().for_each(|field| {
-                    field.merged |= field.open_table().is_none() && left.fields.iter().any(|own| own.name == field.name)
-                });
+                for field in &mut right.fields {
+                    if field.open_table().is_none() && left.fields.iter().any(|own| own.name == field.name) {
+                        *field = field.only_qualified();
+                    }
+                }
                 let keyword = format!("NATURAL {} JOIN", kind.name().to_uppercase());
                 return Ok(self.opaque(
                     "NATURAL JOIN over unknown columns",
@@ -102,11 +127,15 @@ impl Binder<'_> {
                 ));
             }
             JoinConstraint::Natural => {
-                let in_right = |name: &Name| right.fields.iter().any(|field| !field.merged && field.name == *name);
-                left.fields
-                    .iter()
-                    .filter(|field| !field.merged && in_right(&field.name))
-                    .map(|field| field.name.clone())
+                let shown = |source: &Source| {
+                    let fields = source.fields.iter().filter(|field| field.reach == Reach::Always);
+                    fields.map(|field| field.name.clone()).collect::<Vec<Name>>()
+                };
+                let in_right = shown(&right);
+                let naming = self.source.naming();
+                shown(&left)
+                    .into_iter()
+                    .filter(|name| in_right.iter().any(|other| name.may_denote(other, naming)))
                     .collect()
             }
         };
@@ -115,7 +144,7 @@ impl Binder<'_> {
 
     fn on(&mut self, condition: &ast::Expr, fields: Vec<Field>, earlier: &[Field]) -> Result<Vec<Conjunct>> {
         // Hive, SQLite and others let ON read a table from before a comma. The join then depends on that table.
-        let before_comma = earlier.iter().map(|field| Field { merged: true, ..field.clone() });
+        let before_comma = earlier.iter().map(Field::only_qualified);
         let (on, scope) = self.in_scope(Scope::over(fields.into_iter().chain(before_comma).collect()), |binder| {
             binder.condition(condition, Clause::On)
         })?;
@@ -127,7 +156,8 @@ impl Binder<'_> {
 
     /// Joins on columns of the same name, and merges each pair into one column.
     fn using(&mut self, kind: JoinKind, mut sides: [Source; 2], names: &[Name], span: Span) -> Result<Source> {
-        let (mut on, mut merged) = (Vec::new(), Vec::new());
+        let mut on = Vec::new();
+        let mut merged = Vec::new();
         for name in names {
             let mut pair = Vec::new();
             for (side, source) in Side::BOTH.into_iter().zip(&mut sides) {
@@ -138,10 +168,11 @@ impl Binder<'_> {
                     );
                     return Err(problem.suggest(name.as_str(), source.fields.iter().map(|field| field.name.as_str())));
                 };
-                source
-                    .fields
-                    .iter_mut()
-                    .for_each(|field| field.merged |= field.name == *name && kind.outputs(Side::Right));
+                if kind.outputs(Side::Right) {
+                    for field in self.denoted(name, &mut source.fields, |field| &field.name, Matching::AnyCase) {
+                        *field = field.only_qualified();
+                    }
+                }
                 pair.push(column);
             }
             let equality = pair[0].clone().equals(pair[1].clone());
@@ -158,18 +189,16 @@ impl Binder<'_> {
                 JoinKind::Right => merged_value(&pair[1], &pair[0]),
                 _ => merged_value(&pair[0], &pair[1]),
             };
-            merged.extend(kind.outputs(Side::Right).then(|| Field {
-                table: None,
-                name: name.clone(),
-                expr,
-                merged: false,
-            }));
+            if kind.outputs(Side::Right) {
+                merged.push(Field::new(None, name.clone(), expr));
+            }
         }
         let [left, right] = sides;
         let mut source = combine(Join::new(kind, on, JoinSource::Written), left, right, span);
         for field in merged.into_iter().rev() {
             let in_left_input = source.fields.iter().position(|own| own.name == field.name);
-            source.fields.insert(in_left_input.filter(|_| self.source.dialect.merges_in_place()).unwrap_or(0), field);
+            let position = if self.source.dialect.merges_in_place() { in_left_input.unwrap_or(0) } else { 0 };
+            source.fields.insert(position, field);
         }
         Ok(source)
     }
@@ -182,7 +211,12 @@ fn merged_value(kept: &Expr, other: &Expr) -> Expr {
     if is_converted && !common.is_exact_number() { kept.clone().cast(common) } else { kept.clone() }
 }
 
-fn combine(join: Join, left: Source, right: Source, span: Span) -> Source {
+fn combine(join: Join, mut left: Source, mut right: Source, span: Span) -> Source {
+    for (side, source) in [(Side::Left, &mut left), (Side::Right, &mut right)] {
+        if join.kind.pads(side) {
+            source.fields.iter_mut().for_each(|field| field.is_padded = true);
+        }
+    }
     let mut fields = left.fields;
     if join.kind.outputs(Side::Right) {
         fields.extend(right.fields);

@@ -1,8 +1,11 @@
 //! From sqlparser's tree to a plan. Nothing is optimized here: the first plan mirrors the text.
 
+mod additions;
+mod aliases;
 mod binder;
 mod bound;
 mod call;
+mod case;
 mod condition;
 mod cte;
 mod declared;
@@ -13,9 +16,18 @@ mod group;
 mod join;
 mod names;
 mod order;
+mod outputs;
+mod owner;
+mod patterns;
+mod predicate;
+mod prefixes;
 mod query;
+mod regroup;
+mod rows;
 mod scope;
 mod select;
+mod set_operation;
+mod shared;
 mod star;
 mod subquery;
 mod syntax;
@@ -47,10 +59,12 @@ pub fn bind(parsed: &Arc<ParsedQuery>, catalog: &Catalog) -> Result<Binding> {
     loop {
         let mut binder = Binder::new(parsed, catalog, &mut undeclared);
         let result = binder.statement();
+        let alias_assumptions = binder.alias_assumptions();
         let Binder { conditions, assumptions, .. } = binder;
         if !undeclared.finish_pass() {
             let Bound { plan, columns } = result?;
-            let assumptions = undeclared.assumptions().into_iter().chain(assumptions).collect();
+            let assumptions =
+                undeclared.assumptions().into_iter().chain(alias_assumptions).chain(assumptions).collect();
             return Ok(Binding { query: Query { plan, columns, conditions }, assumptions });
         }
     }

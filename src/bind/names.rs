@@ -1,162 +1,188 @@
 //! SQL's scoping: which column a name refers to.
 
+use std::rc::Rc;
+
 use sqlparser::ast;
 
+use super::aliases::Namesake;
 use super::binder::{Binder, Result};
-use super::scope::{AliasUse, Field, Scope};
-use super::syntax::field_access;
-use super::undeclared::{Basis, owner_by_prefix};
+use super::case::Matching;
+use super::owner::Rivals;
+use super::scope::{Field, Owner, OwnerKind, Reach, Scope};
+use super::syntax::{field_access, word};
 use crate::catalog::Name;
+use crate::dialect::{Function, is_niladic};
 use crate::plan::{Expr, Literal, Op, and_list};
 use crate::source::{Diagnostic, closest};
-
-/// Bare words that are values.
-const NILADIC: [&str; 12] = [
-    "current_date",
-    "current_time",
-    "current_timestamp",
-    "localtime",
-    "localtimestamp",
-    "sysdate",
-    "systimestamp",
-    "current_user",
-    "session_user",
-    "system_user",
-    "utc_timestamp",
-    "default",
-];
 
 impl Binder<'_> {
     /// Resolves a name of one or more parts. Parts past the column are fields of a struct.
     pub(super) fn column(&mut self, parts: &[ast::Ident]) -> Result<Expr> {
-        self.touch(parts[0].span.union(&parts[parts.len() - 1].span));
+        let spans = parts.iter().map(|part| part.span);
+        self.touch(sqlparser::tokenizer::Span::union_iter(spans));
         let names: Vec<Name> = parts.iter().map(Name::from).collect();
+        let first = &names[0];
+        let written = || ast::ObjectName::from(parts.to_vec()).to_string();
         // T-SQL's grammar takes TRUE and FALSE for names.
-        if names.len() == 1 && !names[0].quoted && (names[0].is("true") || names[0].is("false")) {
-            return Ok(Expr::boolean(names[0].is("true")));
+        if names.len() == 1 && !first.quoted && (first.is("true") || first.is("false")) {
+            return Ok(Expr::boolean(first.is("true")));
         }
-        let is_local = self.scopes.iter().any(|scope| scope.lambda_parameters.contains(&names[0]));
-        if is_local
-            || !names[0].quoted
-                && (names[0].as_str().starts_with(['@', '$'])
-                    || NILADIC.iter().any(|word| names[0].as_str().eq_ignore_ascii_case(word)))
-        {
-            return Ok(Expr::new(Op::Parameter(ast::ObjectName::from(parts.to_vec()).to_string().into()), Vec::new()));
+        let is_variable = first.as_str().starts_with(['@', '$']) || names.len() == 1 && is_niladic(first.as_str());
+        let is_local = self.scopes.iter().any(|scope| scope.lambda_parameters.contains(first));
+        if is_local || is_variable && !first.quoted {
+            return Ok(Expr::new(Op::Parameter(written().into()), Vec::new()));
         }
         for table in 0..names.len() - 1 {
-            if let Some(column) = self.qualified(&names[table], &names[table + 1])? {
+            if let Some(column) = self.qualified(&names[..=table], &names[table + 1])? {
                 return Ok(field_access(column, &names[table + 2..]));
             }
         }
-        if names.len() > 1 && !self.could_be_struct(&names[0], names.len() > 2) {
-            let tables = self.scopes.iter().flat_map(|scope| &scope.fields).filter_map(|field| field.table.as_ref());
-            let problem = Diagnostic::error(self.here(), format!("no table or alias named `{}` is in scope", names[0]));
-            return Err(problem.suggest(names[0].as_str(), tables.map(Name::as_str)));
+        match &names[1..] {
+            [] => self.bare(first, false),
+            [.., last] if last.is("nextval") || last.is("currval") => Ok(word(written(), Function::VOLATILE)),
+            fields if self.could_be_struct(first, fields.len() > 1) => {
+                Ok(field_access(self.bare(first, true)?, fields))
+            }
+            _ => {
+                let tables = self.scopes.iter().flat_map(|scope| &scope.fields).filter_map(Field::table);
+                let problem = Diagnostic::error(self.here(), format!("no table or alias named `{first}` is in scope"));
+                Err(problem.suggest(first.as_str(), tables.map(Name::as_str)))
+            }
         }
-        Ok(field_access(self.bare(&names[0])?, &names[1..]))
     }
 
-    /// Whether it is the one column of `UNNEST(items) AS item`, whose value may be a struct.
-    pub(super) fn is_unnested(&self, field: &Field) -> bool {
-        field.table.as_ref() == Some(&field.name) && self.unnested.contains(&field.name)
+    /// The indexes of the scopes, in the order in which a name is looked for.
+    fn levels(&self) -> Vec<usize> {
+        let mut levels: Vec<usize> = (0..self.scopes.len()).rev().collect();
+        levels.sort_by_key(|&level| self.scopes[level].is_last_resort);
+        levels
     }
 
     /// `is_deep` if more than one name follows, which a mistyped alias seldom has.
     pub(super) fn could_be_struct(&self, name: &Name, is_deep: bool) -> bool {
         let fields = || self.scopes.iter().flat_map(|scope| &scope.fields);
-        let has_structs = self.source.dialect.reads_fields_with_dots();
-        let looks_like_alias = name.as_str().len() <= self.source.dialect.longest_likely_alias()
-            || closest(name.as_str(), fields().filter_map(|field| Some(field.table.as_ref()?.as_str()))).is_some()
+        let is_alias = || self.scopes.iter().flat_map(|scope| &scope.aliases).any(|(alias, _)| alias == name);
+        let dialect = self.source.dialect;
+        let has_structs = dialect.reads_fields_with_dots() || !self.source.dialect_was_named;
+        let looks_like_alias = !name.quoted && name.as_str().len() <= dialect.longest_likely_alias()
+            || closest(name.as_str(), fields().filter_map(Field::table).map(Name::as_str)).is_some()
             || fields().any(|field| field.open_table().is_some_and(|path| path.last() == Some(name)));
-        let may_have_it = fields().any(|field| field.open_table().is_some() || self.is_unnested(field));
-        fields().any(|field| field.name == *name) || has_structs && may_have_it && (is_deep || !looks_like_alias)
+        let may_have_it = fields().any(|field| field.open_table().is_some() || field.is_element());
+        fields().any(|field| field.name == *name)
+            || dialect.has_pseudo_column(&name.key())
+            || has_structs && (is_alias() || may_have_it && (is_deep || !looks_like_alias))
+    }
+
+    /// The entries of FROM that a path such as `orders` or `shop.orders` names, those of the innermost query first.
+    pub(super) fn owners(&self, path: &[Name]) -> Vec<(usize, Rc<Owner>)> {
+        let Some((name, schema)) = path.split_last() else { return Vec::new() };
+        let mut owners: Vec<(usize, Rc<Owner>)> = Vec::new();
+        for level in self.levels() {
+            for owner in self.scopes[level].fields.iter().filter_map(|field| field.owner.as_ref()) {
+                let is_new = || owners.iter().all(|(_, known)| !Rc::ptr_eq(known, owner));
+                let agrees = || owner.schema.iter().rev().zip(schema.iter().rev()).all(|(own, written)| own == written);
+                if owner.name == *name && is_new() && agrees() {
+                    owners.push((level, Rc::clone(owner)));
+                }
+            }
+        }
+        // `shop.orders` is rather a table that was written so, than one called `orders` in any schema.
+        if !schema.is_empty() && owners.iter().any(|(_, owner)| !owner.schema.is_empty()) {
+            owners.retain(|(_, owner)| !owner.schema.is_empty());
+        }
+        self.denoted(name, owners, |(_, owner)| &owner.name, Matching::AnyCase)
+    }
+
+    pub(super) fn fields_of(&self, level: usize, owner: &Rc<Owner>) -> Vec<Field> {
+        self.scopes[level].fields.iter().filter(|field| field.is_of(owner)).cloned().collect()
     }
 
     /// `None` if no table of that name is in scope.
-    fn qualified(&mut self, table: &Name, name: &Name) -> Result<Option<Expr>> {
-        let of_table = |scope: &Scope| {
-            scope.fields.iter().filter(|field| field.table.as_ref() == Some(table)).cloned().collect::<Vec<_>>()
-        };
-        let is_wanted = |field: &&Field| field.name == *name && field.table.as_ref() == Some(table);
-        let has_table = |scope: &&Scope| scope.fields.iter().any(|field| field.table.as_ref() == Some(table));
-        let Some(scope) = self.scopes.iter().rfind(has_table) else { return Ok(None) };
-        if let Some(field) = scope.fields.iter().find(is_wanted) {
+    fn qualified(&mut self, table: &[Name], name: &Name) -> Result<Option<Expr>> {
+        let owners = self.owners(table);
+        let mut known = owners.iter().filter_map(|(level, owner)| {
+            let fields = self.scopes[*level].fields.iter();
+            let own =
+                fields.filter(|field| field.name == *name && field.is_of(owner) && field.reach != Reach::WholeRow);
+            self.denoted(name, own, |field| &field.name, Matching::Dialect).first().map(|&field| (*level, field))
+        });
+        // The usual case: the nearest table of that name is known to have the column.
+        if let Some((level, field)) = known.next()
+            && owners.first().is_some_and(|(nearest, _)| *nearest == level)
+        {
+            let is_elsewhere =
+                |(other_level, other): (usize, &Field)| other_level == level && other.schema() != field.schema();
+            if known.any(is_elsewhere) {
+                let problem = Diagnostic::error(self.here(), format!("two tables are named `{}`", owners[0].1.name));
+                return Err(problem.help("give each an alias"));
+            }
             return Ok(Some(field.expr.clone()));
         }
-        let fields = of_table(scope);
-        if let Some(found) = self.find_in(&fields, name)? {
-            return Ok(Some(found));
+        // MySQL and SQLite go on to an enclosing query's table of the same name.
+        for (level, owner) in &owners {
+            let mut fields = self.fields_of(*level, owner);
+            for field in fields.iter_mut().filter(|field| field.reach == Reach::Qualified) {
+                field.reach = Reach::Always;
+            }
+            if let Some(found) = self.find_in(&fields, name)? {
+                return Ok(Some(found));
+            }
+            // In `UNNEST(items) AS item`, `item.sku` is a field of the one column.
+            if let Some(field) = fields.iter().find(|field| field.name == owner.name && field.reach == Reach::Always) {
+                return Ok(Some(field_access(field.expr.clone(), std::slice::from_ref(name))));
+            }
+            if let Some(pseudo) = self.pseudo_column(owner, name) {
+                return Ok(Some(pseudo));
+            }
         }
-        // In `UNNEST(items) AS item`, `item.sku` is a field of the one column.
-        if let Some(field) = fields.iter().find(|field| field.name == *table) {
-            return Ok(Some(field_access(field.expr.clone(), std::slice::from_ref(name))));
-        }
-        let problem = Diagnostic::error(self.here(), format!("{table} has no column named `{name}`"));
-        Err(problem.suggest(name.as_str(), fields.iter().map(|field| field.name.as_str())))
+        let Some((level, owner)) = owners.first() else { return Ok(None) };
+        let problem = Diagnostic::error(self.here(), format!("{} has no column named `{name}`", owner.name));
+        Err(problem.suggest(name.as_str(), self.fields_of(*level, owner).iter().map(|field| field.name.as_str())))
     }
 
     /// Looks a name up among fields that must have it.
     pub(super) fn find_in(&mut self, fields: &[Field], name: &Name) -> Result<Option<Expr>> {
-        if let Some(known) = self.known(fields, name)? {
+        if let Some(known) = self.known(fields, name, Matching::Dialect)? {
             return Ok(Some(known));
         }
         let open: Vec<Field> = fields.iter().filter(|field| field.open_table().is_some()).cloned().collect();
-        Ok((!open.is_empty()).then(|| self.assign(name, &open, &[], false).unwrap_or_else(|| unowned(name, &open))))
+        if open.is_empty() {
+            return self.known(fields, name, Matching::AnyCase);
+        }
+        Ok(self.assign(name, &open, &Rivals::default()))
     }
 
-    fn known(&self, fields: &[Field], name: &Name) -> Result<Option<Expr>> {
-        let mut found: Vec<&Field> = fields.iter().filter(|field| !field.merged && field.name == *name).collect();
-        if found.len() > 1 && found.iter().any(|field| field.name.as_str() == name.as_str() && field.name.quoted) {
-            found.retain(|field| field.name.as_str() == name.as_str());
+    fn known(&self, fields: &[Field], name: &Name, matching: Matching) -> Result<Option<Expr>> {
+        let reachable = fields.iter().filter(|field| field.answers_to_bare_name());
+        let found = self.denoted(name, reachable, |field| &field.name, matching);
+        let Some(first) = found.first() else { return Ok(None) };
+        let is_beside_first =
+            |field: &&Field| first.owner.as_ref().map_or(field.owner.is_none(), |own| field.is_of(own));
+        if found.iter().all(is_beside_first) {
+            return Ok(Some(first.expr.clone()));
         }
-        match found.as_slice() {
-            [] => Ok(None),
-            [first, rest @ ..] if rest.iter().all(|other| other.table == first.table) => Ok(Some(first.expr.clone())),
-            _ => {
-                let options: Vec<String> = found.iter().map(|field| field.expr.to_string()).collect();
-                let problem =
-                    Diagnostic::error(self.here(), format!("`{name}` is ambiguous: there are {}", and_list(&options)));
-                Err(problem.help(format!("qualify it, as in `{}`", options[0])))
-            }
+        // The name of a table comes before that of a column, so `UNNEST(t.tags) AS tags` hides `t.tags`.
+        if let Some(element) = found.iter().rfind(|field| field.is_element()) {
+            return Ok(Some(element.expr.clone()));
         }
+        let options: Vec<String> = found.iter().map(|field| field.expr.to_string()).collect();
+        let problem =
+            Diagnostic::error(self.here(), format!("`{name}` is ambiguous: there are {}", and_list(&options)));
+        Err(problem.help(format!("qualify it, as in `{}`", options[0])))
     }
 
-    fn bare(&mut self, name: &Name) -> Result<Expr> {
-        for level in (0..self.scopes.len()).rev() {
-            let scope = &self.scopes[level];
-            let alias = scope.alias(name).cloned();
-            let is_computed = alias.as_ref().is_some_and(|expr| scope.computed_in(expr).is_some());
-            let known = self.known(&scope.fields, name);
-            let alias_comes_first = match scope.alias_use {
-                AliasUse::AfterGrouping => is_computed || !matches!(known, Ok(Some(_))),
-                AliasUse::AfterColumns => !matches!(known, Ok(Some(_))),
-                AliasUse::LastResort => {
-                    matches!(known, Ok(None))
-                        && (is_computed || scope.fields.iter().all(|field| field.open_table().is_none()))
-                }
-            };
-            if let Some(expr) = alias.filter(|_| alias_comes_first) {
-                return Ok(if scope.alias_use == AliasUse::AfterColumns { expr } else { expr.duplicate() });
-            }
-            if let Some(known) = known? {
-                return Ok(known);
-            }
-            let open: Vec<Field> =
-                scope.fields.iter().filter(|field| !field.merged && field.open_table().is_some()).cloned().collect();
-            if !open.is_empty() {
-                let outer: Vec<&Field> = self.scopes[..level].iter().flat_map(|scope| &scope.fields).collect();
-                let outer_could_have_it = outer.iter().any(|field| field.name == *name || field.open_table().is_some());
-                let outer_tables: Vec<Name> =
-                    outer.iter().filter_map(|field| field.open_table()?.last().cloned()).collect();
-                if let Some(found) = self.assign(name, &open, &outer_tables, outer_could_have_it) {
+    /// `is_struct` if a dot follows the name.
+    fn bare(&mut self, name: &Name, is_struct: bool) -> Result<Expr> {
+        // A name in the wrong case is an error to the database, but the schema may have come from another.
+        for matching in [Matching::Dialect, Matching::AnyCase] {
+            for level in self.levels() {
+                if let Some(found) = self.bare_at(level, name, is_struct, matching)? {
                     return Ok(found);
                 }
             }
         }
-        if self.source.variables.iter().any(|variable| name.is(variable)) {
-            return Ok(Expr::new(Op::Parameter(name.as_str().into()), Vec::new()));
-        } else if let Some(value) = self.row_or_field(name) {
-            return Ok(value);
+        if let Some(found) = self.without_column(name) {
+            return Ok(found);
         }
         let known = self.scopes.iter().rev().flat_map(|scope| &scope.fields).map(|field| field.name.as_str());
         let reads_as_string = self.source.dialect.unknown_quoted_name_is_string()
@@ -171,68 +197,77 @@ impl Binder<'_> {
         Err(problem.suggest(name.as_str(), known))
     }
 
-    /// A name that no column has may be a table's whole row, or in BigQuery a field of an unnested struct.
-    fn row_or_field(&self, name: &Name) -> Option<Expr> {
-        self.scopes.iter().rev().find_map(|scope| {
-            let row = scope.fields.iter().filter(|field| field.table.as_ref() == Some(name));
-            let row: Vec<Expr> = row.map(|field| field.expr.clone()).collect();
-            let items: Vec<&Field> = scope.fields.iter().filter(|field| self.is_unnested(field)).collect();
-            match (row.is_empty(), items.as_slice()) {
-                (false, _) => Some(Expr::call("row", row)),
-                (true, [_, ..]) if self.source.dialect.unnest_exposes_fields() => {
-                    let holder = items.iter().map(|item| item.expr.clone()).collect();
-                    Some(Expr::new(Op::Unowned(name.clone()), holder))
-                }
-                _ => None,
-            }
-        })
-    }
-
-    /// Gives a name to one of the undeclared tables `open`. `None` if convention gives it to an enclosing query.
-    fn assign(
-        &mut self,
-        name: &Name,
-        open: &[Field],
-        outer_tables: &[Name],
-        outer_could_have_it: bool,
-    ) -> Option<Expr> {
-        let paths: Vec<&[Name]> = open.iter().filter_map(Field::open_table).collect();
-        if let ([only], false) = (paths.as_slice(), outer_could_have_it) {
-            self.undeclared.discover(only, name, Basis::Evidence);
-        } else if !self.undeclared.follows_convention {
-            self.undeclared.postpone();
-        } else {
-            let tables: Vec<&Name> = paths.iter().filter_map(|path| path.last()).chain(outer_tables).collect();
-            let owner = owner_by_prefix(name, &tables);
-            let owners: Vec<_> = paths.iter().filter(|path| path.last() == owner).collect();
-            match (owner, owners.as_slice(), paths.as_slice()) {
-                (Some(_), [], _) => return None,
-                (Some(_), [only], _) => self.undeclared.discover(only, name, Basis::Prefix),
-                (None, _, [only]) => self.undeclared.discover(only, name, Basis::Innermost),
-                _ => {
-                    let tables = and_list(open.iter().filter_map(|field| field.open_table()?.last()));
-                    self.undeclared.leave_unowned(name, tables);
-                }
-            }
-        }
-        Some(unowned(name, open))
-    }
-
-    /// `name`, or `name_2` if that would hide a table of an enclosing query from the reader.
-    pub(super) fn display_name(&self, name: &Name) -> Name {
-        let taken = |candidate: &Name| {
-            let columns = self.scopes.iter().flat_map(|scope| &scope.fields).filter_map(|field| field.expr.as_column());
-            columns.into_iter().any(|column| column.qualifier.as_ref() == Some(candidate))
+    fn bare_at(&mut self, level: usize, name: &Name, is_struct: bool, matching: Matching) -> Result<Option<Expr>> {
+        let known = self.known(&self.scopes[level].fields, name, matching);
+        let namesake = match &known {
+            Ok(Some(column)) => Namesake::Column(column),
+            Ok(None) => Namesake::None,
+            Err(_) => Namesake::Ambiguous,
         };
-        let numbered = (2..).map(|number| Name::new(&format!("{}_{number}", name.as_str())));
-        std::iter::once(name.clone())
-            .chain(numbered)
-            .take(20)
-            .find(|candidate| !taken(candidate))
-            .unwrap_or_else(|| name.clone())
+        if let Some(alias) = self.alias_before_columns(level, name, namesake, matching) {
+            return Ok(Some(alias));
+        }
+        if let Some(known) = known? {
+            return Ok(Some(known));
+        }
+        let open = self.scopes[level].open_fields();
+        if open.is_empty() {
+            return Ok(None);
+        }
+        if self.source.variables.iter().any(|variable| name.is(variable)) {
+            self.assume(format!("{name} is the declared variable, not a column"));
+            return Ok(Some(Expr::new(Op::Parameter(name.as_str().into()), Vec::new())));
+        }
+        if self.scope().arguments.may_be_rows
+            && let Some(row) = self.whole_row(std::slice::from_ref(name))
+        {
+            self.assume(format!("{name} as an argument is the table's whole row, not a column"));
+            return Ok(Some(row));
+        }
+        let outer_scopes = self.scopes[..level].iter().filter(|scope| !scope.is_last_resort);
+        let outer =
+            || outer_scopes.clone().flat_map(|scope| &scope.fields).filter(|field| field.answers_to_bare_name());
+        let rivals = Rivals {
+            outer_tables: outer().filter_map(|field| field.open_table()?.last().cloned()).collect(),
+            is_known_outside: outer().any(|field| field.name == *name),
+            may_be_field: self.source.dialect.unnest_exposes_fields()
+                && self.scopes[level].fields.iter().any(Field::is_element),
+            is_struct,
+        };
+        Ok(self.assign(name, &open, &rivals))
     }
-}
 
-fn unowned(name: &Name, candidates: &[Field]) -> Expr {
-    Expr::new(Op::Unowned(name.clone()), candidates.iter().map(|field| field.expr.clone()).collect())
+    /// What a name that no column has may still be.
+    fn without_column(&mut self, name: &Name) -> Option<Expr> {
+        if self.source.variables.iter().any(|variable| name.is(variable)) {
+            return Some(Expr::new(Op::Parameter(name.as_str().into()), Vec::new()));
+        }
+        let levels = self.levels();
+        let fields = levels.iter().flat_map(|&level| &self.scopes[level].fields);
+        let owners: Vec<Rc<Owner>> = fields.filter_map(|field| field.owner.clone()).collect();
+        owners
+            .iter()
+            .find_map(|owner| self.pseudo_column(owner, name))
+            .or_else(|| self.alias_as_last_resort(name))
+            .or_else(|| self.whole_row(std::slice::from_ref(name)))
+            .or_else(|| levels.iter().find_map(|&level| self.field_of_elements(&self.scopes[level], name)))
+    }
+
+    /// The column is there in the next pass, so the value returned only stands in for it.
+    fn pseudo_column(&mut self, owner: &Owner, name: &Name) -> Option<Expr> {
+        let OwnerKind::Declared(table) = &owner.kind else { return None };
+        if !self.source.dialect.has_pseudo_column(&name.key()) {
+            return None;
+        }
+        self.undeclared.additions.add_pseudo_column(table, name);
+        Some(Expr::null())
+    }
+
+    /// BigQuery lets the fields of unnested structs be named as if they were columns.
+    fn field_of_elements(&self, scope: &Scope, name: &Name) -> Option<Expr> {
+        let elements: Vec<Expr> =
+            scope.fields.iter().filter(|field| field.is_element()).map(|field| field.expr.clone()).collect();
+        let is_possible = !elements.is_empty() && self.source.dialect.unnest_exposes_fields();
+        is_possible.then(|| Expr::new(Op::Unowned(name.clone()), elements))
+    }
 }

@@ -3,8 +3,9 @@
 use sqlparser::ast::{self, Expr as E};
 
 use super::binder::{Binder, Result};
+use super::case::Matching;
 use super::scope::Output;
-use super::tree::sort_key;
+use super::tree::{sort_key, without_parentheses};
 use crate::catalog::Name;
 use crate::plan::{Column, Expr, Op, SortKey};
 
@@ -12,56 +13,60 @@ impl Binder<'_> {
     pub(super) fn order_by(&mut self, order_by: &ast::OrderBy, outputs: &[Output]) -> Result<Vec<SortKey>> {
         let dialect = self.source.dialect;
         let all = |options| Ok(outputs.iter().map(|output| sort_key(output.expr.clone(), options, dialect)).collect());
-        match &order_by.kind {
-            ast::OrderByKind::All(options) => all(options),
-            ast::OrderByKind::Expressions(keys) => match keys.as_slice() {
-                [ast::OrderByExpr { expr: E::Identifier(word), options, .. }]
-                    if word.quote_style.is_none() && word.value.eq_ignore_ascii_case("all") =>
-                {
-                    all(options)
-                }
-                _ => keys
-                    .iter()
-                    .map(|key| Ok(sort_key(self.output_or_expr(&key.expr, outputs)?, &key.options, dialect)))
-                    .collect(),
-            },
+        let keys = match &order_by.kind {
+            ast::OrderByKind::All(options) => return all(options),
+            ast::OrderByKind::Expressions(keys) => keys,
+        };
+        if let [ast::OrderByExpr { expr: E::Identifier(word), options, .. }] = keys.as_slice()
+            && word.quote_style.is_none()
+            && word.value.eq_ignore_ascii_case("all")
+        {
+            return all(options);
         }
+        keys.iter().map(|key| Ok(sort_key(self.output_or_expr(&key.expr, outputs)?, &key.options, dialect))).collect()
     }
 
     /// In ORDER BY, a bare name means the select list's column first.
     pub(super) fn output_or_expr(&mut self, expr: &E, outputs: &[Output]) -> Result<Expr> {
-        if let E::Identifier(name) = expr
-            && let Some(output) =
-                outputs.iter().find(|output| output.name.as_ref().is_some_and(|own| own.is(&name.value)))
+        if let E::Collate { expr: operand, collation } = expr
+            && self.source.dialect.collate_keeps_alias()
         {
-            self.touch(name.span);
-            return Ok(output.expr.clone());
+            let sorted = self.output_or_expr(operand, outputs)?;
+            return Ok(super::syntax::collated(sorted, collation));
         }
-        self.ordinal_or_expr(expr, outputs)
+        match self.output_named(expr, outputs, Matching::Dialect) {
+            Some(output) => Ok(output),
+            None => self.ordinal_or_expr(expr, outputs),
+        }
+    }
+
+    fn output_named(&mut self, expr: &E, outputs: &[Output], matching: Matching) -> Option<Expr> {
+        let E::Identifier(name) = without_parentheses(expr) else { return None };
+        self.touch(name.span);
+        let named = outputs.iter().filter_map(|output| Some((output.name.as_ref()?, output)));
+        let found = self.denoted(&Name::from(name), named, |(name, _)| name, matching);
+        // Beside `*`, a name of the query's own giving comes first.
+        found.iter().min_by_key(|(_, output)| output.from_star).map(|(_, output)| output.expr.clone())
     }
 
     pub(super) fn ordinal_or_expr(&mut self, expr: &E, outputs: &[Output]) -> Result<Expr> {
-        // A name that two tables have means the one in the select list.
-        let selected =
-            |output: &&Output| matches!((expr, &output.name), (E::Identifier(name), Some(own)) if own.is(&name.value));
-        let bound = self
-            .expr(expr)
-            .or_else(|problem| outputs.iter().find(selected).map(|output| output.expr.clone()).ok_or(problem))?;
-        let position = match (expr, bound.as_integer().map(usize::try_from)) {
+        let bound = match self.expr(expr) {
+            Ok(bound) => bound,
+            // A name that two tables have means the one in the select list.
+            Err(problem) => return self.output_named(expr, outputs, Matching::AnyCase).ok_or(problem),
+        };
+        let position = match (without_parentheses(expr), bound.as_integer().map(usize::try_from)) {
             (E::Value(_), Some(Ok(position))) => position,
             _ => return Ok(bound),
         };
-        let is_rest =
-            |output: &&Output| output.column.as_ref().or(output.expr.as_column()).is_some_and(Column::is_rest);
-        let first_open = outputs
-            .iter()
-            .position(|output| output.from_star)
-            .filter(|_| outputs.iter().any(|output| is_rest(&output)));
-        if first_open.is_some_and(|first| position > first) {
-            let rests = outputs.iter().filter(is_rest).map(|output| output.expr.clone()).collect();
+        let is_rest = |output: &Output| output.column.as_ref().or(output.expr.as_column()).is_some_and(Column::is_rest);
+        let rests: Vec<Expr> =
+            outputs.iter().filter(|output| is_rest(output)).map(|output| output.expr.clone()).collect();
+        let known_positions = outputs.iter().take_while(|output| !output.from_star).count();
+        if !rests.is_empty() && position > known_positions {
             return Ok(Expr::new(Op::Unowned(Name::new(&format!("#{position}"))), rests));
         }
-        match outputs.get(position.wrapping_sub(1)) {
+        match position.checked_sub(1).and_then(|index| outputs.get(index)) {
             Some(output) => Ok(output.expr.clone()),
             None => self.error(format!("there is no column {position}: the select list has {}", outputs.len())),
         }

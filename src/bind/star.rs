@@ -1,43 +1,49 @@
-//! `*` in a select list, with EXCEPT, EXCLUDE, REPLACE and RENAME.
+//! `*` in a select list, with EXCEPT, EXCLUDE, REPLACE, RENAME and ILIKE.
 
+use regex_lite::Regex;
 use sqlparser::ast::{self, SelectItemQualifiedWildcardKind as Qualifier, WildcardAdditionalOptions as Modifiers};
 
 use super::binder::{Binder, Result};
-use super::scope::{Field, Output};
+use super::case::Matching;
+use super::scope::{Field, Output, OwnerKind, Reach};
 use super::syntax::field_access;
 use crate::catalog::Name;
+use crate::plan::shorten;
 use crate::source::Diagnostic;
 
 impl Binder<'_> {
-    pub(super) fn star(&mut self, table: Option<&Name>, options: &Modifiers) -> Result<Vec<Output>> {
+    pub(super) fn star(&mut self, options: &Modifiers) -> Result<Vec<Output>> {
         self.touch(options.wildcard_token.0.span);
-        let is_chosen = |field: &&Field| if table.is_some() { field.table.as_ref() == table } else { !field.merged };
-        let chosen = self.scope().fields.iter().filter(is_chosen);
-        let fields: Vec<Field> = chosen.map(|field| Field { merged: false, ..field.clone() }).collect();
-        match (fields.is_empty(), table) {
-            (false, _) => self.modified(fields, options),
-            (true, None) => self.error("`*` needs a FROM clause"),
-            (true, Some(table)) => self.error(format!("no table or alias named `{table}` is in scope")),
+        let fields: Vec<Field> =
+            self.scope().fields.iter().filter(|field| field.reach == Reach::Always).cloned().collect();
+        if fields.is_empty() {
+            return self.error("`*` needs a FROM clause");
         }
+        self.starred(fields, options)
     }
 
     /// `t.*`, or the fields of a struct, which are whichever the query mentions.
     pub(super) fn qualified_star(&mut self, qualifier: &Qualifier, options: &Modifiers) -> Result<Vec<Output>> {
+        self.touch(options.wildcard_token.0.span);
         let value = match qualifier {
             Qualifier::Expr(expr) => self.expr(expr)?,
             Qualifier::ObjectName(name) => {
                 let path = Name::path(name);
-                let mut fields = self.scopes.last().into_iter().flat_map(|scope| &scope.fields);
-                let is_table = fields.any(|field| field.table.as_ref() == path.last() && !self.is_unnested(field));
-                let is_field = path.len() > 1 || self.could_be_struct(&path[0], false);
-                if is_table || !is_field {
-                    return self.star(path.last(), options);
+                match self.owners(&path).first() {
+                    Some((level, owner)) if !matches!(owner.kind, OwnerKind::Element) => {
+                        let fields = self.fields_of(*level, owner).into_iter().filter(Field::is_in_table_star);
+                        return self
+                            .starred(fields.map(|field| Field { reach: Reach::Always, ..field }).collect(), options);
+                    }
+                    None if path.len() == 1 && !self.could_be_struct(&path[0], false) => {
+                        return self.error(format!("no table or alias named `{}` is in scope", path[0]));
+                    }
+                    _ => self.column(&name.0.iter().filter_map(|part| part.as_ident().cloned()).collect::<Vec<_>>())?,
                 }
-                self.column(&name.0.iter().filter_map(|part| part.as_ident().cloned()).collect::<Vec<_>>())?
             }
         };
-        let columns = self.open_columns("struct", &Name::new(&crate::plan::shorten(value.text(), 40)));
-        let mut outputs = self.modified(Field::of(None, &columns), options)?;
+        let columns = self.open_columns("struct", &Name::new(&shorten(value.text(), 40)));
+        let mut outputs = self.starred(Field::of(None, &columns), options)?;
         for output in &mut outputs {
             let Some(field) = output.expr.as_column().filter(|column| columns.contains(column)).cloned() else {
                 continue;
@@ -48,51 +54,73 @@ impl Binder<'_> {
         Ok(outputs)
     }
 
-    fn modified(&mut self, mut fields: Vec<Field>, options: &Modifiers) -> Result<Vec<Output>> {
-        let mut dropped: Vec<Name> = match &options.opt_exclude {
-            Some(ast::ExcludeSelectItem::Single(name)) => Name::path(name).pop().into_iter().collect(),
-            Some(ast::ExcludeSelectItem::Multiple(names)) => {
-                names.iter().filter_map(|name| Name::path(name).pop()).collect()
+    fn starred(&mut self, fields: Vec<Field>, options: &Modifiers) -> Result<Vec<Output>> {
+        let output = |field: Field| Output { expr: field.expr, name: Some(field.name), from_star: true, column: None };
+        Ok(self.modified(fields, options)?.into_iter().map(output).collect())
+    }
+
+    pub(super) fn modified(&mut self, mut fields: Vec<Field>, options: &Modifiers) -> Result<Vec<Field>> {
+        if let Some(ilike) = &options.opt_ilike
+            && let Some(pattern) = like_pattern(&ilike.pattern)
+        {
+            fields.retain(|field| field.open_table().is_some() || pattern.is_match(field.name.as_str()));
+        }
+        let mut dropped: Vec<Vec<Name>> = options.opt_exclude.iter().flat_map(excluded_paths).collect();
+        for except in &options.opt_except {
+            let names = std::iter::once(&except.first_element).chain(&except.additional_elements);
+            dropped.extend(names.map(|name| vec![Name::from(name)]));
+        }
+        let mut positions = Vec::new();
+        for path in &dropped {
+            positions.extend(self.positions_in_star(&fields, path)?);
+        }
+        for item in options.opt_replace.iter().flat_map(|replace| &replace.items) {
+            let replacement = self.expr(&item.expr)?;
+            for position in self.positions_in_star(&fields, &[Name::from(&item.column_name)])? {
+                fields[position].expr = replacement.clone();
             }
-            None => Vec::new(),
-        };
-        dropped.extend(
-            options
-                .opt_except
-                .iter()
-                .flat_map(|except| std::iter::once(&except.first_element).chain(&except.additional_elements))
-                .map(Name::from),
-        );
-        let replaced = options.opt_replace.iter().flat_map(|replace| &replace.items);
-        let renamed = match &options.opt_rename {
+        }
+        let renames = match &options.opt_rename {
             Some(ast::RenameSelectItem::Single(rename)) => std::slice::from_ref(rename),
             Some(ast::RenameSelectItem::Multiple(renames)) => renames,
             None => &[],
         };
-        let others = replaced.clone().map(|item| &item.column_name).chain(renamed.iter().map(|rename| &rename.ident));
-        for name in dropped.iter().cloned().chain(others.map(Name::from)) {
-            if fields.iter().all(|field| field.name != name) && self.find_in(&fields, &name)?.is_none() {
-                let problem = Diagnostic::error(self.here(), format!("`*` has no column named `{name}`"));
-                return Err(problem.suggest(name.as_str(), fields.iter().map(|field| field.name.as_str())));
-            }
+        // All are found first, so that two columns can swap names.
+        let mut new_names = Vec::new();
+        for rename in renames {
+            let renamed = self.positions_in_star(&fields, &[Name::from(&rename.ident)])?;
+            new_names.extend(renamed.into_iter().map(|position| (position, Name::from(&rename.alias))));
         }
-        fields.retain(|field| !dropped.contains(&field.name));
-        for item in replaced {
-            let expr = self.expr(&item.expr)?;
-            fields
-                .iter_mut()
-                .filter(|field| field.name.is(&item.column_name.value))
-                .for_each(|field| field.expr = expr.clone());
+        for (position, name) in new_names {
+            fields[position].name = name;
         }
-        for rename in renamed {
-            fields
-                .iter_mut()
-                .filter(|field| field.name.is(&rename.ident.value))
-                .for_each(|field| field.name = Name::from(&rename.alias));
-        }
-        Ok(fields
-            .into_iter()
-            .map(|field| Output { expr: field.expr, name: Some(field.name), from_star: true, column: None })
-            .collect())
+        let kept = fields.into_iter().enumerate().filter(|(position, _)| !positions.contains(position));
+        Ok(kept.map(|(_, field)| field).collect())
     }
+
+    /// Which of the fields a modifier names. An undeclared table's are there in the next pass.
+    fn positions_in_star(&mut self, fields: &[Field], path: &[Name]) -> Result<Vec<usize>> {
+        let Some((name, qualifiers)) = path.split_last() else { return Ok(Vec::new()) };
+        let is_in_table = |field: &Field| qualifiers.last().is_none_or(|table| field.table() == Some(table));
+        let candidates = || fields.iter().enumerate().filter(|(_, field)| is_in_table(field));
+        let found = self.denoted(name, candidates(), |(_, field)| &field.name, Matching::AnyCase);
+        if found.is_empty()
+            && self.find_in(&candidates().map(|(_, field)| field.clone()).collect::<Vec<_>>(), name)?.is_none()
+        {
+            let problem = Diagnostic::error(self.here(), format!("`*` has no column named `{name}`"));
+            return Err(problem.suggest(name.as_str(), fields.iter().map(|field| field.name.as_str())));
+        }
+        Ok(found.into_iter().map(|(position, _)| position).collect())
+    }
+}
+
+pub fn excluded_paths(exclude: &ast::ExcludeSelectItem) -> Vec<Vec<Name>> {
+    match exclude {
+        ast::ExcludeSelectItem::Single(name) => vec![Name::path(name)],
+        ast::ExcludeSelectItem::Multiple(names) => names.iter().map(Name::path).collect(),
+    }
+}
+
+fn like_pattern(pattern: &str) -> Option<Regex> {
+    Regex::new(&format!("(?is)^{}$", regex_lite::escape(pattern).replace('%', ".*").replace('_', "."))).ok()
 }

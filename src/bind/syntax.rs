@@ -14,18 +14,27 @@ use crate::plan::{Expr, Op, SubqueryKind, Syntax};
 /// Stands for an operand while a piece of syntax is printed. Decoding admits no NUL, so no query holds one.
 const HOLE: &str = "\0";
 
+/// An expression with the text `pieces` around and between its operands.
+pub fn written_as(name: &str, function: Function, pieces: Vec<String>, enclosed: bool, operands: Vec<Expr>) -> Expr {
+    Expr::new(Op::Syntax(Rc::new(Syntax { name: name.to_owned(), function, pieces, enclosed })), operands)
+}
+
+/// Syntax with no operands, such as `ids.nextval`.
+pub fn word(text: String, function: Function) -> Expr {
+    written_as(&text.to_lowercase(), function, vec![text], true, Vec::new())
+}
+
+pub fn collated(value: Expr, collation: &ast::ObjectName) -> Expr {
+    let pieces = vec![String::new(), format!(" COLLATE {collation}")];
+    written_as("operator", Function::STRICT.with_role(Role::Collate), pieces, false, vec![value])
+}
+
 pub fn field_access(value: Expr, fields: &[Name]) -> Expr {
     if fields.is_empty() {
         return value;
     }
     let path: String = fields.iter().map(|field| format!(".{field}")).collect();
-    let syntax = Syntax {
-        name: "field".into(),
-        function: Function::STRICT.with_role(Role::Field),
-        pieces: vec![String::new(), path],
-        enclosed: true,
-    };
-    Expr::new(Op::Syntax(Rc::new(syntax)), vec![value])
+    written_as("field", Function::STRICT.with_role(Role::Field), vec![String::new(), path], true, vec![value])
 }
 
 impl Binder<'_> {
@@ -35,21 +44,82 @@ impl Binder<'_> {
         let mut outline = expr.clone();
         let _ = VisitMut::visit(&mut outline, &mut cutter);
         // Operands are numbered, because a few forms print them in another order than they are visited.
-        let (mut pieces, mut args) = (Vec::new(), Vec::new());
+        let mut pieces = Vec::new();
+        let mut args = Vec::new();
         for (position, part) in outline.to_string().split(HOLE).enumerate() {
-            match part.parse::<usize>().ok().filter(|_| position % 2 == 1).and_then(|at| cutter.operands.get(at)) {
-                Some(E::Subquery(query)) if name == "any" => {
+            let is_hole = position % 2 == 1;
+            match part.parse::<usize>().ok().and_then(|number| cutter.operands.get(number)) {
+                Some(E::Subquery(query)) if is_hole && matches!(expr, E::AnyOp { .. } | E::AllOp { .. }) => {
                     args.push(self.subquery(SubqueryKind::Collection, None, query)?)
                 }
-                Some(operand) => args.push(self.expr(operand)?),
-                None => pieces.push(part.to_owned()),
+                Some(operand) if is_hole => args.push(self.expr(operand)?),
+                _ => pieces.push(part.to_owned()),
             }
         }
         if pieces.len() != args.len() + 1 {
             return self.error("this expression is not supported");
         }
-        let enclosed = !pieces[0].is_empty() && pieces[args.len()].ends_with([')', ']']) || name == "lambda";
-        Ok(Expr::new(Op::Syntax(Rc::new(Syntax { name: name.to_owned(), function, pieces, enclosed })), args))
+        let has_own_brackets = !pieces[0].is_empty() && pieces[args.len()].ends_with([')', ']', '}']);
+        let enclosed = has_own_brackets || matches!(expr, E::Lambda(_) | E::Named { .. } | E::JsonAccess { .. });
+        Ok(written_as(name, function, pieces, enclosed, args))
+    }
+
+    /// `o.items[1].sku`: the leading names are a column, and the rest reaches into it.
+    pub(super) fn access(&mut self, root: &E, chain: &[ast::AccessExpr]) -> Result<Expr> {
+        let field = |step: &ast::AccessExpr| match step {
+            ast::AccessExpr::Dot(E::Identifier(name)) => Some(name.clone()),
+            _ => None,
+        };
+        let names: Vec<ast::Ident> = match root {
+            E::Identifier(first) => std::iter::once(first.clone()).chain(chain.iter().map_while(field)).collect(),
+            _ => Vec::new(),
+        };
+        let steps = &chain[names.len().saturating_sub(1)..];
+        let is_call = |step: &ast::AccessExpr| matches!(step, ast::AccessExpr::Dot(E::Function(_)));
+        if let Some(position) = chain.iter().rposition(is_call)
+            && let ast::AccessExpr::Dot(E::Function(call)) = &chain[position]
+        {
+            let mut call = call.clone();
+            if position + 1 == names.len() {
+                // The parser reads `package.f(x).field` as a path through a call.
+                call.name.0.splice(0..0, names.into_iter().map(ast::ObjectNamePart::Identifier));
+            } else if let ast::FunctionArguments::List(list) = &mut call.args {
+                // DuckDB's `value.f(x)` is `f(value, x)`.
+                let value =
+                    E::CompoundFieldAccess { root: Box::new(root.clone()), access_chain: chain[..position].to_vec() };
+                list.args.insert(0, ast::FunctionArg::Unnamed(ast::FunctionArgExpr::Expr(value)));
+            }
+            return self.access(&E::Function(call), &chain[position + 1..]);
+        }
+        let value = if names.is_empty() { self.expr(root)? } else { self.column(&names)? };
+        if steps.is_empty() {
+            return Ok(value);
+        }
+        let mut args = vec![value];
+        let mut pieces = vec![String::new()];
+        let mut piece = String::new();
+        for step in steps {
+            let bounds = match step {
+                ast::AccessExpr::Dot(_) => {
+                    piece += &step.to_string();
+                    continue;
+                }
+                ast::AccessExpr::Subscript(ast::Subscript::Index { index }) => vec![Some(index)],
+                ast::AccessExpr::Subscript(ast::Subscript::Slice { lower_bound, upper_bound, stride }) => {
+                    [lower_bound.as_ref(), upper_bound.as_ref()].into_iter().chain(stride.as_ref().map(Some)).collect()
+                }
+            };
+            for (position, bound) in bounds.into_iter().enumerate() {
+                piece.push(if position == 0 { '[' } else { ':' });
+                if let Some(bound) = bound {
+                    pieces.push(std::mem::take(&mut piece));
+                    args.push(self.expr(bound)?);
+                }
+            }
+            piece.push(']');
+        }
+        pieces.push(piece);
+        Ok(written_as("field", Function::PARTIAL.with_role(Role::Field), pieces, true, args))
     }
 }
 

@@ -6,7 +6,7 @@ use sqlparser::ast;
 
 use super::binder::{Binder, Result};
 use super::bound::{Bound, Source};
-use super::scope::{Field, Scope};
+use super::scope::{Field, OwnerKind, Scope};
 use crate::catalog::{Name, Type};
 use crate::dialect::Function;
 use crate::plan::*;
@@ -49,7 +49,7 @@ impl Binder<'_> {
             _ => call,
         };
         let is_anonymous = alias.is_none();
-        let alias = self.alias(alias, &Name::new(&function));
+        let mut alias = self.alias(alias, &[Name::new(&function)]);
         let named = |names: Vec<Name>| {
             names
                 .into_iter()
@@ -59,8 +59,8 @@ impl Binder<'_> {
         let columns: Vec<Column> = match function.as_str() {
             _ if !alias.columns.is_empty() => named(alias.columns.clone()),
             "unnest" if !is_anonymous => {
-                self.unnested.push(alias.written.clone());
-                named(vec![alias.written.clone()])
+                alias.owner.kind = OwnerKind::Element;
+                named(vec![alias.owner.name.clone()])
             }
             "flatten" => named(["seq", "key", "path", "index", "value", "this"].map(Name::new).to_vec()),
             _ => self.open_columns(&function, &alias.shown),
@@ -75,7 +75,7 @@ impl Binder<'_> {
             volatile: false,
         };
         Ok(Source::of(
-            &alias.written,
+            alias.owner,
             Bound { plan: Plan::new(Operator::Opaque(opaque), Vec::new(), Some(self.span(range))), columns },
         ))
     }

@@ -3,7 +3,7 @@
 use sqlparser::ast::{self, Expr as E};
 
 use crate::dialect::Dialect;
-use crate::plan::{Expr, SortKey};
+use crate::plan::{Comparison, Expr, SortKey};
 
 pub fn without_parentheses(mut expr: &E) -> &E {
     while let E::Nested(inner) = expr {
@@ -52,4 +52,17 @@ pub fn call_on(name: &str, operands: &[ast::Expr]) -> ast::Expr {
     let args: Vec<_> =
         operands.iter().map(|operand| ast::FunctionArg::Unnamed(ast::FunctionArgExpr::Expr(operand.clone()))).collect();
     call(&ast::ObjectName::from(vec![ast::Ident::new(name)]), &args)
+}
+
+pub fn comparison(operator: &ast::BinaryOperator) -> Option<Comparison> {
+    use ast::BinaryOperator as B;
+    Some(match operator {
+        B::Eq => Comparison::Equal,
+        B::NotEq => Comparison::NotEqual,
+        B::Lt => Comparison::Less,
+        B::LtEq => Comparison::LessOrEqual,
+        B::Gt => Comparison::Greater,
+        B::GtEq => Comparison::GreaterOrEqual,
+        _ => return None,
+    })
 }

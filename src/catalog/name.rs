@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use sqlparser::ast;
 
-/// A table, column or alias name as written. Names compare without regard to case.
+use crate::dialect::{Dialect, Folding};
+
+/// A table, column or alias name as written. `==` ignores case, and [`Name::denotes`] may not.
 #[derive(Clone, Debug)]
 pub struct Name {
     text: Arc<str>,
@@ -34,6 +36,27 @@ impl Name {
 
     pub fn is(&self, other: &str) -> bool {
         self.text.eq_ignore_ascii_case(other) || !other.is_ascii() && self.text.to_lowercase() == other.to_lowercase()
+    }
+
+    /// Whether the dialect takes the two for the same name. In PostgreSQL, `"A"` is not `a`.
+    pub fn denotes(&self, other: &Name, dialect: Dialect) -> bool {
+        let is_folded = |quoted: &Name| match dialect.folding() {
+            Folding::Lower => !quoted.text.contains(char::is_uppercase),
+            Folding::Upper => !quoted.text.contains(char::is_lowercase),
+            Folding::Ignored => true,
+        };
+        self == other
+            && match (self.quoted, other.quoted) {
+                (false, false) => true,
+                (true, false) => is_folded(self),
+                (false, true) => is_folded(other),
+                (true, true) => self.text == other.text || dialect.folding() == Folding::Ignored,
+            }
+    }
+
+    /// As `denotes`, but with no dialect in particular an unquoted name may have been folded either way.
+    pub fn may_denote(&self, other: &Name, dialect: Dialect) -> bool {
+        self.denotes(other, dialect) || dialect == Dialect::Generic && self == other && !(self.quoted && other.quoted)
     }
 
     /// The form under which the name is looked up.

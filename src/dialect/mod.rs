@@ -10,10 +10,10 @@ mod types;
 
 pub use computing::{EarlyStart, Rounding};
 pub use functions::{Function, FunctionKind, Nulls, OnEmpty, Returns, Role, takes_time_unit};
-pub use types::FloatWidth;
 pub use lexical::{Escapes, HashComment};
-pub use names::{AliasRule, AliasUse, Folding};
+pub use names::{AliasRule, AliasUse, Folding, is_niladic, takes_whole_rows};
 pub use operators::OperatorClass;
+pub use types::FloatWidth;
 
 use sqlparser::dialect as grammar;
 

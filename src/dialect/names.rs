@@ -149,8 +149,27 @@ impl Dialect {
         self == Self::TSql
     }
 
-    /// Whether `x::int` in a select list is named `x`.
-    pub fn cast_keeps_column_name(self) -> bool {
-        self == Self::Postgres
+    /// Whether `sum(x)` in a select list is named `sum`, and `x::int` is named `x`.
+    pub fn names_outputs_after_functions(self) -> bool {
+        matches!(self, Self::Postgres | Self::Redshift | Self::Generic)
     }
+
+    /// Whether a grouped query may read a column that it neither groups by nor aggregates.
+    pub fn allows_ungrouped_columns(self) -> bool {
+        matches!(self, Self::MySql | Self::Sqlite)
+    }
+}
+
+/// Whether this bare word is a value.
+pub fn is_niladic(word: &str) -> bool {
+    const WORDS: &str = "current_date current_time current_timestamp current_datetime localtime localtimestamp sysdate \
+        systimestamp utc_date utc_time utc_timestamp current_user session_user system_user current_schema \
+        current_catalog current_role default";
+    WORDS.split_whitespace().any(|listed| word.eq_ignore_ascii_case(listed))
+}
+
+/// Whether the function of this lower-case name is commonly given a table's whole row.
+pub fn takes_whole_rows(function: &str) -> bool {
+    const NAMES: &str = "row_to_json to_json to_jsonb json_agg jsonb_agg to_json_string hstore";
+    NAMES.split_whitespace().any(|listed| function == listed)
 }

@@ -85,6 +85,11 @@ impl Dialect {
         self == Self::MySql
     }
 
+    /// Whether LIKE ignores case whatever the column's collation.
+    pub fn like_ignores_case(self) -> bool {
+        self == Self::Sqlite
+    }
+
     pub fn plus_joins_strings(self) -> bool {
         self == Self::TSql
     }
@@ -126,6 +131,11 @@ impl Dialect {
     /// Whether `f(t.*)` passes each column as an argument, and not one row.
     pub fn spreads_star_arguments(self) -> bool {
         matches!(self, Self::Hive | Self::Spark | Self::Snowflake | Self::TSql | Self::DuckDb)
+    }
+
+    /// Whether `f(*)` passes every column, and is not an aggregate with no arguments.
+    pub fn has_star_arguments(self) -> bool {
+        !matches!(self, Self::Postgres | Self::Redshift | Self::Sqlite)
     }
 
     /// Whether an ungrouped column comes from the row that has the query's only MIN or MAX.

@@ -106,6 +106,15 @@ pub struct Call {
     pub filtered: bool,
 }
 
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Record {
+    pub table: crate::catalog::Name,
+    /// One for each operand.
+    pub names: Vec<crate::catalog::Name>,
+    /// The call that holds it takes each field as an argument of its own.
+    pub is_spread: bool,
+}
+
 /// Any other syntax, kept as the text around its operands.
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Syntax {
@@ -211,6 +220,8 @@ pub enum Op {
     /// `INTERVAL operand unit`.
     Interval(Rc<str>),
     Row,
+    /// The columns of a table, as one value with named fields.
+    Record(Rc<Record>),
     Call(Rc<Call>),
     Syntax(Rc<Syntax>),
     /// The operands are those left of IN, ANY or ALL.

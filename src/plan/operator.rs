@@ -339,13 +339,15 @@ pub struct SetOperation {
     pub columns: Vec<Column>,
     /// For each input, its columns in the order of `columns`.
     pub branches: Rc<Vec<Vec<Column>>>,
+    /// BY NAME pairs even the columns that we cannot name.
+    pub by_name: bool,
     pub boundary: Option<Rc<Boundary>>,
 }
 
 impl SetOperation {
     /// False when a branch selects `*` from an undeclared table, so that no one knows which columns pair up.
     pub fn is_paired(&self) -> bool {
-        !self.branches.iter().flatten().any(Column::is_rest)
+        self.by_name || !self.branches.iter().flatten().any(Column::is_rest)
     }
 
     /// Whether it looks for equal rows, as all but UNION ALL do.

@@ -147,10 +147,21 @@ impl Printer<'_, '_> {
             }
             Op::Interval(unit) => {
                 self.push("INTERVAL ");
-                self.operand(&args[0], P::Atom);
+                // Only a literal may stand there bare.
+                if args[0].as_literal().is_some() {
+                    self.operand(&args[0], P::Atom);
+                } else {
+                    self.list(args);
+                }
                 self.push(format!(" {unit}").trim_end());
             }
             Op::Row => self.list(args),
+            Op::Record(record) => {
+                let fields: Vec<Expr> = expr.listed_fields().map(|(_, field)| field.clone()).collect();
+                self.push(if record.is_spread { "" } else { "ROW(" });
+                self.separated(&fields, ", ", P::Or);
+                self.push(if record.is_spread { "" } else { ")" });
+            }
             Op::Call(call) => {
                 let (arguments, filter) = args.split_at(args.len() - usize::from(call.filtered));
                 self.push(&call.name);
@@ -276,6 +287,17 @@ impl Printer<'_, '_> {
         }
         self.push(&format!("({body})"));
         if args.is_empty() { Precedence::Atom } else { Precedence::Comparison }
+    }
+}
+
+impl Expr {
+    /// The fields of a record with their names, but for those that a `t.*` among them covers.
+    pub fn listed_fields(&self) -> impl Iterator<Item = (&crate::catalog::Name, &Expr)> {
+        let names = if let Op::Record(record) = self.op() { record.names.as_slice() } else { &[] };
+        let is_mentioned =
+            |field: &Expr| field.as_column().is_some_and(|column| matches!(column.kind, super::ColumnKind::Mentioned));
+        let has_star = self.args().iter().any(|field| field.as_column().is_some_and(super::Column::is_rest));
+        names.iter().zip(self.args()).filter(move |(_, field)| !(has_star && is_mentioned(field)))
     }
 }
 

@@ -23,7 +23,8 @@ pub(super) fn result_type(op: &Op, args: &[Expr]) -> Type {
     match op {
         Op::Column(column) => column.ty,
         Op::Unowned(_) | Op::Parameter(_) | Op::Literal(Literal::Null) => Type::Unknown,
-        Op::Row => Type::Named("record", Structure::Row),
+        Op::Record(record) if record.is_spread => Type::Unknown,
+        Op::Row | Op::Record(_) => Type::Named("record", Structure::Row),
         Op::Literal(Literal::Number(digits)) => number_type(digits),
         Op::Literal(Literal::Text(_)) => Type::Text,
         Op::Concat => match args.iter().find(|arg| arg.ty().is_array()) {

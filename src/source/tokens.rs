@@ -48,7 +48,8 @@ impl Tokens {
     /// The text of `span` without comments or line breaks.
     pub fn one_line(&self, span: &Span) -> String {
         let first = self.list.partition_point(|token| range_of(token).end <= span.range().start);
-        let (mut line, mut end) = (String::with_capacity(span.range().len()), span.range().start);
+        let mut line = String::with_capacity(span.range().len());
+        let mut end = span.range().start;
         for range in self.list[first..].iter().map(range_of).take_while(|range| range.start < span.range().end) {
             let text = &span.file.text[range.clone()];
             let spaced = range.start > end && text != ")" && !line.ends_with('(');
@@ -56,6 +57,14 @@ impl Tokens {
             end = range.end;
         }
         line
+    }
+
+    /// Whether the word stands somewhere with no parenthesis after it.
+    pub fn has_bare_word(&self, wanted: &str) -> bool {
+        self.list.iter().enumerate().any(|(index, token)| {
+            matches!(&token.token, Token::Word(word) if word.value.eq_ignore_ascii_case(wanted))
+                && self.list.get(index + 1).is_none_or(|next| next.token != Token::LParen)
+        })
     }
 
     /// Which `?` of the statement stands at `offset`, from 1.

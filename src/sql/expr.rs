@@ -4,6 +4,7 @@ use super::block::SelectPart;
 use super::embedded::{Embedded, Helper, Spelling};
 use super::names::identifier;
 use super::{Result, Target, Unwritable, Writer, enclosed};
+use crate::dialect::Role;
 use crate::plan::print::{self, Precedence, Printed};
 use crate::plan::*;
 
@@ -65,6 +66,10 @@ impl Writer {
                 Some(subquery) => self.subquery(&expr.args()[0], subquery, true)?,
                 None => return Ok(None),
             },
+            (Op::Record(record), _) => self.record(expr, record)?,
+            (Op::Call(_), _) if expr.has_role(Role::ValueAtMax) || expr.has_role(Role::ValueAtMin) => {
+                self.value_at_extreme(expr)?
+            }
             (_, Target::Embedded(_)) => return self.embedded_spelling(expr),
             // A script must not steer the terminal that shows it.
             (Op::Literal(Literal::Text(text)), _) if text.contains(char::is_control) => {
@@ -78,9 +83,44 @@ impl Writer {
                 });
                 Printed::atom(format!("({})", pieces.collect::<Vec<_>>().join(" || ")))
             }
+            (Op::Like { negated, ignore_case: true }, _) if self.is_sqlite() => {
+                self.expr(&Expr::new(Op::Like { negated: *negated, ignore_case: false }, expr.args().to_vec()))?
+            }
             (Op::Unowned(name), _) => Printed::atom(identifier(name)),
             (Op::Literal(Literal::Typed(_, text)), _) if self.is_sqlite() => Printed::atom(print::quote_string(text)),
             _ => return Ok(None),
+        }))
+    }
+
+    /// Only a table's row has named fields, so the fields are made a table.
+    fn record(&mut self, expr: &Expr, record: &Record) -> Result<Printed> {
+        if self.is_sqlite() {
+            return Err(Unwritable(format!("SQLite has no value for the whole row of {}", record.table)));
+        }
+        let mut fields = Vec::new();
+        for (name, field) in expr.listed_fields() {
+            let text = self.expr(field)?.text;
+            let is_unnamed = record.is_spread || field.as_column().is_some_and(Column::is_rest);
+            fields.push(if is_unnamed { text } else { format!("{text} AS {}", identifier(name)) });
+        }
+        let fields = fields.join(", ");
+        Ok(Printed::atom(if record.is_spread {
+            fields
+        } else {
+            format!("(SELECT whole_row FROM (SELECT {fields}) whole_row)")
+        }))
+    }
+
+    /// The first argument, from the row where the second is greatest or least.
+    fn value_at_extreme(&mut self, call: &Expr) -> Result<Printed> {
+        let value = self.expr(&call.args()[0])?.text;
+        let ranked = self.expr(&call.args()[1])?.text;
+        let is_max = call.has_role(Role::ValueAtMax);
+        Ok(Printed::atom(if self.is_sqlite() {
+            // SQLite takes a bare column from that row whenever the query has the MIN or MAX.
+            format!("CASE WHEN {}({ranked}) IS NULL THEN {value} ELSE {value} END", if is_max { "max" } else { "min" })
+        } else {
+            format!("(array_agg({value} ORDER BY {ranked}{} NULLS LAST))[1]", if is_max { " DESC" } else { "" })
         }))
     }
 

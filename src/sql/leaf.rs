@@ -161,6 +161,9 @@ impl Writer {
     }
 
     pub(super) fn set_operation(&mut self, plan: &Plan, set: &SetOperation) -> Result<Block> {
+        if set.by_name && set.columns.iter().any(Column::is_rest) && !self.is_embedded() {
+            return Err(Unwritable(format!("{} pairs columns that we cannot name; give --schema", plan.mention())));
+        }
         let names = distinct_names(&set.columns);
         let mut branches = Vec::new();
         for (input, columns) in plan.inputs().iter().zip(set.branches.iter()) {

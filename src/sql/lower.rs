@@ -81,7 +81,7 @@ fn union_of_groupings(input: &Plan, aggregate: &Aggregate, sets: &[Vec<usize>]) 
     };
     let columns: Vec<Column> = aggregate.keys.iter().chain(&aggregate.calls).map(|item| item.column.clone()).collect();
     let branches = Rc::new(vec![columns.clone(); sets.len()]);
-    let union = SetOperation { kind: SetKind::Union, all: true, columns, branches, boundary: None };
+    let union = SetOperation { kind: SetKind::Union, all: true, columns, branches, by_name: false, boundary: None };
     Plan::new(Operator::SetOperation(union), sets.iter().map(branch).collect(), None)
 }
 

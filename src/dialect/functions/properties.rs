@@ -81,6 +81,9 @@ pub enum Role {
     Min,
     Max,
     AnyValue,
+    /// A column that SQLite takes from the row that has the MAX or MIN of another.
+    ValueAtMax,
+    ValueAtMin,
     /// GROUPING and GROUPING_ID.
     Grouping,
     RowNumber,

@@ -288,6 +288,7 @@ impl<'a> OuterValues<'a> {
         }
         let union = SetOperation {
             kind: SetKind::Union,
+            by_name: false,
             all: true,
             columns: literal.columns.clone(),
             branches: Rc::new(branches),

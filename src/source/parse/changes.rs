@@ -39,7 +39,7 @@ pub fn row_changing_verb(tokens: &[TokenWithSpan]) -> Option<&TokenWithSpan> {
     let is_cursor = |position: usize| solid.word(position + 1) == K::CURRENT && solid.word(position + 2) == K::OF;
     let picks_rows = match solid.find_outermost(verb, &[K::WHERE]) {
         Some(position) => !is_cursor(position),
-        None => (verb..solid.len()).any(|position| matches!(solid.word(position), K::SELECT | K::JOIN)),
+        None => verb > 0 || (verb..solid.len()).any(|position| matches!(solid.word(position), K::SELECT | K::JOIN)),
     };
     (matches!(solid.word(verb), K::UPDATE | K::DELETE) && picks_rows).then(|| &tokens[solid.index(verb)])
 }
