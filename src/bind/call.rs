@@ -89,6 +89,9 @@ impl Binder<'_> {
             });
         }
         args.extend(self.exprs(function.filter.as_deref())?);
+        if name == "row" && args.len() > 1 && self.source.dialect.tests_rows_by_field() {
+            return Ok(Expr::new(Op::Row, args));
+        }
         let distinct = list.duplicate_treatment == Some(ast::DuplicateTreatment::Distinct);
         let call = Call { name, function: resolved, distinct, filtered: function.filter.is_some() };
         Ok(Expr::new(Op::Call(Rc::new(call)), args))

@@ -183,10 +183,10 @@ impl Binder<'_> {
                 parameter(&format!("${}", self.source.tokens.parameter_number(self.latest.start)))
             }
             ast::Value::HexStringLiteral(_) | ast::Value::Placeholder(_) => parameter(&value.to_string()),
-            other => other
-                .clone()
-                .into_string()
-                .map_or_else(|| parameter(&value.to_string()), |text| Expr::literal(Literal::Text(text.into()))),
+            other => match other.clone().into_string() {
+                Some(text) => Expr::literal(Literal::Text(self.source.string_at(value.span).unwrap_or(text).into())),
+                None => parameter(&value.to_string()),
+            },
         }
     }
 

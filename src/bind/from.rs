@@ -148,14 +148,22 @@ impl Binder<'_> {
         {
             return Ok(Source::of(alias.owner, cte.read(&alias.shown, &alias.columns, span)));
         }
-        let bound = match self.catalog.find(&path) {
+        let candidates = self.catalog.candidates(&path);
+        if let [_, .., chosen] = candidates.as_slice() {
+            let dotted =
+                |relation: &Relation| relation.path().iter().map(Name::to_string).collect::<Vec<_>>().join(".");
+            let others = and_list(candidates[..candidates.len() - 1].iter().map(|other| dotted(other)));
+            self.assume(format!("{name} means {}, not {others}", dotted(chosen)));
+        }
+        let bound = match candidates.last() {
             Some(Relation::View(view)) => self.view(view, &alias.shown, &alias.columns, span)?,
             Some(Relation::Table(table)) => {
                 alias.owner.kind = OwnerKind::Declared(Arc::clone(table));
                 let bound = scan(self.undeclared.additions.with_pseudo_columns(table), &path, &alias, span);
                 let mut source = Source::of(alias.owner, bound);
-                for pseudo_column in &mut source.fields[table.columns.len()..] {
-                    pseudo_column.reach = Reach::Named;
+                let pseudo_columns = table.columns.len()..source.fields.len();
+                for position in table.hidden.iter().copied().chain(pseudo_columns) {
+                    source.fields[position].reach = Reach::Named;
                 }
                 return Ok(source);
             }

@@ -46,6 +46,7 @@ use crate::source::ParsedQuery;
 use binder::{Binder, Result};
 use bound::Bound;
 pub use declared::declared_expression;
+use undeclared::Undeclared;
 
 /// A query's first plan, and what had to be assumed to make it.
 pub struct Binding {
@@ -54,18 +55,36 @@ pub struct Binding {
 }
 
 pub fn bind(parsed: &Arc<ParsedQuery>, catalog: &Catalog) -> Result<Binding> {
-    // The columns of undeclared tables are found by binding, so bind until no more turn up.
-    let mut undeclared = undeclared::Undeclared::default();
+    let [binding] = bind_all([(parsed, catalog)], Undeclared::default());
+    binding
+}
+
+/// Binds two queries to be run on one database. An undeclared table has the same columns in both, and every column
+/// is given an owner.
+#[allow(dead_code)]
+pub fn bind_together(queries: [(&Arc<ParsedQuery>, &Catalog); 2]) -> Result<[Binding; 2]> {
+    let [first, second] = bind_all(queries, Undeclared::owning_every_name());
+    Ok([first?, second?])
+}
+
+/// The columns of undeclared tables are found by binding, so it is repeated until no more turn up.
+fn bind_all<const N: usize>(
+    queries: [(&Arc<ParsedQuery>, &Catalog); N],
+    mut undeclared: Undeclared,
+) -> [Result<Binding>; N] {
     loop {
-        let mut binder = Binder::new(parsed, catalog, &mut undeclared);
-        let result = binder.statement();
-        let alias_assumptions = binder.alias_assumptions();
-        let Binder { conditions, assumptions, .. } = binder;
+        let mut bindings = queries.map(|(parsed, catalog)| one_pass(Binder::new(parsed, catalog, &mut undeclared)));
         if !undeclared.finish_pass() {
-            let Bound { plan, columns } = result?;
-            let assumptions =
-                undeclared.assumptions().into_iter().chain(alias_assumptions).chain(assumptions).collect();
-            return Ok(Binding { query: Query { plan, columns, conditions }, assumptions });
+            for binding in bindings.iter_mut().flatten() {
+                binding.assumptions.splice(0..0, undeclared.assumptions());
+            }
+            return bindings;
         }
     }
+}
+
+fn one_pass(mut binder: Binder) -> Result<Binding> {
+    let Bound { plan, columns } = binder.statement()?;
+    let assumptions = binder.alias_assumptions().into_iter().chain(binder.assumptions).collect();
+    Ok(Binding { query: Query { plan, columns, conditions: binder.conditions }, assumptions })
 }

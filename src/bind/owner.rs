@@ -64,6 +64,9 @@ impl Binder<'_> {
                 let basis = if may_be_outer { Basis::Innermost } else { Basis::NotAField };
                 self.undeclared.discover(only, name, basis, naming);
             }
+            (_, [first, ..]) if self.undeclared.owns_every_name => {
+                self.undeclared.discover(first, name, Basis::First, naming);
+            }
             _ => {
                 let tables = and_list(paths.iter().filter_map(|path| path.last()));
                 let outer = if may_be_outer { " (not to an enclosing query)" } else { "" };

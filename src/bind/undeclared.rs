@@ -23,6 +23,8 @@ pub enum Basis {
     NotAField,
     /// It stands before a dot, and no table has that name.
     Struct,
+    /// Several tables could have it, and one had to be picked.
+    First,
 }
 
 struct Entry {
@@ -49,10 +51,16 @@ pub struct Undeclared {
     /// Guesses wait until a first pass has gathered all the evidence.
     prefixes: Option<Prefixes>,
     needs_another_pass: bool,
+    /// No name may be left without an owner.
+    pub owns_every_name: bool,
     pub additions: Additions,
 }
 
 impl Undeclared {
+    pub fn owning_every_name() -> Self {
+        Self { owns_every_name: true, ..Self::default() }
+    }
+
     fn entry(&mut self, path: &[Name]) -> usize {
         if let Some(&known) = self.by_path.get(path) {
             return known;
@@ -174,6 +182,7 @@ impl Undeclared {
             (Basis::Innermost, "not to an enclosing query"),
             (Basis::NotAField, "not to the elements that UNNEST gives"),
             (Basis::Struct, "as a struct, since no table has that name"),
+            (Basis::First, "as the first of several tables that could have it (qualify it, or give --schema)"),
         ];
         for (basis, reason) in guesses {
             for (table, entry) in self.stored_tables() {

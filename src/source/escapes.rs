@@ -1,9 +1,24 @@
 //! The value of a string with backslashes in it. The tokenizer knows only MySQL's escapes, and not all of those.
 
+use super::parse::ParsedQuery;
+use super::tokens::offsets;
 use crate::dialect::Escapes;
 
+impl ParsedQuery {
+    /// The value of the string written here, if the dialect reads escapes in it.
+    pub fn string_at(&self, span: sqlparser::tokenizer::Span) -> Option<String> {
+        let escapes = self.dialect.escapes()?;
+        let written = self.tokens.span.file.text.get(offsets(span)?)?;
+        let quote = written.chars().next().filter(|first| matches!(first, '\'' | '"'))?;
+        let is_tripled = self.dialect.has_triple_quotes() && written.chars().take_while(|next| *next == quote).count() >= 3;
+        let quotes = written.get(..if is_tripled { 3 } else { 1 })?;
+        let body = written.strip_prefix(quotes)?.strip_suffix(quotes)?;
+        body.contains('\\').then(|| unescape(body, quote, escapes))
+    }
+}
+
 /// `body` is the text between the quotes.
-pub fn unescape(body: &str, quote: char, escapes: Escapes) -> String {
+fn unescape(body: &str, quote: char, escapes: Escapes) -> String {
     let mut value = String::with_capacity(body.len());
     let mut rest = body;
     while let Some(next) = rest.chars().next() {

@@ -193,10 +193,12 @@ impl<'a> ScriptParser<'a> {
             });
         }
         let tokens = Tokens::new(self.file, all);
-        let renames = || tokens.list.iter().take(6).any(|token| is_word(&token.token, "sp_rename"));
+        let has_early_word = |word: &str| tokens.list.iter().take(6).any(|token| is_word(&token.token, word));
         match lead {
             K::CREATE | K::ALTER | K::DROP | K::RENAME => Some(Statement::Definition(tokens)),
-            K::EXEC | K::EXECUTE if renames() => Some(Statement::Definition(tokens)),
+            K::EXEC | K::EXECUTE if has_early_word("sp_rename") => Some(Statement::Definition(tokens)),
+            K::USE => Some(Statement::Definition(tokens)),
+            K::SET if has_early_word("search_path") => Some(Statement::Definition(tokens)),
             K::INSERT | K::REPLACE => Some(Statement::Rows { span: tokens.span, dialect: self.dialect }),
             _ if is_other_statement(&first.to_string()) => None,
             _ => Some(Statement::Invalid(self.unknown_statement(&first, &tokens))),

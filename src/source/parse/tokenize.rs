@@ -7,7 +7,6 @@ use sqlparser::tokenizer::{Location, Span, Token, TokenWithSpan, Tokenizer, Toke
 
 use super::grammar::Grammar;
 use crate::dialect::Dialect;
-use crate::source::escapes::unescape;
 use crate::source::tokens::{is_space, range_of};
 use crate::source::{Diagnostic, SourceFile};
 
@@ -33,18 +32,24 @@ pub fn tokenize(
         range.start = offset + 1;
     }
     tokens.dedup_by(|next, last| is_space(next) && is_space(last));
-    if let Some(escapes) = dialect.escapes() {
-        for token in &mut tokens {
-            let written = &code[range_of(token)];
-            if let Token::SingleQuotedString(value) | Token::DoubleQuotedString(value) = &mut token.token
-                && let Some(quote @ ('\'' | '"')) = written.chars().next()
-                && written.contains('\\')
-            {
-                *value = unescape(&written[1..written.len() - 1], quote, escapes);
-            }
-        }
+    if dialect.has_backslash_escapes() && !dialect.grammar().supports_string_literal_backslash_escape() {
+        restore_backslashes(&mut tokens, code);
     }
     Ok(tokens)
+}
+
+/// Stored seals digest tokens, so their strings stay as the dialect's plain grammar gives them.
+/// `ParsedQuery::string_at` gives the true value.
+fn restore_backslashes(tokens: &mut [TokenWithSpan], code: &str) {
+    for token in tokens {
+        let written = &code[range_of(token)];
+        if let Token::SingleQuotedString(value) | Token::DoubleQuotedString(value) = &mut token.token
+            && written.contains('\\')
+        {
+            let quote = &written[..1];
+            *value = written[1..written.len() - 1].replace(&quote.repeat(2), quote);
+        }
+    }
 }
 
 /// The tokens that could be read, and the offset and cause of any failure.
