@@ -16,7 +16,7 @@ const NO_PREFIXES: [&str; 22] = [
     "on", "in", "at", "by", "as",
 ];
 /// After a prefix, each of these makes the name that other tables give their foreign key too.
-const KEY_WORDS: [&str; 6] = ["id", "no", "num", "key", "code", "sk"];
+const KEY_WORDS: [&str; 4] = ["id", "no", "num", "code"];
 
 /// A column's lower-case name, and the table that the statement shows it to belong to, if it does.
 pub struct Sighting<'a> {

@@ -10,7 +10,8 @@ impl ParsedQuery {
         let escapes = self.dialect.escapes()?;
         let written = self.tokens.span.file.text.get(offsets(span)?)?;
         let quote = written.chars().next().filter(|first| matches!(first, '\'' | '"'))?;
-        let is_tripled = self.dialect.has_triple_quotes() && written.chars().take_while(|next| *next == quote).count() >= 3;
+        let is_tripled =
+            self.dialect.has_triple_quotes() && written.chars().take_while(|next| *next == quote).count() >= 3;
         let quotes = written.get(..if is_tripled { 3 } else { 1 })?;
         let body = written.strip_prefix(quotes)?.strip_suffix(quotes)?;
         body.contains('\\').then(|| unescape(body, quote, escapes))

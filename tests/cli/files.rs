@@ -83,7 +83,7 @@ fn syntax_that_the_parser_lacks_is_read_with_its_meaning() {
         ("SELECT x FROM (SELECT TRANSFORM(a) USING 'cat' AS (x INT, y) FROM t WHERE a = 1) d", "where t.a = 1"),
         ("FROM t INSERT INTO x SELECT a WHERE a = 1\nINSERT INTO y SELECT b WHERE b = 2", "where t.b = 2"),
         ("WITH w AS (SELECT payload.* EXCEPT (a) FROM t) SELECT * FROM w WHERE b = 1", "where t.payload.b = 1"),
-        ("WITH w AS (SELECT a, b FROM t) SELECT to_json(w) FROM w", "to_json(row(w.a, w.b))"),
+        ("WITH w AS (SELECT a, b FROM t) SELECT to_json(w) FROM w", "to_json(ROW(w.a, w.b))"),
         ("CREATE TABLE t (a INT); CREATE PROCEDURE p (IN n INT) BEGIN\nSELECT a FROM t WHERE a = n; END", "t.a = n"),
         ("CREATE TABLE t (k INT); SELECT t.k FROM t, t u GROUP BY k", "Aggregate by t.k"),
         ("CREATE TABLE t (\"a b\" TEXT); SELECT instr(\"a b\", \"north\") FROM t", "instr(t.\"a b\", 'north')"),
