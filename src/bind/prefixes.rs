@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
-/// Of the names in a statement, at least this many in a hundred must have a table's prefix.
+/// Of the names in a statement, all but one, or this many in a hundred, must have a table's prefix.
 const LEAST_PERCENT: usize = 75;
 const LONGEST_PREFIX: usize = 4;
 /// First words of names that are English, or say what kind of value follows.
@@ -42,7 +42,8 @@ impl Prefixes {
             }
         }
         let conforming = sightings.iter().filter(|sighting| found.owner(sighting.column).is_some()).count();
-        let is_followed = found.0.len() > 1 && conforming * 100 >= sightings.len() * LEAST_PERCENT;
+        let is_nearly_all = conforming * 100 >= sightings.len() * LEAST_PERCENT || conforming + 1 == sightings.len();
+        let is_followed = found.0.len() > 1 && is_nearly_all;
         if is_followed { found } else { Prefixes::default() }
     }
 
@@ -124,7 +125,7 @@ mod tests {
 
     #[test]
     fn a_few_prefixes_among_plain_names_say_nothing() {
-        assert_eq!(owners("u_name p_title age", "users posts"), ["?", "?", "?"]);
+        assert_eq!(owners("u_name p_title age score", "users posts"), ["?", "?", "?", "?"]);
     }
 
     #[test]

@@ -66,7 +66,7 @@ impl Binder<'_> {
             fields.retain(|field| field.open_table().is_some() || pattern.is_match(field.name.as_str()));
         }
         let mut dropped: Vec<Vec<Name>> = options.opt_exclude.iter().flat_map(excluded_paths).collect();
-        for except in &options.opt_except {
+        if let Some(except) = &options.opt_except {
             let names = std::iter::once(&except.first_element).chain(&except.additional_elements);
             dropped.extend(names.map(|name| vec![Name::from(name)]));
         }

@@ -11,6 +11,7 @@ mod file;
 mod outline;
 mod parse;
 mod saved;
+mod solid;
 mod split;
 mod template;
 #[cfg(test)]
