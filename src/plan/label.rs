@@ -430,11 +430,8 @@ fn join_detail(join: &Join) -> String {
         (false, true) => tests,
         (false, false) => format!("{tests}  among rows where {on}"),
     };
-    let tests_nulls = !join.null_aware.is_empty();
-    join.mark.as_ref().map_or_else(
-        || condition.clone(),
-        |mark| format!("{mark}{}: {condition}", if tests_nulls { " (can be unknown)" } else { "" }),
-    )
+
+    join.mark.as_ref().map_or_else(|| condition.clone(), |mark| format!("{mark}: {condition}"))
 }
 
 fn aggregate_detail(aggregate: &Aggregate) -> String {

@@ -155,7 +155,7 @@ pub struct Subquery {
     /// Subqueries are numbered from 1, for the reader to tell them apart.
     pub number: usize,
     pub span: Span,
-    /// A scalar subquery that stays in its condition, as one value for the whole query.
+    /// It stays in its condition, as one value for the whole query.
     pub is_run_time_value: bool,
 }
 
@@ -163,7 +163,9 @@ impl PartialEq for Subquery {
     fn eq(&self, other: &Self) -> bool {
         // The copies of a run-time value are one value, however the rules have rewritten each.
         if self.is_run_time_value || other.is_run_time_value {
-            return self.is_run_time_value == other.is_run_time_value && self.columns == other.columns;
+            return self.is_run_time_value == other.is_run_time_value
+                && self.number == other.number
+                && self.columns == other.columns;
         }
         self.kind == other.kind && self.plan.is(&other.plan)
     }

@@ -2,22 +2,29 @@
 
 use crate::dialect::Dialect;
 use crate::optimize::{Exposure, Guard, Trace};
-use crate::plan::Op;
+use crate::plan::{Expr, Op};
 use crate::rules::Warning;
 
 pub fn warnings(trace: &Trace, dialect: Dialect) -> Vec<Warning> {
-    trace.exposures().into_iter().filter_map(|exposure| warning(trace, exposure, dialect)).collect()
+    let of_subqueries = trace.steps.iter().filter_map(|step| step.firing.new_error.as_ref());
+    let of_subqueries = of_subqueries.filter(|error| can_fail(&error.fallible, dialect));
+    let of_conditions = trace.exposures().into_iter().filter_map(|exposure| warning(trace, exposure, dialect));
+    of_subqueries.map(|error| error.warning.clone()).chain(of_conditions).collect()
+}
+
+fn can_fail(fallible: &Expr, dialect: Dialect) -> bool {
+    match fallible.op() {
+        Op::Arithmetic(_) => dialect.division_can_fail(),
+        _ => dialect.conversion_can_fail(),
+    }
 }
 
 fn warning(trace: &Trace, exposure: Exposure, dialect: Dialect) -> Option<Warning> {
     let Exposure { step, condition, fallible, guard } = exposure;
-    let (can_fail, cure) = match fallible.op() {
-        Op::Arithmetic(_) => (dialect.division_can_fail(), "NULLIF(divisor, 0)"),
-        _ => (dialect.conversion_can_fail(), "CASE"),
-    };
-    if !can_fail {
+    if !can_fail(&fallible, dialect) {
         return None;
     }
+    let cure = if matches!(fallible.op(), Op::Arithmetic(_)) { "NULLIF(divisor, 0)" } else { "CASE" };
     let guard = match guard {
         Guard::Condition(conjunct) => conjunct.to_string(),
         Guard::Operator(node) => node.mention(),

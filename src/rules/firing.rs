@@ -22,6 +22,7 @@ pub struct Firing {
     /// What the subjects did to the rest of the plan.
     pub effect: Option<Effect>,
     pub warning: Option<Warning>,
+    pub new_error: Option<NewError>,
     /// What it took to be so without knowing.
     pub guesses: Vec<Guess>,
     /// Tempting rewrites of the same node that would have been wrong.
@@ -39,6 +40,7 @@ impl Firing {
             fate: None,
             effect: None,
             warning: None,
+            new_error: None,
             guesses: Vec::new(),
             alternatives: Vec::new(),
         }
@@ -189,4 +191,11 @@ pub fn a_join(kind: JoinKind) -> String {
 pub struct Warning {
     pub text: String,
     pub span: Option<Span>,
+}
+
+/// A part of a subquery that its join computes for more rows than the query asked.
+pub struct NewError {
+    pub fallible: Expr,
+    /// For the dialects in which that part can fail.
+    pub warning: Warning,
 }

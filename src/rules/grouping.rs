@@ -21,10 +21,11 @@ impl<'a> Groups<'a> {
                 keys.map(|key| Expr::from(&key.column)).collect()
             }
             Operator::Window(calls) => {
-                let is_shared = |key: &&Expr| calls.iter().all(|call| call.partition.contains(key));
-                calls.first()?.partition.iter().filter(is_shared).filter(|key| is_repeatable(key)).cloned().collect()
+                let each: Vec<Vec<Expr>> =
+                    calls.iter().map(|call| with_determined(&call.partition, node.input())).collect();
+                each.first()?.iter().filter(|key| each.iter().all(|keys| keys.contains(key))).cloned().collect()
             }
-            Operator::DistinctOn(distinct) => distinct.keys.iter().filter(|key| is_repeatable(key)).cloned().collect(),
+            Operator::DistinctOn(distinct) => with_determined(&distinct.keys, node.input()),
             _ => return None,
         };
         Some(Self { node, keys, definitions })
@@ -63,4 +64,11 @@ impl<'a> Groups<'a> {
 
 fn is_repeatable(key: &Expr) -> bool {
     !key.is_volatile() && !key.has_subquery()
+}
+
+/// The keys, and the columns of `input` that have one value wherever the keys do.
+fn with_determined(keys: &[Expr], input: &Plan) -> Vec<Expr> {
+    let mut keys: Vec<Expr> = keys.iter().filter(|key| is_repeatable(key)).cloned().collect();
+    keys.extend(input.determined_by(&keys).iter().map(Expr::from));
+    keys
 }

@@ -60,6 +60,8 @@ fn a_comparison_with_an_uncorrelated_scalar_reaches_the_scan() {
             &[3, 4, 6], &["sale.shop", "shop.id"]),
         ("SELECT d FROM (SELECT day AS d FROM sale UNION ALL SELECT opened FROM shop) u \
           WHERE d > (SELECT max(day) FROM audit)", &[6, 7, 7, 8], &["sale.day", "shop.opened"]),
+        ("SELECT id FROM sale WHERE day > (SELECT max(day) FROM audit) OR (SELECT count(*) FROM audit) = 0",
+            &[4, 5, 6], &["sale.day"]),
         ("SELECT id FROM sale s WHERE day > (SELECT max(day) FROM audit a WHERE a.shop = s.shop)", &[], &[]),
     ]);
 }
@@ -234,12 +236,14 @@ fn unnesting_warns_where_it_lets_a_division_meet_more_rows() {
         ("SELECT CASE WHEN id > 1 THEN (SELECT max(100 / day) FROM audit) END FROM shop", true),
         ("SELECT id FROM shop p WHERE opened <> 0 AND 1 < (SELECT count(*) FROM audit WHERE day < 9 / p.opened)", true),
         ("SELECT * FROM shop p, LATERAL (SELECT 1 FROM audit a WHERE a.shop = p.id AND 9 / a.day > 1) d", true),
+        ("SELECT if(id > 1, (SELECT max(100 / day) FROM audit), 0) FROM shop", true),
         ("SELECT (SELECT sum(a.day / 100) FROM audit a WHERE a.shop = p.id) FROM shop p", false),
         ("SELECT id FROM shop WHERE id IN (SELECT 100 / day FROM audit)", false),
     ] {
         let query = json(format!("{DATA} {sql}"), &[]);
         let has_warning = list(&query["warnings"]).iter().any(|one| text(&one["text"]).contains("can raise an error"));
         assert_eq!(has_warning, warns, "{sql}");
+        assert!(!explain(format!("{DATA} {sql}"), &["--dialect", "sqlite"]).has("can raise an error"), "{sql}");
     }
 }
 
@@ -250,6 +254,9 @@ fn a_tempting_rewrite_is_called_unsound_only_where_it_is() {
         ("in-to-semi-join", "SELECT town FROM shop WHERE id IN (SELECT shop FROM audit)", true),
         ("in-to-semi-join", "SELECT DISTINCT town FROM shop WHERE id IN (SELECT shop FROM audit)", false),
         ("in-to-semi-join", "SELECT max(town) FROM shop WHERE id IN (SELECT shop FROM audit)", false),
+        ("in-to-semi-join", "SELECT town FROM shop WHERE id IN (SELECT min(day) FROM audit GROUP BY day)", false),
+        ("not-in-to-anti-join", "SELECT id FROM sale WHERE day NOT IN (SELECT id FROM shop)", true),
+        ("not-in-to-anti-join", "SELECT id FROM sale WHERE day NOT IN (SELECT id FROM shop WHERE opened < day)", false),
         ("decorrelate-aggregate", "SELECT id FROM shop p WHERE (SELECT count(*) FROM audit WHERE shop = p.id) < 2", true),
         ("decorrelate-aggregate", "SELECT id FROM shop p WHERE (SELECT count(*) FROM audit WHERE shop = p.id) > 2", false),
         ("subquery-to-mark-join", "SELECT id FROM shop WHERE opened = 1 OR id IN (SELECT shop FROM audit)", true),
@@ -266,7 +273,7 @@ fn a_tempting_rewrite_is_called_unsound_only_where_it_is() {
 #[test]
 fn the_marks_of_in_and_exists_look_different() {
     let sql = "SELECT a.k IN (SELECT k FROM b), EXISTS (SELECT 1 FROM b WHERE b.k = a.k) FROM a";
-    explain(sql, &["--width", "200"]).says("MarkJoin in_mark1 (can be unknown):").says("MarkJoin exists_mark2:");
+    explain(sql, &["--width", "200"]).says("NullAwareMarkJoin in_mark1:").says("MarkJoin exists_mark2:");
 }
 
 #[test]

@@ -89,6 +89,8 @@ const CASES: &[(&str, &str, &str)] = &[
         "SELECT * FROM l JOIN typed t ON l.a = t.t WHERE t.t > '10'"),
     ("infer-across-join", "inexact-type",
         "SELECT * FROM typed t JOIN typed u ON t.f = u.f WHERE CAST(t.f AS TEXT) = '0'"),
+    ("infer-across-join", "unlisted-function",
+        "SELECT * FROM l JOIN r ON l.a = r.a WHERE weight_of(l.a) > 1"),
     ("infer-across-join", "can-fail",
         "SELECT * FROM l JOIN r ON l.a = r.a WHERE 10 / l.a > 1"),
     ("infer-from-or", "silent-branch",

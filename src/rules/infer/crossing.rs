@@ -128,17 +128,30 @@ impl<'a> Crossing<'a> {
         if let Some(doubt) = condition.doubt_for_equal(self.from, self.to.ty()) {
             return Some(Obstacle { kind: ObstacleKind::Unknown, ..Obstacle::doubt(doubt, self.from, self.to) });
         }
-        let fallible = match self.to.fallible_part() {
-            Some(part) => part,
-            None if condition.only_compares(self.from) => return None,
-            None => condition.fallible_part()?,
+        // A comparison with constants fails on no row, or on all.
+        let copied = if condition.only_compares(self.from) {
+            self.to.clone()
+        } else {
+            condition.restated(self.from, self.to)?
         };
+        if let Some(call) = copied.find(&is_unlisted_call) {
+            let why = format!(
+                "We do not know whether {call} can raise an error, and a copy would meet rows that the original never \
+                 sees, so we do not make one."
+            );
+            return Some(Obstacle::unknown("unlisted-function", why));
+        }
+        let fallible = copied.fallible_part()?;
         let why = format!(
             "{fallible} can raise an error, and a copy would meet rows that the original never sees, so we do not \
              make one."
         );
         Some(Obstacle::unsupported("can-fail", why))
     }
+}
+
+fn is_unlisted_call(expr: &Expr) -> bool {
+    matches!(expr.op(), Op::Call(call) if !call.function.is_known()) && !expr.columns().is_empty()
 }
 
 /// What `condition` implies for one side, if its terms on the other side's keys are put to this side's.

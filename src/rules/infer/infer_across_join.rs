@@ -59,7 +59,8 @@ fn is_filtering_mark(site: &Site, join: &Join) -> bool {
 }
 
 fn note_preserved_side(site: &Site, join: &Join, crossing: &Crossing) {
-    if site.declines.is_none() {
+    // Nobody would think of this move for a join that decorrelation made.
+    if site.declines.is_none() || join.source == JoinSource::Made {
         return;
     }
     let node = site.node;

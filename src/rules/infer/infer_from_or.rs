@@ -69,7 +69,7 @@ fn note_silent_branch(site: &Site, conditions: &JoinConditions, or: &Conjunct, s
             "We find no condition on {table} alone in the branch {silent}, so we cannot show that any of its rows \
              must fail the OR."
         );
-        Obstacle::unsupported("mixed-branch", why)
+        Obstacle::unknown("mixed-branch", why)
     } else {
         let why = format!(
             "The branch {silent} puts no condition on {table} alone, so any of its rows could still pass the OR."

@@ -19,14 +19,16 @@ rule! {
 
 fn apply(site: &Site) -> Option<Firing> {
     let conjuncts = site.node.as_filter()?;
-    let groups = Groups::of(site.node.input())?;
-    conjuncts.iter().find_map(|conjunct| infer_from(site, &groups, conjunct))
+    let mut candidates = conjuncts.iter().filter(|conjunct| {
+        let is_compound = *conjunct.expr.op() == Op::Or || has_parts(&conjunct.expr);
+        is_compound && !conjunct.has_filtered_below && !conjunct.expr.is_volatile()
+    });
+    candidates.find_map(|conjunct| infer_from(site, &Groups::of(site.node.input())?, conjunct))
 }
 
 fn infer_from(site: &Site, groups: &Groups, whole: &Conjunct) -> Option<Firing> {
     let condition = &whole.expr;
-    let is_compound = *condition.op() == Op::Or || has_parts(condition);
-    if !is_compound || whole.has_filtered_below || condition.is_volatile() || groups.on_rows(condition).is_some() {
+    if groups.on_rows(condition).is_some() {
         return None;
     }
     let node = site.node.input();
@@ -37,7 +39,7 @@ fn infer_from(site: &Site, groups: &Groups, whole: &Conjunct) -> Option<Firing> 
     let plan = with_inferred_below(site, whole, &implied);
 
     let why = format!(
-        "{whole} can hold only where {implied} does, and that reads nothing but keys of {}. So the {} that fail it \
+        "{whole} can hold only where {implied} does, and the keys of {} settle that. So the {} that fail it \
          can be left out whole.",
         node.mention(),
         groups.plural_noun(),

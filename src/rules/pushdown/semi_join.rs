@@ -72,8 +72,8 @@ impl<'a> Descent<'a> {
         }
 
         let why = format!(
-            "{} reads nothing but keys of {}, so it keeps or drops whole {}. It can run first, and leave fewer rows to \
-             work on.",
+            "{} reads only what the keys of {} settle, so it keeps or drops whole {}. It can run first, and leave \
+             fewer rows to work on.",
             capital(&node.mention()),
             self.grouping.mention(),
             groups.plural_noun(),
@@ -93,7 +93,7 @@ impl<'a> Descent<'a> {
         let obstacle = if is_computed_there {
             Obstacle::inherent("reads-result", why)
         } else {
-            Obstacle::unsupported("not-on-keys", why)
+            Obstacle::unknown("not-on-keys", why)
         };
         obstacle.stops(conjunct, self.grouping).only_on_request()
     }

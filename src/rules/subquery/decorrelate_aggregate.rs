@@ -57,7 +57,7 @@ fn apply(site: &Site) -> Option<Firing> {
         .fate_of(&total.having, Fate::Recast(Recast::TestOfJoinedAggregate));
     match &groups.outer_values {
         Some(values) => firing.guesses = outer_values::guesses(total.node, &values.columns),
-        None => firing.warning = exposed_by_lifting(total.node, &groups.plan),
+        None => firing.new_error = exposed_by_lifting(total.node, &groups.plan),
     }
     let mut counts = restoration.items.iter().filter(|item| item.expr.has_role(Role::Coalesce));
     if let Some(count) = counts.find(|count| total.can_tell_zero_from_null(site, &count.column)) {

@@ -41,10 +41,30 @@ fn why_not_inner_join(test: &Occurrence, semi_join: &Plan) -> Option<Obstacle> {
     }
     let inner_join = Join { kind: JoinKind::Inner, ..semi_join.as_join()?.clone() };
     let wrong = test.without_conjunct(semi_join.with_operator(Operator::Join(inner_join)));
+    let subquery_rows = semi_join.side(Side::Right);
     let why = format!(
         "An inner join would repeat a row of {} once for each row of {} that it matches.",
         semi_join.side(Side::Left).tables(),
-        semi_join.side(Side::Right).tables(),
+        subquery_rows.tables(),
     );
-    Some(test.attributed(Obstacle::unsound("inner-join", why).verdict("Not an inner join").wrong(wrong)))
+    let obstacle = match may_prevent_repeats(subquery_rows) {
+        Some(operator) => {
+            let doubt = format!("We cannot tell whether {} leaves at most one such row.", operator.mention());
+            Obstacle::unknown("inner-join", format!("{why} {doubt}"))
+                .help("SELECT DISTINCT on just the compared columns would settle it.")
+        }
+        None => Obstacle::unsound("inner-join", why),
+    };
+    Some(test.attributed(obstacle.verdict("Not an inner join").wrong(wrong)))
+}
+
+/// An operator that merges or picks rows, so that there may be fewer repeats than we can prove.
+fn may_prevent_repeats(rows: &Plan) -> Option<&Plan> {
+    match rows.operator() {
+        Operator::Aggregate(_) | Operator::DistinctOn(_) | Operator::Window(_) | Operator::CteRef(_) => Some(rows),
+        Operator::SetOperation(set) if !set.all => Some(rows),
+        Operator::SetOperation(_) => None,
+        Operator::Join(join) if !join.kind.outputs(Side::Right) => may_prevent_repeats(rows.input()),
+        _ => rows.inputs().iter().find_map(may_prevent_repeats),
+    }
 }

@@ -36,6 +36,6 @@ fn apply(site: &Site) -> Option<Firing> {
     if !joined.deferred.is_empty() {
         why += " Its select list reads the outer row, and is computed after the join.";
     }
-    let warning = exposed_by_lifting(right, joined.plan.side(Side::Right));
-    Some(Firing { warning, ..Firing::new(plan, joined.lifted, format!("lifted into {}", node.mention()), why) })
+    let new_error = exposed_by_lifting(right, joined.plan.side(Side::Right));
+    Some(Firing { new_error, ..Firing::new(plan, joined.lifted, format!("lifted into {}", node.mention()), why) })
 }

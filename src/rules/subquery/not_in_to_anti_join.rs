@@ -50,8 +50,15 @@ fn as_null_aware(not_in: &Occurrence, nullable: &[Expr]) -> Firing {
         joined.correlation_note()
     );
     let mut firing = not_in.firing(plan, Recast::NullAwareAntiJoin, why);
-    let wrong = as_plain_anti_join(not_in).plan;
-    firing.alternatives.push(not_in.attributed(null_hazard(not_in, nullable).wrong(wrong)));
+    // Where the correlation finds no row for a NULL, there is no comparison for that NULL to make unknown.
+    let meets_no_row = |operand: &Expr| {
+        operand.as_column().is_some() && joined.lifted.iter().any(|lifted| lifted.expr.rejects_nulls(operand.columns()))
+    };
+    let harmful: Vec<Expr> = nullable.iter().filter(|operand| !meets_no_row(operand)).cloned().collect();
+    if !harmful.is_empty() {
+        let wrong = as_plain_anti_join(not_in).plan;
+        firing.alternatives.push(not_in.attributed(null_hazard(not_in, &harmful).wrong(wrong)));
+    }
     firing
 }
 

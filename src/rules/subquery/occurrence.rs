@@ -7,6 +7,7 @@ use super::lift::{self, SubqueryJoin};
 use super::outer_values;
 use crate::catalog::Type;
 use crate::rules::DirectJoins;
+use crate::rules::firing::NewError;
 use crate::rules::prelude::*;
 
 /// A subquery that can become a join, and where it occurs.
@@ -281,14 +282,14 @@ impl<'a> Occurrence<'a> {
 
     pub fn firing(&self, plan: Plan, becomes: Recast, why: String) -> Firing {
         let subject = self.conjunct().cloned().unwrap_or_else(|| Conjunct::made(self.expr.clone()));
-        let warning = self.new_error(&plan);
-        let firing = Firing { warning, ..Firing::new(plan, vec![subject], becomes.to_string(), why) };
+        let new_error = self.new_error(&plan);
+        let firing = Firing { new_error, ..Firing::new(plan, vec![subject], becomes.to_string(), why) };
         // A condition that only holds the subquery goes on, and is described by where it ends up.
         if self.kept_rows().is_some() { firing.fate(Fate::Recast(becomes)) } else { firing }
     }
 
     /// An error that `rewritten` can raise where the subquery would not.
-    fn new_error(&self, rewritten: &Plan) -> Option<Warning> {
+    fn new_error(&self, rewritten: &Plan) -> Option<NewError> {
         let mut parts = fallible_parts(self.subquery.plan.nodes());
         parts.extend(self.expr.fallible_part());
         let first = parts.first()?;

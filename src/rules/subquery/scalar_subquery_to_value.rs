@@ -30,7 +30,7 @@ fn apply(site: &Site) -> Option<Firing> {
     let plan = node.with_operator(node.operator().map_exprs(|expr| expr.replace(&mut swap)));
 
     let number = subquery.number;
-    let is_one_row = subquery.plan.is_unique_on(&ColumnSet::default());
+    let is_one_row = subquery.kind == SubqueryKind::Exists || subquery.plan.is_unique_on(&ColumnSet::default());
     let why = format!(
         "Subquery {number} does not read the outer row, so it gives one value for the whole query{}, and the \
          condition can move as if that were a constant. The value is known only at run time: nothing can be pruned by \
@@ -40,14 +40,16 @@ fn apply(site: &Site) -> Option<Firing> {
     Some(Firing::new(plan, vec![conjunct.clone()], format!("subquery {number} becomes a run-time value"), why))
 }
 
-/// Whether the condition reads a column, and each of its subqueries has one value for the whole query.
+/// Whether the condition reads a column and a scalar subquery, and each of its subqueries has one value for the whole
+/// query. An EXISTS may be among them, as in `day > (SELECT max(day) FROM t) OR NOT EXISTS (SELECT 1 FROM t)`.
 fn compares_column_with_values(condition: &Expr) -> bool {
-    let varies = |part: &Expr| {
-        part.as_subquery()
-            .is_some_and(|subquery| subquery.kind != SubqueryKind::Scalar || !subquery.plan.outer_columns().is_empty())
+    if !condition.has_per_row_subquery() || condition.is_volatile() || condition.columns().is_empty() {
+        return false;
+    }
+    let mut subqueries = Vec::new();
+    condition.visit(&mut |part| subqueries.extend(part.as_subquery()));
+    let is_one_value = |subquery: &&Rc<Subquery>| {
+        matches!(subquery.kind, SubqueryKind::Scalar | SubqueryKind::Exists) && subquery.plan.outer_columns().is_empty()
     };
-    condition.per_row_subquery().is_some()
-        && !condition.is_volatile()
-        && !condition.columns().is_empty()
-        && condition.find(&varies).is_none()
+    subqueries.iter().all(is_one_value) && subqueries.iter().any(|subquery| subquery.kind == SubqueryKind::Scalar)
 }

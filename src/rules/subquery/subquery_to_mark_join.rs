@@ -79,7 +79,14 @@ fn why_not_semi_join(test: &Occurrence) -> Option<Obstacle> {
         "The subquery stands {position}. A semi join would drop the rows of {} that have no match.",
         test.input().tables()
     );
-    Some(test.attributed(Obstacle::unsound("semi-join", why).verdict("Not a semi join").wrong(wrong).only_on_request()))
+    let obstacle = match test.site.node.operator() {
+        Operator::Aggregate(_) => Obstacle::unknown(
+            "semi-join",
+            format!("{why} That is safe only if they add nothing to any aggregate there, and we cannot tell."),
+        ),
+        _ => Obstacle::unsound("semi-join", why),
+    };
+    Some(test.attributed(obstacle.verdict("Not a semi join").wrong(wrong).only_on_request()))
 }
 
 /// Whether the condition around the subquery fails without a match, and such rows are then of no use.
