@@ -162,6 +162,38 @@ fn a_join_that_only_repeats_rows_goes_where_repeats_cannot_show() {
 }
 
 #[test]
+#[rustfmt::skip]
+fn a_join_to_the_parent_goes_only_where_the_foreign_key_promises_one_match() {
+    let schema = "
+        CREATE TABLE till (shop INT REFERENCES shop (id), no INT, PRIMARY KEY (shop, no));
+        CREATE TABLE receipt (id INT, shop INT REFERENCES shop, no INT, FOREIGN KEY (shop, no) REFERENCES till);
+        INSERT INTO till VALUES (1, 1), (1, 2), (2, 1);
+        INSERT INTO receipt VALUES (7, 1, 1), (8, 2, 1), (9, NULL, 1);";
+    let cases: [Case; 12] = [
+        ("SELECT r.id FROM receipt r JOIN shop p ON p.id = r.shop", &[7, 8], &[]),
+        ("SELECT p.id FROM shop p JOIN receipt r ON p.id = r.shop WHERE p.id > 1", &[2], &[]),
+        ("SELECT id FROM receipt WHERE shop IN (SELECT id FROM shop)", &[7, 8], &[]),
+        ("SELECT r.id FROM receipt r JOIN till t ON t.no = r.no AND t.shop = r.shop JOIN shop p ON p.id = t.shop",
+            &[7, 8], &[]),
+        ("SELECT r.id FROM receipt r JOIN till t ON t.shop = r.shop", &[7, 7, 8], &["inner"]),
+        ("SELECT p.opened FROM receipt r JOIN shop p ON p.id = r.shop", &[1, 3], &["inner"]),
+        ("SELECT r.id FROM receipt r JOIN shop p ON p.id = r.shop WHERE p.town = 'Graz'", &[8], &["semi"]),
+        ("SELECT r.id FROM receipt r JOIN (SELECT id FROM shop ORDER BY id LIMIT 1) p ON p.id = r.shop", &[7], &["semi"]),
+        ("SELECT r.id FROM receipt r LEFT JOIN shop p ON p.id = r.shop WHERE p.id IS NULL", &[9], &[]),
+        ("SELECT id FROM receipt r WHERE NOT EXISTS (SELECT 1 FROM shop p WHERE p.id = r.shop AND p.id > 1)",
+            &[7, 9], &["anti"]),
+        ("SELECT id FROM receipt WHERE shop NOT IN (SELECT id FROM shop WHERE id > 5)", &[7, 8, 9], &["anti"]),
+        ("SELECT id FROM shop WHERE id IN (SELECT shop FROM receipt)", &[1, 2], &["semi"]),
+    ];
+    for (sql, rows, kinds) in cases {
+        assert_eq!(joins(&planned(&format!("{schema} {sql}"), rows)), kinds, "{sql}");
+    }
+    let unenforced = "CREATE TABLE p (k INT PRIMARY KEY); CREATE TABLE c (k INT REFERENCES p (k)); \
+        SELECT c.k FROM c JOIN p ON p.k = c.k";
+    assert_eq!(joins(&json(unenforced, &["--dialect", "snowflake"])), ["inner"]);
+}
+
+#[test]
 fn a_right_join_that_looks_for_unmatched_rows_is_an_anti_join() {
     let from = "SELECT p.id, a.day FROM audit a RIGHT JOIN shop p ON a.shop = p.id WHERE";
     assert_joins(&[

@@ -113,6 +113,9 @@ const CASES: &[(&str, &str, &str)] = &[
         "SELECT r.a FROM l RIGHT JOIN r ON l.a = r.a WHERE l.b IS NULL"),
     ("scalar-subquery-to-join", "inexact-type",
         "SELECT (SELECT count(*) FROM r WHERE r.a < length(CAST(t.f AS TEXT))) FROM typed t"),
+    ("drop-join-by-foreign-key", "filtered-parent",
+        "CREATE TABLE p (a INT PRIMARY KEY, b INT); CREATE TABLE c (a INT REFERENCES p (a)); \
+         SELECT c.a FROM c JOIN p ON p.a = c.a WHERE p.b = 1"),
     ("drop-left-join", "no-key",
         "SELECT l.a FROM l LEFT JOIN r ON l.a = r.a"),
     ("inner-join-to-semi-join", "no-key",

@@ -1,5 +1,6 @@
 //! Rules that change a join's kind, order or condition.
 
+mod foreign_key;
 mod unmatched_rows;
 
 family![
@@ -12,6 +13,8 @@ family![
     left_join_to_mark_join,
     drop_left_join,
     drop_repeating_join,
+    drop_join_by_foreign_key,
+    drop_anti_join_by_foreign_key,
     inner_join_to_semi_join,
     repeating_join_to_semi_join,
     nested_loop_under_filter,

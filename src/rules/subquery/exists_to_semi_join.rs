@@ -21,10 +21,10 @@ fn apply(site: &Site) -> Option<Firing> {
     let plan = exists.without_conjunct(joined.plan.clone());
 
     let why = format!(
-        "EXISTS keeps a row of {} if the subquery finds any row for it. A semi join does just that: it returns each \
-         left row that has a match, once.{}",
+        "EXISTS keeps a row of {} if the subquery finds any row for it.{}",
         exists.input().tables(),
         joined.correlation_note(),
     );
-    Some(exists.firing(plan, Recast::Join(JoinKind::Semi), why))
+    let firing = exists.firing(plan, Recast::Join(JoinKind::Semi), why);
+    Some(firing.by_principle("A semi join does what EXISTS does: it returns each left row that has a match, once."))
 }

@@ -23,8 +23,7 @@ fn apply(site: &Site) -> Option<Firing> {
     let plan = test.without_conjunct(joined.plan.clone());
 
     let why = format!(
-        "{} keeps a row of {} if some row of {} matches, however many do. A semi join does just that: it returns each \
-         matching left row once.{}",
+        "{} keeps a row of {} if some row of {} matches, however many do.{}",
         test.enclosing,
         joined.plan.side(Side::Left).tables(),
         joined.plan.side(Side::Right).tables(),
@@ -32,7 +31,7 @@ fn apply(site: &Site) -> Option<Firing> {
     );
     let mut firing = test.firing(plan, Recast::Join(JoinKind::Semi), why);
     firing.alternatives.extend(why_not_inner_join(&test, &joined.plan));
-    Some(firing)
+    Some(firing.by_principle("A semi join returns each matching left row once."))
 }
 
 fn why_not_inner_join(test: &Occurrence, semi_join: &Plan) -> Option<Obstacle> {

@@ -22,10 +22,10 @@ fn apply(site: &Site) -> Option<Firing> {
     let plan = not_exists.without_conjunct(joined.plan.clone());
 
     let why = format!(
-        "NOT EXISTS keeps a row of {} if the subquery finds no row for it. An anti join does just that: it returns \
-         each left row that has no match.{}",
+        "NOT EXISTS keeps a row of {} if the subquery finds no row for it.{}",
         not_exists.input().tables(),
         joined.correlation_note(),
     );
-    Some(not_exists.firing(plan, Recast::Join(JoinKind::Anti), why))
+    let firing = not_exists.firing(plan, Recast::Join(JoinKind::Anti), why);
+    Some(firing.by_principle("An anti join does what NOT EXISTS does: it returns each left row that has no match."))
 }
