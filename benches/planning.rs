@@ -47,6 +47,36 @@ fn whole_command(criterion: &mut Criterion) {
     command(criterion, "command/100 tables", &joined_tables(100), "--summary");
 }
 
+const THREE_TABLES: &str = "SELECT c.name, sum(i.price) FROM customers c JOIN orders o ON o.customer = c.id
+    LEFT JOIN items i ON i.order_id = o.id AND i.price > 5 WHERE c.region = 'north' AND o.total >= 100 GROUP BY c.name";
+
+/// A class's answers: half are right, and the others have one of five mistakes, or a bound of their own.
+fn submission(number: usize) -> String {
+    let mistakes = [(">=", ">"), ("LEFT JOIN", "JOIN"), ("sum", "max"), ("AND o.total", "OR o.total"), ("> 5", ">= 5")];
+    let edited = match number % 10 {
+        0..5 => THREE_TABLES.replace("o.total >= 100", &format!("o.total + {number} >= {}", 100 + number)),
+        9 => THREE_TABLES.replace("100", &(100 + number).to_string()),
+        _ => THREE_TABLES.replace(mistakes[number / 10 % 5].0, mistakes[number / 10 % 5].1),
+    };
+    edited.replace("c.", &format!("c{number}.")).replace("customers c", &format!("customers c{number}"))
+}
+
+fn diff(criterion: &mut Criterion) {
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    let write = |name: &str, sql: &str| std::fs::write(folder.path().join(name), sql).expect("it is written");
+    std::fs::create_dir(folder.path().join("class")).expect("it is made");
+    write("key.sql", THREE_TABLES);
+    (0..200).for_each(|number| write(&format!("class/{number}.sql"), &submission(number)));
+    let mut group = criterion.benchmark_group("diff");
+    group.sample_size(10);
+    for (name, other, status) in [("same", "class/1.sql", 0), ("differs", "class/5.sql", 1), ("200 files", "class", 1)] {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_explain"));
+        command.args(["diff", "--isolated", "key.sql", other]).current_dir(&folder);
+        let mut run = || assert_eq!(command.output().expect("it runs").status.code(), Some(status));
+        group.bench_function(name, |bencher| bencher.iter(&mut run));
+    }
+}
+
 fn scaling(criterion: &mut Criterion) {
     for times in [1, 10] {
         for (name, count, query) in [
@@ -70,6 +100,6 @@ fn library(criterion: &mut Criterion) {
 criterion_group! {
     name = benches;
     config = Criterion::default().sample_size(20);
-    targets = whole_command, scaling, library
+    targets = whole_command, diff, scaling, library
 }
 criterion_main!(benches);

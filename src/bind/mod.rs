@@ -61,7 +61,6 @@ pub fn bind(parsed: &Arc<ParsedQuery>, catalog: &Catalog) -> Result<Binding> {
 
 /// Binds two queries to be run on one database. An undeclared table has the same columns in both, and every column
 /// is given an owner.
-#[allow(dead_code)]
 pub fn bind_together(queries: [(&Arc<ParsedQuery>, &Catalog); 2]) -> Result<[Binding; 2]> {
     let [first, second] = bind_all(queries, Undeclared::owning_every_name());
     Ok([first?, second?])

@@ -19,12 +19,16 @@ Examples:
   explain query.sql --counterexamples       rows that a forbidden move breaks
   explain query.sql --compare               what each engine would do
   explain query.sql --data lake/            the Parquet row groups it skips
+  explain diff old.sql new.sql              does a rewrite return the same rows?
   explain lint models/                      likely mistakes and costs, with fixes
   explain check --base main                 fail CI when a plan changes
   explain learn                             a course on pushdown";
 
 const STATUSES: &str = "\
 Exit status: 0 if every query was explained, 1 for a finding or a difference, 2 for bad input or usage.";
+
+const DIFF_STATUSES: &str = "\
+Exit status: 0 if no difference in rows was found, 1 if rows differ, 2 for bad input, 3 if they could not be compared.";
 
 /// Explains why each SQL filter does or does not reach its table, one rewrite at a time.
 #[derive(Parser)]
@@ -52,6 +56,9 @@ pub enum Command {
     /// List what is likely a mistake or a cost in each query, with its fix
     #[command(alias = "lint-queries")]
     Lint(LintArgs),
+    /// Search for rows on which a query and others differ
+    #[command(alias = "diff-queries", after_help = DIFF_STATUSES)]
+    Diff(DiffArgs),
     /// List the rules and lint codes, or describe one
     Rules {
         rule: Option<String>,
@@ -228,6 +235,36 @@ pub enum LintFormat {
     Sarif,
 }
 
+#[derive(Args)]
+pub struct DiffArgs {
+    /// The SQL file to compare with, or - for standard input
+    #[arg(value_name = "QUERY")]
+    pub query: PathBuf,
+    /// SQL files, or folders of them
+    #[arg(value_name = "OTHER", required = true)]
+    pub others: Vec<PathBuf>,
+    /// For each comparison [default: 5]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub time_limit: Option<Duration>,
+    #[command(flatten)]
+    pub reading: ReadingArgs,
+    /// The form of the output
+    #[arg(long, value_name = "FORMAT", default_value = "text", ignore_case = true, help_heading = "Output")]
+    pub format: DiffFormat,
+    /// Write to this file, replacing it only once the output is complete
+    #[arg(short = 'o', long = "output", value_name = "FILE", help_heading = "Output")]
+    pub file: Option<PathBuf>,
+    #[command(flatten)]
+    pub terminal: TerminalArgs,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum DiffFormat {
+    Text,
+    Json,
+    Markdown,
+}
+
 /// The flags that explain.toml can also set.
 #[derive(Args)]
 #[command(next_help_heading = "Reading and planning")]
@@ -307,7 +344,7 @@ pub struct TerminalArgs {
     pub width: Option<u16>,
 }
 
-pub fn seconds(text: &str) -> Result<Duration, &'static str> {
+fn seconds(text: &str) -> Result<Duration, &'static str> {
     match text.parse::<f64>() {
         Ok(seconds) if seconds > 0.0 => Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX)),
         _ => Err("write a number of seconds above 0, such as 30 or 0.5"),

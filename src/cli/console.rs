@@ -22,6 +22,8 @@ pub enum Status {
     Success = 0,
     Difference = 1,
     BadInput = 2,
+    /// Noted only if nothing else has been, since it is not the worst.
+    Unchecked = 3,
 }
 
 pub struct Console {

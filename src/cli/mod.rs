@@ -4,6 +4,7 @@ mod actions;
 mod args;
 mod check;
 mod console;
+mod diff;
 mod explain;
 mod lint;
 mod snapshot;
@@ -43,6 +44,7 @@ fn run(cli: &Cli, note: Option<&str>) -> anyhow::Result<Status> {
             Console::new(&output.terminal, output.file.as_deref())
         }
         Some(Command::Lint(args)) => Console::new(&args.terminal, args.file.as_deref()),
+        Some(Command::Diff(args)) => Console::new(&args.terminal, args.file.as_deref()),
         Some(Command::Completions { .. }) | None => {
             Console::new(&cli.explain.output.terminal, cli.explain.output.file.as_deref())
         }
@@ -66,6 +68,7 @@ fn dispatch(cli: &Cli, console: &mut Console) -> Result<(), Problem> {
         Some(Command::Learn { lesson, source, output }) => {
             teach::learn(lesson.as_deref(), *source, output.format, console)
         }
+        Some(Command::Diff(args)) => diff::run(args, console),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Cli::command(), "explain", &mut script);

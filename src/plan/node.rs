@@ -91,13 +91,7 @@ impl Plan {
 
     /// No rows, with this plan's columns in their types.
     pub fn emptied(&self) -> Plan {
-        let mut values = Values::new(self.outputs().to_vec(), Vec::new());
-        let is_hard_to_name = |column: &Column| !column.is_rest() && !column.ty.is_nameable();
-        let reads_a_cte = || self.nodes().any(|node| matches!(node.operator(), Operator::CteRef(_)));
-        if values.columns.iter().any(is_hard_to_name) && self.outer_columns().is_empty() && !reads_a_cte() {
-            values.typed_as = Some((self.clone(), values.columns.clone()));
-        }
-        Plan::new(Operator::Values(values), Vec::new(), None)
+        Plan::new(Operator::Values(Values::new(self.outputs().to_vec(), Vec::new())), Vec::new(), None)
     }
 
     pub fn join(join: Join, left: Plan, right: Plan, span: Option<Span>) -> Plan {

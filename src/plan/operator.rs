@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::column::fresh_id;
-use super::{Column, Conjunct, Expr, Literal, Plan};
+use super::{Column, Conjunct, Expr, Literal};
 use crate::catalog::{Name, Table};
 use crate::dialect::{Function, Role};
 
@@ -369,13 +369,11 @@ impl SetOperation {
 pub struct Values {
     pub columns: Vec<Column>,
     pub rows: Vec<Vec<Expr>>,
-    /// For no rows in types that a CAST cannot name: what they stand for, and its columns in the order of ours.
-    pub typed_as: Option<(Plan, Vec<Column>)>,
 }
 
 impl Values {
     pub fn new(columns: Vec<Column>, rows: Vec<Vec<Expr>>) -> Self {
-        Self { columns, rows, typed_as: None }
+        Self { columns, rows }
     }
 }
 

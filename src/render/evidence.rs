@@ -48,20 +48,27 @@ pub fn rows_table(caption: &str, rows: &Rows) -> Table {
     table
 }
 
-fn difference(difference: &Discrepancy, other: &str) -> Vec<Block> {
-    let tables = difference.tables.iter().map(|table| rows_table(&table.title, table)).collect();
+pub fn copies_against(ours: usize, theirs: usize) -> String {
+    format!("{ours} {} against {theirs}", if ours == 1 { "copy" } else { "copies" })
+}
+
+/// What to look at in two results that differ.
+pub fn legend(difference: &Discrepancy) -> String {
     let is_marked = [&difference.expected, &difference.actual].iter().any(|rows| rows.unmatched.contains(&true));
+    match difference.copies() {
+        Some([ours, theirs]) => {
+            format!("Both results hold the row that * marks: {}.", copies_against(ours.max(theirs), ours.min(theirs)))
+        }
+        None if is_marked => "* marks a row that the other result lacks.".into(),
+        None => "The rows are the same, but their order is not.".into(),
+    }
+}
+
+fn difference(difference: &Discrepancy, other: &str) -> Vec<Block> {
     vec![
-        Block::Tables(tables),
+        Block::Tables(difference.tables.iter().map(|table| rows_table(&table.title, table)).collect()),
         Block::Tables(vec![rows_table("As written", &difference.expected), rows_table(other, &difference.actual)]),
-        Block::Paragraph(
-            if is_marked {
-                "* marks a row that the other result lacks."
-            } else {
-                "The rows are the same, but their order is not."
-            }
-            .into(),
-        ),
+        Block::Paragraph(legend(difference)),
     ]
 }
 

@@ -10,7 +10,7 @@ use crate::optimize::{self, Arrival};
 use crate::plan::{self, Operator, Origin, Plan};
 use crate::report::Report;
 use crate::run::{Check, Count, Rows, Search};
-use crate::sql::{self, OutputDialect, Target};
+use crate::sql::{self, OutputDialect};
 use crate::storage::Reading;
 
 /// Leaves out each field that is `None`.
@@ -103,7 +103,7 @@ fn routes_of(scans: &[optimize::ScanSite], routes: &[Option<optimize::Route>]) -
     scans.iter().zip(routes).filter_map(route).collect()
 }
 
-fn values(rows: &Rows) -> Vec<Vec<serde_json::Value>> {
+pub(super) fn values(rows: &Rows) -> Vec<Vec<serde_json::Value>> {
     let value = |(value, (_, ty)): (&Value, &(String, crate::catalog::Type))| match value {
         Value::Null => serde_json::Value::Null,
         Value::Integer(flag) if *ty == crate::catalog::Type::Boolean => (*flag != 0).into(),
@@ -128,9 +128,7 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn sql(&self, plan: &Plan, dialect: OutputDialect) -> Result<String, String> {
-        sql::generate(plan, &self.report.trace.query.columns, Target::User(dialect))
-            .map(|generated| generated.sql)
-            .map_err(|problem| problem.0)
+        sql::for_user(&self.report.trace, plan, dialect).map_err(|problem| problem.0)
     }
 
     fn stage(&self, plan: &Plan, moment: Moment) -> Stage {

@@ -6,6 +6,7 @@ mod diagnostic;
 mod diff;
 mod document;
 mod dot;
+mod equivalence;
 mod escape;
 mod evidence;
 mod findings;
@@ -33,6 +34,7 @@ mod words;
 
 pub use diagnostic::diagnostic;
 pub use document::{Block, Table};
+pub use equivalence::Compared;
 pub use escape::harmless;
 pub use evidence::rows_table;
 pub use line_diff::{diff_line, line_diff};

@@ -4,15 +4,13 @@ use super::escape::harmless;
 use super::view::{Detail, View};
 use crate::plan::Plan;
 use crate::report::Report;
-use crate::sql::{self, OutputDialect, Target};
+use crate::sql::{self, OutputDialect};
 
 pub fn steps(report: &Report, view: &View) -> Result<String, String> {
     let (trace, span) = (&report.trace, report.span());
     let statement = |comment: String, plan: &Plan| {
-        let target = Target::User(view.dialect.unwrap_or(OutputDialect::Postgres));
-        let sql = sql::generate(plan, &trace.query.columns, target)
-            .map_err(|problem| format!("this query cannot be written as SQL: {}", problem.0))?
-            .sql;
+        let sql = sql::for_user(trace, plan, view.dialect.unwrap_or(OutputDialect::Postgres))
+            .map_err(|problem| format!("this query cannot be written as SQL: {}", problem.0))?;
         if sql.contains(|c: char| c.is_control() && c != '\n') {
             return Err("this query cannot be written as SQL: a name in it holds a control character".into());
         }

@@ -6,7 +6,7 @@ use crate::plan::{Conjunct, Origin, Plan};
 use crate::report::Report;
 use crate::rules::{Obstacle, ObstacleKind};
 use crate::run::{Check, Count};
-use crate::sql::{self, OutputDialect, Target};
+use crate::sql::{self, OutputDialect};
 
 /// "1 row", "40,000 rows".
 pub fn counted(count: impl Into<u128>, noun: &str) -> String {
@@ -77,10 +77,8 @@ pub fn last_plan_title(trace: &Trace) -> String {
 
 /// The plan as SQL, or a sentence that says why it cannot be.
 pub fn sql_text(report: &Report, plan: &Plan, dialect: OutputDialect) -> Result<String, String> {
-    match sql::generate(plan, &report.trace.query.columns, Target::User(dialect)) {
-        Ok(generated) => Ok(generated.sql),
-        Err(problem) => Err(format!("This plan cannot be written as SQL: {}.", problem.0)),
-    }
+    sql::for_user(&report.trace, plan, dialect)
+        .map_err(|problem| format!("This plan cannot be written as SQL: {}.", problem.0))
 }
 
 /// What an obstacle's kind means, in a few words.

@@ -1,6 +1,7 @@
 //! Runs the pipeline for one query, and gathers its trace and the evidence for it.
 
 mod compare;
+mod diff;
 mod evidence;
 mod exposure;
 mod focus;
@@ -11,6 +12,7 @@ mod unlisted;
 mod workspace;
 
 pub use compare::compare;
+pub use diff::{Diff, Differ, PlanChange, Verdict, Which, check_binds};
 pub use focus::{Answers, Focus};
 pub use guard::{contained, map_in_parallel, with_deep_stack};
 pub use workspace::{Definition, Job, Workspace};

@@ -15,7 +15,7 @@ use crate::catalog::{Family, Type, Value};
 use crate::optimize::Trace;
 use crate::plan::{Join, Operator, Plan};
 use crate::source::Dialect;
-use crate::sql::{self, Target, TextLimits, embedded_column, embedded_name, identifier};
+use crate::sql::{self, TextLimits, embedded_column, embedded_name, identifier};
 use crate::storage::{Data, is_long_number};
 
 /// The tables of one query may together hold this many rows.
@@ -44,8 +44,8 @@ impl RowCounts {
 
 pub fn count_rows(trace: &Trace, data: &Data, setting: &Setting) -> Result<RowCounts> {
     let Setting { dialect, inserts, deadline, .. } = *setting;
-    let generated = sql::generate(&trace.after, &trace.query.columns, Target::Embedded(dialect))
-        .map_err(|problem| anyhow!(problem.0))?;
+    let generated =
+        sql::for_embedded(&trace.after, &trace.query.columns, dialect).map_err(|problem| anyhow!(problem.0))?;
     if !generated.needs.unknowns().is_empty() {
         bail!("we do not know what {} gives", crate::plan::and_list(generated.needs.unknowns()));
     }
@@ -199,7 +199,7 @@ impl Counter<'_> {
     fn run(&self, node: &Plan) -> Result<Count> {
         let whole =
             self.definitions.iter().rfold(node.clone(), |body, with| with.with_side(crate::plan::Side::Right, body));
-        let Ok(generated) = sql::generate(&whole, &[], Target::Embedded(self.dialect)) else {
+        let Ok(generated) = sql::for_embedded(&whole, &[], self.dialect) else {
             return Ok(Count::Correlated);
         };
         self.database.provide(&generated.needs.helpers)?;

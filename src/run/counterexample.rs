@@ -38,6 +38,7 @@ pub fn find_counterexample(trace: &Trace, right: &Plan, wrong: Plan, setting: &S
         guides: &[contender(right), contender(&wrong)],
         own_rows: own_rows.as_ref(),
         deadline: setting.deadline,
+        shrinks: true,
     });
     match findings.checks.remove(0) {
         Check::Same { databases, is_cut_short, .. } => Search::NotFound { databases, is_cut_short },

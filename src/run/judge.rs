@@ -45,6 +45,7 @@ pub struct Judge<'a> {
     pub reference: Readings<'a>,
     /// The reference as the user wrote it, if that is run in place of its plan.
     pub text: Option<&'a str>,
+    pub shrinks: bool,
 }
 
 /// Results that differ.
@@ -156,7 +157,7 @@ impl Judge<'_> {
         let schema = self.database.schema;
         let mut latest = found;
         let mut still_differs = |dataset: &Dataset| {
-            if self.database.allowance.deadline.has_passed() || !schema.is_kept_by(dataset) {
+            if !self.shrinks || self.database.allowance.deadline.has_passed() || !schema.is_kept_by(dataset) {
                 return false;
             }
             match self.start(dataset).and_then(|expected| self.compare(dataset, &expected, rival)) {

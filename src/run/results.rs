@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::Row;
-use super::multiset::{same_rows, unmatched};
+use super::multiset::{row_key, same_rows, unmatched};
 use super::schema::{Dataset, Schema, UsedTable};
 use super::script;
 use crate::catalog::Type;
@@ -61,6 +61,17 @@ impl Rows {
 }
 
 impl Discrepancy {
+    /// If the results hold the same rows and differ only in repeats: how often each holds the first such row.
+    pub fn copies(&self) -> Option<[usize; 2]> {
+        let results = [&self.expected, &self.actual];
+        let copies_of =
+            |row: &Row| results.map(|own| own.rows.iter().filter(|other| row_key(other) == row_key(row)).count());
+        let marked =
+            results.iter().flat_map(|own| own.rows.iter().zip(&own.unmatched)).filter(|(_, is_marked)| **is_marked);
+        let counts: Vec<[usize; 2]> = marked.map(|(row, _)| copies_of(row)).collect();
+        if counts.iter().any(|copies| copies.contains(&0)) { None } else { counts.first().copied() }
+    }
+
     /// Each result comes with its columns.
     pub fn new(schema: &Schema, dataset: &Dataset, shows: Shows, results: [(&[Column], Vec<Row>); 2]) -> Self {
         let [(expected_columns, mut expected), (actual_columns, mut actual)] = results;

@@ -6,7 +6,7 @@ use super::multiset::{row_key, same_rows, unmatched};
 use super::schema::Contender;
 use crate::dialect::Dialect;
 use crate::plan::{Column, Operator, Plan};
-use crate::sql::{self, Generated, Target};
+use crate::sql::{self, Generated};
 
 pub struct Runnable {
     pub query: Generated,
@@ -27,7 +27,7 @@ impl Runnable {
     pub fn new(query: Contender, dialect: Dialect, database: &Database) -> Result<Self, String> {
         let selected = [query.columns, &sort_columns(query.plan)].concat();
         let generate = |plan: &Plan| {
-            let generated = sql::generate(plan, &selected, Target::Embedded(dialect)).map_err(|problem| problem.0)?;
+            let generated = sql::for_embedded(plan, &selected, dialect).map_err(|problem| problem.0)?;
             database.provide(&generated.needs.helpers).map_err(|failure| failure.to_string())?;
             Ok::<_, String>(generated)
         };

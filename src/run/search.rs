@@ -34,6 +34,8 @@ pub struct Question<'a> {
     /// The user's own rows, which are tried first.
     pub own_rows: Option<&'a Dataset>,
     pub deadline: Deadline,
+    /// Whether a difference is cut down to the fewest rows.
+    pub shrinks: bool,
 }
 
 pub struct Findings {
@@ -47,6 +49,8 @@ pub struct Findings {
     pub objection_to_own_rows: Option<String>,
     /// How many databases the reference ran on.
     pub databases: usize,
+    /// The whole search ran, and no query gave a row that depends on the data.
+    pub agree_on_no_rows: bool,
 }
 
 #[derive(Clone)]
@@ -78,6 +82,7 @@ pub fn search(question: &Question) -> Findings {
         needs: Vec::new(),
         objection_to_own_rows: None,
         databases: 0,
+        agree_on_no_rows: false,
     })
 }
 
@@ -150,7 +155,7 @@ impl<'a> Question<'a> {
             return Err(format!("we do not know what {} gives", and_list(needs.unknowns())));
         }
         let text = self.text.filter(|text| !needs.is_adapted && database.run(text).is_ok());
-        Ok(Judge { goal: self.goal, database, reference, text })
+        Ok(Judge { goal: self.goal, database, reference, text, shrinks: self.shrinks })
     }
 
     fn compare_all(&self, judge: &Judge) -> Findings {
@@ -220,6 +225,10 @@ impl<'a> Question<'a> {
             needs: written.map(|query| query.own.query.needs.clone()).collect(),
             objection_to_own_rows: self.own_rows.and_then(|rows| judge.objection_to(rows)),
             databases: seen.databases,
+            agree_on_no_rows: !is_cut_short
+                && seen.with_rows == 0
+                && seen.telling_failure().is_none()
+                && tallies.iter().all(|tally| tally.verdict.is_none() && tally.databases == seen.databases),
         }
     }
 

@@ -38,6 +38,7 @@ pub fn verify(trace: &Trace, parsed: &ParsedQuery, setting: &Setting) -> Verific
         text: if means_the_same_in_sqlite(parsed) { Some(parsed.tokens.span.text()) } else { None },
         guides: &rivals[..1],
         deadline: setting.deadline,
+        shrinks: true,
         rivals: &rivals,
         own_rows: own_rows.as_ref().ok().and_then(Option::as_ref),
     });

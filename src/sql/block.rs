@@ -150,7 +150,7 @@ impl Block {
     }
 }
 
-impl Writer {
+impl Writer<'_> {
     pub(super) fn new_alias(&mut self, name: &Name) -> String {
         identifier(&unique(name, &mut self.aliases))
     }

@@ -8,7 +8,7 @@ use crate::dialect::Role;
 use crate::plan::print::{self, Precedence, Printed};
 use crate::plan::*;
 
-impl Writer {
+impl Writer<'_> {
     pub(super) fn expr(&mut self, expr: &Expr) -> Result<Printed> {
         self.spelled(|spelling| print::print(expr, spelling))
     }

@@ -31,7 +31,7 @@ impl Block {
     }
 }
 
-impl Writer {
+impl Writer<'_> {
     pub(super) fn join(&mut self, plan: &Plan, join: &Join) -> Result<Block> {
         if !join.kind.outputs(Side::Right) || join.kind == JoinKind::Single {
             return self.as_subquery(plan, join);

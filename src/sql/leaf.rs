@@ -24,7 +24,7 @@ fn name_list(names: &[Name]) -> String {
     names.iter().map(identifier).collect::<Vec<_>>().join(", ")
 }
 
-impl Writer {
+impl Writer<'_> {
     /// A block over one table whose columns have these names.
     fn over(&self, from: String, alias: String, columns: &[Column], names: &[Name]) -> Block {
         let mut block = Block { from, alias: Some(Alias::Inherited(alias.clone())), ..Block::default() };
@@ -68,13 +68,7 @@ impl Writer {
     }
 
     pub(super) fn literal_rows(&mut self, plan: &Plan, values: &Values) -> Result<Block> {
-        if let Some((model, columns)) = &values.typed_as
-            && !self.is_embedded()
-            && !columns.iter().any(Column::is_rest)
-        {
-            let items = values.columns.iter().zip(columns).map(|(ours, theirs)| Item::new(ours.clone(), theirs.into()));
-            return self.block(&model.filtered(vec![Conjunct::made(Expr::boolean(false))]).projected(items.collect()));
-        } else if values.rows.is_empty() {
+        if values.rows.is_empty() {
             return self.empty(&values.columns);
         } else if values.columns.is_empty() && values.rows.len() == 1 {
             return Ok(Block { clause: SelectPart::Where, ..Block::default() });
@@ -120,8 +114,7 @@ impl Writer {
         }
         for column in columns {
             if !block.values.contains_key(column) {
-                let null = if self.is_embedded() { Expr::null() } else { Expr::null_of(column.ty) };
-                block.values.insert(column.clone(), ColumnText::computed(self.expr(&null)?));
+                block.values.insert(column.clone(), self.null_for(column)?);
             }
         }
         Ok(Block { from: tables.join(", "), constants: columns.iter().cloned().collect(), ..block })

@@ -8,6 +8,7 @@ mod leaf;
 mod lower;
 mod names;
 mod select_list;
+mod typed_null;
 
 pub use embedded::{
     Helper, Needs, Numbers, TextLimits, TimeUnit, Translation, Translator, digest, ignores_case, parameter_value,
@@ -16,6 +17,7 @@ pub use names::{embedded_column, embedded_name, identifier, table_path};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::optimize::Trace;
 use crate::plan::print::{Precedence, Printed};
 use crate::plan::*;
 use crate::source::Dialect;
@@ -35,7 +37,7 @@ pub enum OutputDialect {
 
 /// Who will run the SQL.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Target {
+enum Target {
     /// The user. Operators and functions stay as written.
     User(OutputDialect),
     /// Our own SQLite, made to give the meaning that the query has in this dialect.
@@ -54,9 +56,19 @@ pub struct Generated {
     pub needs: Needs,
 }
 
-/// The query that returns these columns of `plan`.
-pub fn generate(plan: &Plan, columns: &[Column], target: Target) -> Result<Generated> {
+/// The query for one of a trace's plans, for the user to run.
+pub fn for_user(trace: &Trace, plan: &Plan, dialect: OutputDialect) -> Result<String> {
+    Ok(generate(plan, &trace.query.columns, Target::User(dialect), Some(trace))?.sql)
+}
+
+/// The query that returns these columns of `plan` on the embedded SQLite, with the meaning that it has in `dialect`.
+pub fn for_embedded(plan: &Plan, columns: &[Column], dialect: Dialect) -> Result<Generated> {
+    generate(plan, columns, Target::Embedded(dialect), None)
+}
+
+fn generate(plan: &Plan, columns: &[Column], target: Target, trace: Option<&Trace>) -> Result<Generated> {
     let mut writer = Writer {
+        trace,
         target,
         outer: Vec::new(),
         needed: FxHashMap::default(),
@@ -73,7 +85,9 @@ pub fn generate(plan: &Plan, columns: &[Column], target: Target) -> Result<Gener
     Ok(Generated { sql, needs: writer.embedded.map(|embedded| embedded.needs).unwrap_or_default() })
 }
 
-struct Writer {
+struct Writer<'a> {
+    /// Where the plan's columns come from.
+    trace: Option<&'a Trace>,
     target: Target,
     /// The columns of the enclosing queries, innermost last.
     outer: Vec<ColumnTexts>,
@@ -87,7 +101,7 @@ struct Writer {
     uncollated: Option<Expr>,
 }
 
-impl Writer {
+impl Writer<'_> {
     fn is_sqlite(&self) -> bool {
         matches!(self.target, Target::Embedded(_) | Target::User(OutputDialect::Sqlite))
     }
@@ -230,8 +244,24 @@ impl Writer {
 
     fn items(&mut self, block: &mut Block, items: &[Item]) -> Result<ColumnTexts> {
         self.inside(block, |writer| {
-            items.iter().map(|item| Ok((item.column.clone(), writer.column_text(&item.expr)?))).collect()
+            items.iter().map(|item| Ok((item.column.clone(), writer.item_text(item)?))).collect()
         })
+    }
+
+    fn item_text(&mut self, item: &Item) -> Result<ColumnText> {
+        if item.expr.as_literal() == Some(&Literal::Null) {
+            return self.null_for(&item.column);
+        }
+        self.column_text(&item.expr)
+    }
+
+    /// A NULL of the column's type, where the dialect needs one and we can write it.
+    fn null_for(&mut self, column: &Column) -> Result<ColumnText> {
+        let typed = match self.trace {
+            Some(trace) if !self.is_sqlite() => typed_null::typed_like(column, trace),
+            _ => None,
+        };
+        self.column_text(&typed.unwrap_or_else(Expr::null))
     }
 
     fn column_text(&mut self, expr: &Expr) -> Result<ColumnText> {
@@ -283,7 +313,10 @@ impl Writer {
         if !only_picks || project.boundary.is_some() {
             block.clause = block.clause.max(SelectPart::Select);
         }
-        Ok(block)
+        // A call that turns one row into several must stay in a select list, even if nothing reads it.
+        let multiplying = project.items.iter().filter(|item| item.expr.set_returning_part().is_some());
+        let multiplying: Vec<Column> = multiplying.map(|item| item.column.clone()).collect();
+        if multiplying.is_empty() { Ok(block) } else { self.needing(&multiplying, |writer| writer.wrap(block)) }
     }
 
     fn aggregate(&mut self, plan: &Plan, aggregate: &Aggregate) -> Result<Block> {

@@ -79,3 +79,30 @@ fn values_that_read_the_outer_row_are_verified() {
     let query = json("SELECT l.k, x.v FROM l, LATERAL (VALUES (l.a), (l.b)) x (v) WHERE x.v > 1", &["--verify"]);
     assert!(list(&query["steps"]).iter().all(|step| step["check"] == "same"));
 }
+
+#[test]
+fn a_move_with_no_counterexample_is_not_called_unsound() {
+    let sql = "SELECT * FROM (SELECT a, b FROM t ORDER BY b, a LIMIT 500) d WHERE a = 1";
+    assert_eq!(json(sql, &[])["blocked"][0]["kind"], "unsound");
+    assert_eq!(json(sql, &["--counterexamples"])["blocked"][0]["kind"], "unknown");
+    assert!(!explain(sql, &["--counterexamples"]).says("no rows show it").has("would change the result)"));
+}
+
+#[test]
+fn the_time_limit_ends_a_run_and_the_verdict_says_so() {
+    let sql = "SELECT l.k FROM l LEFT JOIN r ON l.k = r.k AND l.v = 1 WHERE l.w > 0";
+    explain(sql, &["--verify", "--time-limit", "0.000001"]).exits(0).says("unchecked: the time limit came");
+    explain(sql, &["--counterexamples", "--time-limit", "0.000001"]).exits(0).says("the time limit came");
+    let endless = "WITH RECURSIVE n AS (SELECT 1 AS i UNION ALL SELECT i FROM n) SELECT count(*) FROM n";
+    explain(endless, &["--rows", "--time-limit", "0.2"]).exits(2).says("past the time limit");
+    for limit in ["0", "-1", "NaN", "soon"] {
+        explain(sql, &[&format!("--time-limit={limit}")]).exits(2).says("seconds above 0");
+    }
+}
+
+#[test]
+fn rows_are_built_to_pass_many_joins_and_filters() {
+    let joins: String = (1..12).map(|n| format!(" JOIN t{n} ON t{n}.k = t{}.next AND t{n}.v = {n}07", n - 1)).collect();
+    let query = json(format!("SELECT t0.v FROM t0{joins}"), &["--verify", "--step", "2", "--time-limit", "600"]);
+    assert_eq!(list(&query["steps"]).iter().map(|step| text(&step["check"])).collect::<Vec<_>>(), ["same"; 2]);
+}

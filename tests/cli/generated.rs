@@ -5,6 +5,7 @@
 mod postgres;
 #[cfg(unix)]
 mod referee;
+#[cfg(unix)]
 mod rows;
 mod tables;
 pub mod writer;
@@ -18,6 +19,8 @@ use crate::support::{ENGINES, explain, finish, list, sql_files, text};
 use tables::Vocabulary;
 
 const BATCH: u64 = 25;
+/// Just under the share of unsound moves that have a counterexample. Raise it when that rises.
+const LEAST_PERCENT_SHOWN: usize = 50;
 
 pub fn setting(name: &str, usual: u64) -> u64 {
     std::env::var(name).map_or(usual, |value| value.parse().expect("a number"))
@@ -29,9 +32,9 @@ fn engine_for(start: u64) -> &'static str {
     if turn.is_multiple_of(2) { "default" } else { ENGINES[1 + turn / 2 % (ENGINES.len() - 1)] }
 }
 
-/// The JSON of each query, or the errors of the run that left it out.
-fn explain_batch(vocabulary: Vocabulary, queries: &[String], flags: &[&str]) -> Vec<Result<Value, String>> {
-    let script = format!("{}\n{};", vocabulary.schema(), queries.join(";\n"));
+/// The JSON of each query, or the errors of the run that left it out. `setup` is one line.
+fn explain_batch(setup: &str, queries: &[String], flags: &[&str]) -> Vec<Result<Value, String>> {
+    let script = format!("{}\n{};", setup, queries.join(";\n"));
     let flags = [flags, &["--format", "json"]].concat();
     let outcome = match std::env::var_os("EXPLAIN_BINARY") {
         Some(binary) => finish(Command::new(binary).args(["--isolated", "-"]).args(flags), script.as_bytes()),
@@ -66,7 +69,8 @@ struct Verdicts {
 
 impl Verdicts {
     fn verify(&mut self, vocabulary: Vocabulary, queries: &[String], engine: &str) {
-        let reports = explain_batch(vocabulary, queries, &["--verify", "--time-limit", "600", "--engine", engine]);
+        let reports =
+            explain_batch(vocabulary.schema(), queries, &["--verify", "--time-limit", "600", "--engine", engine]);
         for (sql, report) in queries.iter().zip(reports) {
             let report = match report {
                 Ok(report) => report,
@@ -106,7 +110,7 @@ impl Verdicts {
             }
             let vocabulary = if start / BATCH % 3 == 0 { Vocabulary::Typed } else { Vocabulary::Integers };
             let queries = batch(vocabulary, start);
-            let reports = explain_batch(vocabulary, &queries, &["--engine", engine_for(start)]);
+            let reports = explain_batch(vocabulary.schema(), &queries, &["--engine", engine_for(start)]);
             let wakes = |report: &Value| {
                 list(&report["steps"]).iter().any(|step| idle.iter().any(|rule| step["rule"] == **rule))
             };
@@ -130,4 +134,32 @@ fn every_step_returns_the_rows_of_the_query() {
     verdicts.seek_idle_rules(first + count..first + count + 5_000);
     assert!(verdicts.faults.is_empty(), "with the schema {}\n{}", writer::SCHEMA, verdicts.faults.join("\n"));
     assert_eq!(verdicts.idle_rules(), [""; 0], "no generated query fired these rules");
+}
+
+/// A generated query is often empty whatever the rows, so not every true claim about its operators can be shown.
+#[test]
+fn most_moves_called_unsound_have_a_counterexample() {
+    let first = setting("EXPLAIN_SEED", 0);
+    let count = setting("EXPLAIN_QUERIES", 100);
+    let unsound = |report: &Result<Value, String>| {
+        let blocked = list(&report.as_ref().expect("it is explained")["blocked"]);
+        blocked.iter().filter(|one| one["kind"] == "unsound").count()
+    };
+    let mut claims = 0;
+    let mut shown = 0;
+    for start in (first..first + count).step_by(BATCH as usize) {
+        let queries = batch(Vocabulary::Integers, start);
+        let plain = explain_batch(writer::SCHEMA, &queries, &[]);
+        claims += plain.iter().map(unsound).sum::<usize>();
+        let claiming: Vec<String> =
+            queries.into_iter().zip(&plain).filter(|(_, report)| unsound(report) > 0).map(|(sql, _)| sql).collect();
+        // With --counterexamples, a move is still called unsound only if it has one.
+        for report in explain_batch(writer::SCHEMA, &claiming, &["--counterexamples", "--time-limit", "600"]) {
+            shown += unsound(&report);
+            let blocked = list(&report.as_ref().expect("it is explained")["blocked"]);
+            assert!(blocked.iter().all(|one| one["kind"] != "unsound" || one["counterexample"].is_object()));
+        }
+    }
+    println!("{shown} of {claims} claims have a counterexample");
+    assert!(claims as u64 * 4 > count && shown * 100 >= claims * LEAST_PERCENT_SHOWN, "{shown} of {claims}");
 }

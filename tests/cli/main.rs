@@ -1,7 +1,9 @@
 //! Tests of the binary, as one crate so that it links once.
 
 mod bounds;
+mod computing;
 mod data;
+mod diff;
 mod docs;
 mod engines;
 mod evidence;

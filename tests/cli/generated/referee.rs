@@ -43,6 +43,19 @@ impl Record {
     fn fault(&mut self, rule: &str, account: String) {
         self.faults.entry(rule.to_owned()).or_default().push(account);
     }
+
+    fn conclude(&mut self, count: u64) {
+        println!("{count} queries: {:#?}", self.counts);
+        for (rule, accounts) in &mut self.faults {
+            accounts.sort_by_key(String::len);
+            println!(
+                "\n== {rule}: {} faults. The shortest:\n{}",
+                accounts.len(),
+                accounts[..accounts.len().min(3)].join("\n\n")
+            );
+        }
+        assert!(self.faults.is_empty(), "PostgreSQL disagrees; generated/tables.rs has the schema");
+    }
 }
 
 #[test]
@@ -60,24 +73,65 @@ fn postgres_returns_the_same_rows_for_every_step() {
         // Deleted rows would slow every scan.
         server.ask("TRUNCATE shops, sales, visits, badges; SELECT 1");
     }
-    println!("{count} queries: {:#?}", record.counts);
-    for (rule, accounts) in &mut record.faults {
-        accounts.sort_by_key(String::len);
-        println!(
-            "\n== {rule}: {} faults. The shortest:\n{}",
-            accounts.len(),
-            accounts[..accounts.len().min(3)].join("\n\n")
-        );
-    }
-    assert!(record.faults.is_empty(), "PostgreSQL disagrees; generated/tables.rs has the schema");
+    record.conclude(count);
     assert!(record.counts["queries that returned rows"] * 10 > count * 5, "too few queries returned rows");
+}
+
+/// `--rows` must give what PostgreSQL does, or say that it cannot.
+#[test]
+#[ignore = "needs PostgreSQL's server programs; .ci/run runs it"]
+fn rows_are_those_that_postgres_computes() {
+    let first = setting("EXPLAIN_SEED", 0);
+    let count = setting("EXPLAIN_QUERIES", 500);
+    let mut server = Postgres::start();
+    server.ask(&format!("{TYPED_SCHEMA}\n{}\nSELECT 1", include_str!("referee.sql")));
+    let mut record = Record::default();
+    for start in (first..first + count).step_by(BATCH as usize) {
+        let script = rows::script(start / BATCH);
+        let inserts = server.ask(&format!("{script} SELECT to_jsonb(inserts())"));
+        let written: Vec<Written> = (start..start + BATCH).map(|seed| query_in(Vocabulary::Typed, seed)).collect();
+        let queries: Vec<String> = written.iter().map(|query| query.sql.clone()).collect();
+        let flags = ["--dialect", "postgres", "--rows", "--time-limit", "600"];
+        let reports = explain_batch(&format!("{TYPED_SCHEMA} {}", text(&inserts)), &queries, &flags);
+        let answer = results(&mut server, &queries.iter().map(String::as_str).collect::<Vec<_>>(), &[script.clone()]);
+        for (((seed, written), report), result) in (start..).zip(written).zip(reports).zip(list(&answer[0])) {
+            let trial = Trial { seed, written: Written { is_ordered: false, ..written }, stages: Vec::new() };
+            let (Some(expected), Ok(report)) = (rows_of(result, &trial), report) else { continue };
+            let Some(shown) = report["result"].as_array() else {
+                record.count("results that explain says it cannot compute");
+                continue;
+            };
+            record.count("results compared");
+            let expected: Vec<String> = expected.iter().map(|row| folded(row)).collect();
+            let shown: Vec<String> = shown.iter().map(|row| folded(&as_postgres_writes(row))).collect();
+            let is_right = report["after"]["plan"]["rows"] == expected.len()
+                && shown.iter().all(|row| copies(&shown, row) <= copies(&expected, row));
+            if !is_right && answers(&mut server, &trial, &script).windows(2).all(|pair| pair[0] == pair[1]) {
+                record.fault(
+                    "--rows",
+                    format!("seed {seed}: {}\n  {}", difference(&expected, &shown), trial.written.sql),
+                );
+            }
+        }
+    }
+    record.conclude(count);
+    assert!(record.counts["results compared"] * 4 > count, "too few results were computed");
+}
+
+fn as_postgres_writes(row: &Value) -> String {
+    let field = |value: &Value| match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    };
+    list(row).iter().map(field).collect::<Vec<_>>().join(",")
 }
 
 fn trials(vocabulary: Vocabulary, start: u64, record: &mut Record) -> Vec<Trial> {
     let written: Vec<Written> = (start..start + BATCH).map(|seed| query_in(vocabulary, seed)).collect();
     let queries: Vec<String> = written.iter().map(|query| query.sql.clone()).collect();
     let flags = ["--dialect", "postgres", "--output-dialect", "postgres", "--engine", engine_for(start)];
-    let reports = explain_batch(vocabulary, &queries, &flags);
+    let reports = explain_batch(vocabulary.schema(), &queries, &flags);
     let mut trials = Vec::new();
     for ((seed, written), report) in (start..).zip(written).zip(reports) {
         let mut stages: Vec<Stage> = Vec::new();
@@ -183,15 +237,18 @@ fn rows_of(result: &Value, trial: &Trial) -> Option<Vec<String>> {
 
 /// A row in a form that it shares with those that may tie with it.
 fn folded(row: &str) -> String {
-    let row = row.to_lowercase().replace(['"', ' ', '(', ')'], "");
+    let row = row.to_lowercase().replace(" 00:00:00", "").replace(['"', ' ', '(', ')'], "");
     let fields =
-        row.split(',').map(|field| field.parse::<f64>().map_or(field.into(), |number| (number + 0.0).to_string()));
+        row.split(',').map(|field| field.parse::<f64>().map_or(field.into(), |number| format!("{:.5e}", number + 0.0)));
     fields.collect::<Vec<_>>().join(",")
+}
+
+fn copies(rows: &[String], row: &String) -> usize {
+    rows.iter().filter(|other| *other == row).count()
 }
 
 fn difference(expected: &[String], actual: &[String]) -> String {
     let surplus = |ours: &[String], theirs: &[String]| {
-        let copies = |rows: &[String], row: &String| rows.iter().filter(|other| *other == row).count();
         ours.iter().find(|row| copies(ours, row) > copies(theirs, row)).map_or("nothing".into(), String::clone)
     };
     format!("it loses {} and gains {}", surplus(expected, actual), surplus(actual, expected))
@@ -200,12 +257,17 @@ fn difference(expected: &[String], actual: &[String]) -> String {
 /// DISTINCT, max() and LIMIT may keep either of `1.0` and `1.00`. So a result is allowed if the query's own text gives
 /// several, none of its rows is new among them, and its length is within theirs.
 fn is_one_of_several_answers(server: &mut Postgres, trial: &Trial, script: &str, actual: &[String]) -> bool {
-    let reshuffles = (0..RESHUFFLES).map(|at| format!("CALL reshuffle({})", at as f64 / RESHUFFLES as f64));
-    let scripts: Vec<String> = std::iter::once(script.to_owned()).chain(reshuffles).collect();
-    let answer = results(server, &[&trial.written.sql], &scripts);
-    let answers: Vec<Vec<String>> = list(&answer).iter().filter_map(|run| rows_of(&run[0], trial)).collect();
+    let answers = answers(server, trial, script);
     answers.iter().any(|answer| *answer != answers[0])
         && actual.iter().all(|row| answers.iter().any(|answer| answer.contains(row)))
         && answers.iter().any(|answer| answer.len() <= actual.len())
         && answers.iter().any(|answer| answer.len() >= actual.len())
+}
+
+/// What the query's own text gives on one database, however that is stored and the query planned.
+fn answers(server: &mut Postgres, trial: &Trial, script: &str) -> Vec<Vec<String>> {
+    let reshuffles = (0..RESHUFFLES).map(|at| format!("CALL reshuffle({})", at as f64 / RESHUFFLES as f64));
+    let scripts: Vec<String> = std::iter::once(script.to_owned()).chain(reshuffles).collect();
+    let answer = results(server, &[&trial.written.sql], &scripts);
+    list(&answer).iter().filter_map(|run| rows_of(&run[0], trial)).collect()
 }

@@ -58,6 +58,23 @@ BEGIN
     EXECUTE 'DISCARD PLANS';
 END $$;
 
+-- The rows of all tables, as INSERT statements on one line.
+CREATE FUNCTION inserts() RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    name text;
+    statement text;
+    script text := '';
+BEGIN
+    FOREACH name IN ARRAY ARRAY['shops', 'sales', 'visits', 'badges'] LOOP
+        EXECUTE format(
+            $query$SELECT 'INSERT INTO %s VALUES ' || string_agg('(' || (
+                SELECT string_agg(quote_nullable(value), ', ') FROM json_each_text(to_json(own))) || ')', ', ') || '; '
+            FROM %I own$query$, name, name) INTO statement;
+        script := script || coalesce(statement, '');
+    END LOOP;
+    RETURN script;
+END $$;
+
 -- An index would hide the order in which rows are stored, and a cache would take equal values for the same.
 SET enable_indexscan = off;
 SET enable_bitmapscan = off;

@@ -39,18 +39,18 @@ const INTEGER_TABLES: &[Table] = &[
     Table { name: "u", columns: ABC },
 ];
 
-/// `loose` is a collation that ignores case.
+/// `loose_ci` is a collation that ignores case.
 pub const TYPED_SCHEMA: &str = "\
-    CREATE COLLATION loose (provider = icu, locale = 'und-u-ks-level2', deterministic = false); \
-    CREATE TABLE shops (id INT PRIMARY KEY, zone INT, name TEXT NOT NULL, nick TEXT COLLATE loose, code CHAR(3), \
+    CREATE COLLATION loose_ci (provider = icu, locale = 'und-u-ks-level2', deterministic = false); \
+    CREATE TABLE shops (id INT PRIMARY KEY, zone INT, name TEXT NOT NULL, nick TEXT COLLATE loose_ci, code CHAR(3), \
         credit NUMERIC, opened DATE); \
     CREATE TABLE sales (id INT PRIMARY KEY, shop_id INT NOT NULL REFERENCES shops (id), \
         agent_id INT REFERENCES shops (id), units BIGINT, amount NUMERIC(6, 2) CHECK (amount >= 0), \
         weight DOUBLE PRECISION, label VARCHAR(5), sold TIMESTAMP, due DATE); \
     CREATE TABLE visits (guests INT, shop_id INT, ratio REAL, score DOUBLE PRECISION, tag TEXT, \
-        motto TEXT COLLATE loose, grade CHAR(3), visited DATE, left_at TIMESTAMP); \
+        motto TEXT COLLATE loose_ci, grade CHAR(3), visited DATE, left_at TIMESTAMP); \
     CREATE TABLE badges (serial_no BIGINT UNIQUE, price NUMERIC UNIQUE, mass DOUBLE PRECISION UNIQUE, \
-        title VARCHAR(5) UNIQUE, handle TEXT COLLATE loose UNIQUE, issued TIMESTAMP UNIQUE, expires DATE UNIQUE);";
+        title VARCHAR(5) UNIQUE, handle TEXT COLLATE loose_ci UNIQUE, issued TIMESTAMP UNIQUE, expires DATE UNIQUE);";
 
 #[rustfmt::skip]
 const TYPED_TABLES: &[Table] = &[
@@ -164,7 +164,7 @@ impl Vocabulary {
                 "# COLLATE \"C\" = 'a'",
                 "# COLLATE \"C\" LIKE 'a'",
                 "# COLLATE \"C\" < 'a'",
-                "# COLLATE loose = 'a'",
+                "# COLLATE loose_ci = 'a'",
                 "ascii(#) = 97",
                 "length(#) = 1",
                 "concat(#, 'x') = 'ax'",

@@ -1,0 +1,106 @@
+//! `--rows` and `--verify` compute what the input's dialect would, or say that they cannot.
+
+use serde_json::{Value, json};
+
+use crate::support::{explain, json as report, list};
+
+const TABLE: &str = "CREATE TABLE one (n INT, d DECIMAL(5, 2), w VARCHAR(9), c CHAR(4), day DATE, nothing INT);
+    INSERT INTO one VALUES (25, 2.50, 'x_Yz', 'ab', '2024-03-31', NULL);";
+
+#[track_caller]
+fn assert_values(dialect: &str, cases: &[(&str, Value)]) {
+    let items: Vec<&str> = cases.iter().map(|(item, _)| *item).collect();
+    let query = report(format!("{TABLE} SELECT {} FROM one", items.join(", ")), &["--rows", "--dialect", dialect]);
+    for ((item, expected), actual) in cases.iter().zip(list(&query["result"][0])) {
+        assert_eq!(actual, expected, "{item} in {dialect}");
+    }
+}
+
+#[test]
+fn postgres() {
+    assert_values(
+        "postgres",
+        &[
+            ("n / 2 / 2", json!(6)),
+            ("coalesce(nothing, 5, d) / 2", json!(2.5)),
+            ("d % 2", json!(0.5)),
+            ("d * 0.1 + 0.05 = 0.3", json!(true)),
+            ("round(n, -1)", json!(30)),
+            ("CAST(d AS INT)", json!(3)),
+            ("CAST(CAST(d AS DOUBLE PRECISION) AS INT)", json!(2)),
+            ("CAST(d AS TEXT)", json!("2.50")),
+            ("CAST(w AS VARCHAR(2))", json!("x_")),
+            ("substr(w, 0, 2)", json!("x")),
+            ("w LIKE 'x\\_%' AND 'xy' NOT LIKE 'x\\_'", json!(true)),
+            ("c = 'ab  ' AND c NOT LIKE 'ab'", json!(true)),
+            ("concat(c, nothing, '|')", json!("ab  |")),
+            ("greatest(n, nothing)", json!(25)),
+            ("upper('é')", json!("É")),
+            ("day = '2024-03-31 10:00'", json!(true)),
+            ("day - DATE '2024-02-29'", json!(31)),
+        ],
+    );
+}
+
+#[test]
+fn mysql() {
+    assert_values(
+        "mysql",
+        &[
+            ("n / 3", json!(8.3333)),
+            ("n / 0", Value::Null),
+            ("w = 'X_yZ' AND lower(w) IN ('X_YZ') AND w LIKE 'X%'", json!(true)),
+            ("length('é')", json!(2)),
+            ("substr(w, 0, 2)", json!("")),
+            ("greatest(n, nothing)", Value::Null),
+            ("concat(w, nothing)", Value::Null),
+            ("(SELECT stddev(n) FROM one)", json!(0.0)),
+        ],
+    );
+}
+
+#[test]
+fn other_dialects() {
+    assert_values("spark", &[("CAST(d AS INT)", json!(2)), ("substr(w, 0, 2)", json!("x_")), ("n / 2", json!(12.5))]);
+    assert_values("trino", &[("d / 3", json!(0.83)), ("n / 2", json!(12))]);
+    assert_values("tsql", &[("w + '!'", json!("x_Yz!")), ("len('a  ')", json!(1))]);
+    assert_values("sqlite", &[("n = '25'", json!(true)), ("d % 2", json!(0.0)), ("CAST('7up' AS INT)", json!(7))]);
+}
+
+#[test]
+fn what_sqlite_would_get_wrong_is_refused() {
+    let cases = [
+        ("mysql", "SELECT n FROM one WHERE w = 'é'", "ignores case"),
+        ("postgres", "SELECT n * 100000000 FROM one", "out of range"),
+        ("postgres", "SELECT n FROM one WHERE w COLLATE \"de_DE\" < 'b'", "cannot compare"),
+        ("postgres", "SELECT d + 0.1234567890123456789 FROM one", "more digits"),
+        ("tsql", "SELECT n FROM one WHERE w LIKE '[x]%'", "LIKE with"),
+        ("spark", "SELECT CAST('2.5' AS INT) FROM one", "engines differ"),
+    ];
+    for (dialect, sql, reason) in cases {
+        explain(format!("{TABLE} {sql}"), &["--rows", "--dialect", dialect]).exits(2).says("cannot count").says(reason);
+    }
+}
+
+#[test]
+fn text_that_is_only_passed_along_may_hold_anything() {
+    let sql = "CREATE TABLE t (kind VARCHAR(9), name VARCHAR(9)); INSERT INTO t VALUES ('a', 'Zoë');
+        SELECT name FROM t WHERE kind = 'A'";
+    assert_eq!(report(sql, &["--rows", "--dialect", "mysql"])["result"], json!([["Zoë"]]));
+    explain(format!("{sql} AND name = 'zoe'"), &["--rows", "--dialect", "mysql"]).exits(2).says("cannot compare 'Zoë'");
+}
+
+#[test]
+fn same_is_not_said_of_values_that_sqlite_cannot_hold() {
+    let cases = [
+        ("t TEXT COLLATE \"tr_TR\"", "t > 'i'"),
+        ("t INTERVAL", "t = INTERVAL '30 days'"),
+        ("t NUMERIC", "CAST(t AS TEXT) = '1.0'"),
+        ("t INT[]", "t > t"),
+    ];
+    for (column, condition) in cases {
+        let query = report(format!("CREATE TABLE x ({column}); SELECT 1 FROM x WHERE {condition}"), &["--verify"]);
+        assert!(!list(&query["steps"]).is_empty());
+        assert!(list(&query["steps"]).iter().all(|step| step["check"] == "unchecked"), "{condition}");
+    }
+}
