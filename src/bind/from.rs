@@ -130,6 +130,10 @@ impl Binder<'_> {
     fn named(&mut self, name: &ast::ObjectName, alias: Option<&ast::TableAlias>, left: &[Field]) -> Result<Source> {
         let idents: Vec<ast::Ident> = name.0.iter().filter_map(|part| part.as_ident().cloned()).collect();
         let span = self.touch(sqlparser::tokenizer::Span::union_iter(idents.iter().map(|ident| ident.span)));
+        if let Some(unexpanded) = idents.first().and_then(|name| self.unexpanded(name)) {
+            let alias = self.alias(alias, &[Name::new(unexpanded.name())]);
+            return Ok(Source::of(alias.owner, self.unexpanded_table(&unexpanded, &alias.shown)));
+        }
         let path = Name::path(name);
         // BigQuery and Redshift unnest an array that is named as if it were a table.
         if path.len() == 2
@@ -148,7 +152,15 @@ impl Binder<'_> {
         {
             return Ok(Source::of(alias.owner, cte.read(&alias.shown, &alias.columns, span)));
         }
-        let candidates = self.catalog.candidates(&path);
+        let mut candidates = self.catalog.candidates(&path);
+        if let Some(reference) = span.file.reference_at(span.range()) {
+            let node = reference.node.as_ref().filter(|_| !reference.is_stored);
+            if let Some(view) = node.and_then(|node| self.catalog.model(node)) {
+                return Ok(Source::of(alias.owner, self.view(view, &alias.shown, &alias.columns, span.clone())?));
+            }
+            // dbt has said what this is, so it is not a model that merely has the same name.
+            candidates.retain(|relation| !matches!(relation, Relation::View(view) if view.node.is_some()));
+        }
         if let [_, .., chosen] = candidates.as_slice() {
             let dotted =
                 |relation: &Relation| relation.path().iter().map(Name::to_string).collect::<Vec<_>>().join(".");

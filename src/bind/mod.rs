@@ -36,11 +36,12 @@ mod table_function;
 mod tests;
 mod tree;
 mod undeclared;
+mod unexpanded;
 mod window;
 
 use std::sync::Arc;
 
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, View};
 use crate::plan::Query;
 use crate::source::ParsedQuery;
 use binder::{Binder, Result};
@@ -56,7 +57,13 @@ pub struct Binding {
 
 pub fn bind(parsed: &Arc<ParsedQuery>, catalog: &Catalog) -> Result<Binding> {
     let [binding] = bind_all([(parsed, catalog)], Undeclared::default());
-    binding
+    let Err(problem) = binding else { return binding };
+    // A dbt model that is broken is still a table to the models that read it.
+    let mut catalog = catalog.clone();
+    let Some(model) = catalog.store_model_in(&problem.span.file) else { return Err(problem.mentioning_macro()) };
+    let mut binding = bind(parsed, &catalog)?;
+    binding.assumptions.push(View::stored_instead(model.as_str(), &problem));
+    Ok(binding)
 }
 
 /// Binds two queries to be run on one database. An undeclared table has the same columns in both, and every column

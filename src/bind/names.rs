@@ -20,6 +20,9 @@ impl Binder<'_> {
     pub(super) fn column(&mut self, parts: &[ast::Ident]) -> Result<Expr> {
         let spans = parts.iter().map(|part| part.span);
         self.touch(sqlparser::tokenizer::Span::union_iter(spans));
+        if let Some(unexpanded) = self.unexpanded(&parts[0]) {
+            return Ok(self.unexpanded_value(&unexpanded));
+        }
         let names: Vec<Name> = parts.iter().map(Name::from).collect();
         let first = &names[0];
         let written = || ast::ObjectName::from(parts.to_vec()).to_string();

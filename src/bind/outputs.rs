@@ -75,6 +75,7 @@ impl Binder<'_> {
     fn implicit_name(&self, expr: &E) -> Option<Name> {
         let is_named_like_postgres = self.source.dialect.names_outputs_after_functions();
         match without_parentheses(expr) {
+            E::Identifier(name) if self.unexpanded(name).is_some() => None,
             E::Identifier(name) => Some(name.into()),
             E::CompoundIdentifier(parts) => parts.last().map(Name::from),
             E::CompoundFieldAccess { access_chain, .. } => match access_chain.last()? {

@@ -98,6 +98,7 @@ impl Regrouper<'_> {
             }
             match part.op() {
                 Op::Column(_) | Op::Unowned(_) if part.columns().overlaps(self.input) => Some(self.any_value(part)),
+                _ if part.has_role(Role::Macro) => Some(self.call(part.clone())),
                 // A function we do not know, of a column that is not a key, can only be an aggregate.
                 op if op.function().is_some_and(|function| !function.is_known())
                     && !part.has_role(Role::Operator)

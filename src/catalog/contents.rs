@@ -4,12 +4,15 @@ use std::sync::Arc;
 
 use super::lookup::{ByName, best_matches, is_same_path};
 use super::routine::Routine;
-use super::{Layout, Name, Relation, Table, Type};
+use super::{Layout, Name, Relation, Table, Type, View};
+use crate::source::SourceFile;
 
 /// A clone is cheap, and so is a change to one.
 #[derive(Clone, Debug, Default)]
 pub struct Catalog {
     relations: ByName<Relation>,
+    /// The dbt models that `ref()` reads through, by id.
+    models: rpds::HashTrieMapSync<Arc<str>, Arc<View>>,
     /// Apart from the tables, because one whose columns are not declared can have a layout too.
     layouts: ByName<TableLayouts>,
     pub(super) routines: ByName<Routine>,
@@ -64,6 +67,26 @@ impl Catalog {
             namesakes.retain(|other| !is_same_path(other.path(), &path));
             namesakes.push(relation);
         });
+    }
+
+    pub fn model(&self, node: &str) -> Option<&Arc<View>> {
+        self.models.get(node)
+    }
+
+    /// False if it was here already.
+    pub fn insert_model(&mut self, view: &Arc<View>) -> bool {
+        let Some(node) = view.node.as_ref().filter(|node| !self.models.contains_key(*node)) else { return false };
+        self.models.insert_mut(Arc::clone(node), Arc::clone(view));
+        true
+    }
+
+    /// Makes a stored table of the model that was read from this file, and gives its name.
+    pub fn store_model_in(&mut self, file: &Arc<SourceFile>) -> Option<Name> {
+        let view = Arc::clone(self.models.values().find(|view| Arc::ptr_eq(&view.query.tokens.span.file, file))?);
+        self.models.remove_mut(view.node.as_ref()?);
+        let is_it = |relation: &Relation| matches!(relation, Relation::View(own) if Arc::ptr_eq(own, &view));
+        self.relations.change_at(&view.path, |namesakes| namesakes.retain(|relation| !is_it(relation)));
+        view.path.last().cloned()
     }
 
     /// Takes out the relation that has this very path.

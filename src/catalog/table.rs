@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::lookup::{is_same_path, position_of};
 use super::{Constraint, ConstraintKind, ForeignKey, Name, Type, Unenforced};
-use crate::source::ParsedQuery;
+use crate::source::{Diagnostic, ParsedQuery};
 
 #[derive(Clone, Debug)]
 pub struct Table {
@@ -144,6 +144,15 @@ pub struct View {
     pub query: Arc<ParsedQuery>,
     /// Choices made in reading the view's file, which hold for any query that reads the view.
     pub choices: Vec<String>,
+    /// For a dbt model, its id. A model that cannot be read through is still a stored table.
+    pub node: Option<Arc<str>>,
+}
+
+impl View {
+    /// The notice for a model whose query has this problem.
+    pub fn stored_instead(name: &str, problem: &Diagnostic) -> String {
+        format!("{name} is taken as a stored table, because of {}: {}.", problem.span, problem.message)
+    }
 }
 
 #[derive(Clone, Debug)]

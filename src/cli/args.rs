@@ -272,9 +272,12 @@ pub struct ReadingArgs {
     /// CREATE TABLE and CREATE VIEW statements, or a dump; may repeat
     #[arg(long, value_name = "FILE")]
     pub schema: Vec<PathBuf>,
-    /// dbt models to read in place of their ref()
+    /// Models to read in place of their ref(), outside a dbt project
     #[arg(long, value_name = "DIR")]
     pub views: Option<PathBuf>,
+    /// dbt's manifest.json, for its compiled SQL; a catalog.json beside it is read too
+    #[arg(long, value_name = "FILE")]
+    pub manifest: Option<PathBuf>,
     /// The input's dialect [default: detected]
     #[arg(long, value_name = "NAME", ignore_case = true)]
     pub dialect: Option<Dialect>,
@@ -303,6 +306,7 @@ impl ReadingArgs {
         Overrides {
             schema: self.schema.clone(),
             views: self.views.clone(),
+            manifest: self.manifest.clone(),
             dialect: self.dialect,
             variables: self.variables.clone(),
             engines: self.engine.clone(),

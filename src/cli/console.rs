@@ -33,6 +33,8 @@ pub struct Console {
     file: Option<(PathBuf, String)>,
     progress: ProgressBar,
     is_closed: bool,
+    /// One fault in a file that many queries read, such as `dbt_project.yml`, is told once.
+    last_report: String,
     status: Status,
 }
 
@@ -52,6 +54,7 @@ impl Console {
             error_style: style(uses_color(AutoStream::choice(&io::stderr()))),
             file: file.map(|path| (path.to_owned(), String::new())),
             progress: ProgressBar::hidden(),
+            last_report: String::new(),
             is_closed: false,
             status: Status::Success,
         }
@@ -116,7 +119,10 @@ impl Console {
             Problem::Whole(error) => error_line(&error),
             Problem::Warning(text) => format!("warning: {}\n", render::harmless(&text)),
         };
-        self.print_aside(&defused(&text));
+        if text != self.last_report {
+            self.print_aside(&defused(&text));
+            self.last_report = text;
+        }
     }
 
     /// To standard error.

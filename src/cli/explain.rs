@@ -8,7 +8,7 @@ use super::console::{Console, Status};
 use crate::engine::{Engine, RuleSet};
 use crate::project::{Input, Problem, Project, Settings};
 use crate::render::{Format, TextStyle, Totals, View};
-use crate::report::{self, Focus, Job, Report, Request};
+use crate::report::{self, FileAccount, FileStatus, Focus, Job, Report, Request};
 use crate::source::Diagnostic;
 use crate::storage::Data;
 
@@ -22,10 +22,19 @@ struct Explained {
     part: Option<String>,
     problems: Vec<Problem>,
     differs: bool,
+    is_planned: bool,
     totals: Totals,
 }
 
 impl Explained {
+    fn enter_in(&self, account: &mut FileAccount) {
+        if self.is_planned {
+            account.add_planned_query();
+        } else {
+            self.problems.iter().for_each(|problem| problem.enter_in(account));
+        }
+    }
+
     fn failed(problem: Problem) -> Self {
         Self { totals: Totals::failures(usize::from(problem.is_error())), problems: vec![problem], ..Self::default() }
     }
@@ -56,19 +65,22 @@ pub fn run(args: &ExplainArgs, console: &mut Console) -> Result<(), Problem> {
     let progress = if is_slow { console.show_progress("Running on SQLite") } else { ProgressBar::hidden() };
     progress.set_length(0);
     let task = Task { requests: requests(args, &project.settings), view: view(args, &console.style), data, progress };
-    let [head, separator, foot] = task.view.frame(&inputs.first().map(Input::name).unwrap_or_default());
+    let [head, separator, _] = task.view.frame(&inputs.first().map(Input::name).unwrap_or_default());
     let mut parts = 0_usize;
     let mut totals = Totals::default();
     // A page names the queries that failed, but is not written for their sake alone.
     let mut failures = Vec::new();
-    for batch in inputs.chunks(BATCH) {
+    let mut accounts: Vec<FileAccount> = inputs.iter().map(|input| FileAccount::new(input.name())).collect();
+    for (batch, accounts) in inputs.chunks(BATCH).zip(accounts.chunks_mut(BATCH)) {
         let begun = report::map_in_parallel(batch.iter().collect(), |input| {
             task.begin(project.jobs(input, &workspace), inputs.len() > 1)
         });
-        let mut work = begun.into_iter().flatten().peekable();
+        let numbered = |(file, work): (usize, Vec<Work>)| work.into_iter().map(move |work| (file, work));
+        let mut work = begun.into_iter().enumerate().flat_map(numbered).peekable();
         while work.peek().is_some() && !console.is_closed() {
             let some = work.by_ref().take(BATCH).collect();
-            for explained in report::map_in_parallel(some, |work| task.finish(work)) {
+            for (file, explained) in report::map_in_parallel(some, |(file, work)| (file, task.finish(work))) {
+                explained.enter_in(&mut accounts[file]);
                 if let Some(part) = explained.part {
                     console.print(if parts == 0 { &head } else { &separator });
                     failures.drain(..).for_each(|failure: String| console.print(&(failure + &separator)));
@@ -92,6 +104,8 @@ pub fn run(args: &ExplainArgs, console: &mut Console) -> Result<(), Problem> {
     // Some files are read only once a query needs them.
     console.protect_inputs(&project, &inputs, &task.data)?;
     task.data.warnings().into_iter().for_each(|cause| console.report(Problem::Warning(cause)));
+    let foot = task.view.foot(&accounts);
+    totals.count_files(&accounts);
     // A script that reads our JSON gets some even when no query could be explained.
     if parts == 0 && args.output.format == Format::Json && args.output.file.is_none() {
         console.print(&head);
@@ -107,7 +121,7 @@ pub fn run(args: &ExplainArgs, console: &mut Console) -> Result<(), Problem> {
     match parts {
         1.. => console.print(&foot),
         0 if console.status() == Status::BadInput => {}
-        0 if task.progress.length() == Some(0) => return Err(no_query(&inputs)),
+        0 if task.progress.length() == Some(0) => return Err(no_query(&accounts)),
         0 => return Err(no_match(&task.view.focus)),
     }
     Ok(())
@@ -121,10 +135,13 @@ fn failure(problem: &Problem, view: &View) -> Option<String> {
     }
 }
 
-fn no_query(inputs: &[Input]) -> Problem {
-    match inputs {
-        [only] => anyhow!("{} holds no query", only.name()).into(),
-        _ => anyhow!("none of the {} files holds a query", inputs.len()).into(),
+fn no_query(accounts: &[FileAccount]) -> Problem {
+    let is_any_unread = accounts.iter().any(|account| account.status == FileStatus::Unread);
+    match accounts {
+        [only] if is_any_unread => anyhow!("{} has no query that can be read", only.path).into(),
+        [only] => anyhow!("{} holds no query", only.path).into(),
+        _ if is_any_unread => anyhow!("none of the {} files has a query that can be read", accounts.len()).into(),
+        _ => anyhow!("none of the {} files holds a query", accounts.len()).into(),
     }
 }
 
@@ -211,6 +228,7 @@ impl Task {
             Ok(Explained {
                 part: self.view.part(&reports, titled).map_err(|cause| job.error(cause))?,
                 totals: if titled { Totals::of(&reports[0], &self.view) } else { Totals::default() },
+                is_planned: true,
                 differs: reports.iter().flat_map(|report| &report.verification).any(|checks| checks.differs()),
                 problems: reports[0].problems.drain(..).map(Problem::At).collect(),
             })

@@ -37,7 +37,7 @@ impl<'a> Planner<'a> {
 
     /// Reads the project as it was read for format 1, so that like is compared with like.
     pub(super) fn of_first_version(project: &'a Project) -> Result<Self> {
-        Self::with(project, project.workspace(&Data::default())?.0, Version::First)
+        Self::with(project, project.workspace_for_first_format()?, Version::First)
     }
 
     fn with(project: &'a Project, workspace: Workspace, version: Version) -> Result<Self> {

@@ -10,7 +10,7 @@ use super::op::*;
 use super::typing::result_type;
 use super::{Column, ColumnKind, ColumnSet};
 use crate::catalog::{Name, Type};
-use crate::dialect::Function;
+use crate::dialect::{Function, Role};
 
 struct Node {
     op: Op,
@@ -20,6 +20,7 @@ struct Node {
     size: u32,
     volatile: bool,
     has_subquery: bool,
+    has_macro: bool,
     columns: OnceCell<ColumnSet>,
     text: OnceCell<String>,
     is_simplest: Cell<bool>,
@@ -42,6 +43,8 @@ impl Expr {
             size: args.iter().fold(1, |size: u32, arg| size.saturating_add(arg.0.size)),
             volatile: volatile || args.iter().any(Expr::is_volatile),
             has_subquery: matches!(op, Op::Subquery(_)) || args.iter().any(Expr::has_subquery),
+            has_macro: op.function().is_some_and(|function| function.role() == Some(Role::Macro))
+                || args.iter().any(|arg| arg.0.has_macro),
             columns: OnceCell::new(),
             text: OnceCell::new(),
             is_simplest: Cell::new(false),
@@ -234,6 +237,11 @@ impl Expr {
             Op::And | Op::Or => Expr::connect(self.op().clone(), args),
             op => Expr::new(op.clone(), args),
         }
+    }
+
+    /// The first macro in it that could not be expanded.
+    pub fn macro_part(&self) -> Option<&Expr> {
+        if self.0.has_macro { self.find(&|part| part.has_role(Role::Macro)) } else { None }
     }
 
     /// The call that makes this expression volatile.

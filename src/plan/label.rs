@@ -291,6 +291,7 @@ impl Plan {
             Operator::SetOperation(set) => set.keyword(),
             Operator::Values(_) => "VALUES".into(),
             Operator::With(With { cte, .. }) | Operator::CteRef(CteRef { cte, .. }) => format!("CTE {}", cte.name),
+            Operator::Opaque(Opaque { form: OpaqueForm::Macro, what, .. }) => format!("macro {what}"),
             Operator::Opaque(opaque) => opaque.what.to_string(),
         };
         self.span().map_or_else(|| format!("the {noun}"), |span| format!("the {noun} on {span}"))

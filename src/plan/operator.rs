@@ -433,6 +433,8 @@ pub enum OpaqueForm {
     Suffix(Rc<str>),
     /// A join of two inputs with this keyword, such as `NATURAL JOIN`.
     Infix(Rc<str>),
+    /// A template's macro that could not be expanded.
+    Macro,
     /// It cannot be written apart from the query that it came in.
     Unwritable,
 }

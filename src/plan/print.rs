@@ -162,6 +162,7 @@ impl Printer<'_, '_> {
                 self.separated(&fields, ", ", P::Or);
                 self.push(if record.is_spread { "" } else { ")" });
             }
+            Op::Call(call) if expr.has_role(Role::Macro) => self.push(&call.name),
             Op::Call(call) => {
                 let (arguments, filter) = args.split_at(args.len() - usize::from(call.filtered));
                 self.push(&call.name);

@@ -1,10 +1,10 @@
 //! Reads the schemas and views that the settings name.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::dbt::Dbt;
 use super::paths::shown;
 use super::reader::Reader;
 use super::settings::Settings;
@@ -14,15 +14,16 @@ use crate::source::Diagnostic;
 use crate::storage::Data;
 
 /// What a schema file declares replaces what the data files do.
-pub fn load(settings: &Settings, reader: &Reader, data: &Data) -> Result<(Workspace, Vec<Diagnostic>)> {
-    let models = match &settings.views {
-        Some(folder) => sql_files(folder, settings, reader)?,
-        None => Vec::new(),
-    };
+pub fn load(
+    settings: &Settings,
+    reader: &Reader,
+    data: &Data,
+    as_for_first_format: bool,
+) -> Result<(Workspace, Vec<Diagnostic>)> {
     let mut workspace = Workspace::default();
     workspace.options.dialect = settings.dialect;
     workspace.options.variables = settings.variables.clone();
-    workspace.options.models = models.iter().map(|path| model_name(path).to_lowercase()).collect();
+    workspace.options.as_for_first_format = as_for_first_format;
     data.declare(Arc::make_mut(&mut workspace.catalog));
     let mut problems = Vec::new();
     for given in &settings.schema {
@@ -34,12 +35,11 @@ pub fn load(settings: &Settings, reader: &Reader, data: &Data) -> Result<(Worksp
     for (table, layout) in &settings.layouts {
         Arc::make_mut(&mut workspace.catalog).add_layout(table, layout.clone());
     }
-    for path in &models {
-        problems.extend(workspace.add_model(&model_name(path), &shown(path), &reader.read(path)?));
+    let manifest = if as_for_first_format { None } else { settings.manifest.as_deref() };
+    let mut dbt = Dbt::open(workspace.options.clone(), manifest, reader)?;
+    if let Some(folder) = &settings.views {
+        problems.extend(dbt.add_views(folder, &sql_files(folder, settings, reader)?, &mut workspace));
     }
+    workspace.dbt = Some(Arc::new(dbt));
     Ok((workspace, problems))
-}
-
-fn model_name(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }

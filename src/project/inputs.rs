@@ -17,6 +17,13 @@ pub enum Input {
 }
 
 impl Input {
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Input::File(path) => Some(path),
+            Input::Standard | Input::Command(_) => None,
+        }
+    }
+
     pub fn name(&self) -> String {
         match self {
             Input::File(path) => shown(path),

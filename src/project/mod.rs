@@ -1,5 +1,6 @@
 //! Finds what belongs to a run: its settings, its query files, its definitions and its snapshots.
 
+mod dbt;
 mod definitions;
 mod inputs;
 mod interrupt;
@@ -84,7 +85,12 @@ impl Project {
 
     /// What is known before any query is read, and the problems met in reading it.
     pub fn workspace(&self, data: &Data) -> Result<(Workspace, Vec<Diagnostic>)> {
-        definitions::load(&self.settings, &self.reader, data)
+        definitions::load(&self.settings, &self.reader, data, false)
+    }
+
+    /// The same with no dbt project, as snapshots of format 1 were made.
+    pub fn workspace_for_first_format(&self) -> Result<Workspace> {
+        Ok(definitions::load(&self.settings, &self.reader, &Data::default(), true)?.0)
     }
 
     pub fn read_input(&self, input: &Input) -> Result<Saved> {
@@ -103,7 +109,7 @@ impl Project {
     pub fn jobs_in(&self, input: &Input, saved: &Arc<Saved>, workspace: &Workspace) -> Vec<Result<Job, Problem>> {
         let name = input.name();
         let in_file = |job| Job { saved: Some(Arc::clone(saved)), ..job };
-        match report::contained(|| workspace.jobs(&name, &saved.text)) {
+        match report::contained(|| workspace.jobs_at(input.path(), &name, &saved.text)) {
             Ok(jobs) => jobs.into_iter().map(|job| job.map(in_file).map_err(Problem::At)).collect(),
             Err(bug) => vec![Err(anyhow!("cannot read {name}: {bug}").into())],
         }
@@ -118,6 +124,8 @@ impl Project {
         revision.take_from_disk_if_absent(&self.settings.schema);
         let mut settings = self.settings.clone();
         let reader = Reader::at(revision);
+        // dbt's output describes the work tree, and is seldom committed.
+        settings.manifest = settings.manifest.filter(|path| reader.is_file(path));
         settings.views = settings.views.filter(|folder| reader.is_folder(folder));
         Ok(Project { settings, reader })
     }

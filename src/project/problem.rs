@@ -1,5 +1,6 @@
 //! What can go wrong with one input.
 
+use crate::report::FileAccount;
 use crate::source::{Diagnostic, Severity};
 
 /// Something wrong with one input, which does not stop the others.
@@ -12,6 +13,15 @@ pub enum Problem {
 }
 
 impl Problem {
+    /// Enters it in the account of the file whose statement it stopped.
+    pub fn enter_in(&self, account: &mut FileAccount) {
+        match self {
+            Problem::At(diagnostic) => account.add_problem(diagnostic),
+            Problem::Whole(error) => account.add_failure(format!("{error:#}")),
+            Problem::Warning(_) => {}
+        }
+    }
+
     pub fn is_error(&self) -> bool {
         match self {
             Problem::At(diagnostic) => diagnostic.severity == Severity::Error,

@@ -56,6 +56,18 @@ impl Reader {
         self.revision_for(path).map_or_else(|| path.is_dir(), |revision| revision.is_folder(path))
     }
 
+    /// The folders just inside a folder, by name.
+    pub fn folders_in(&self, folder: &Path) -> Vec<PathBuf> {
+        let paths: BTreeSet<PathBuf> = match self.revision_for(folder) {
+            Some(revision) => {
+                let first_part = |file: &PathBuf| Some(folder.join(file.strip_prefix(folder).ok()?.iter().next()?));
+                revision.files_below(folder).iter().filter_map(first_part).collect()
+            }
+            None => folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect(),
+        };
+        paths.into_iter().filter(|path| self.is_folder(path)).collect()
+    }
+
     /// Every file below a folder, by name, but for hidden ones. It heeds no `.gitignore`, and follows links.
     pub fn files_below(&self, folder: &Path) -> Vec<PathBuf> {
         if let Some(revision) = self.revision_for(folder) {

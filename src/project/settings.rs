@@ -28,6 +28,7 @@ struct Config {
     exclude: List<String>,
     schema: List<PathBuf>,
     views: Option<PathBuf>,
+    manifest: Option<PathBuf>,
     dialect: Option<Spanned<String>>,
     engine: Option<Spanned<String>>,
     enable: Vec<Spanned<String>>,
@@ -93,6 +94,7 @@ impl<T> List<T> {
 pub struct Overrides {
     pub schema: Vec<PathBuf>,
     pub views: Option<PathBuf>,
+    pub manifest: Option<PathBuf>,
     pub dialect: Option<Dialect>,
     pub variables: Vec<(String, String)>,
     pub engines: Vec<Engine>,
@@ -112,6 +114,7 @@ pub struct Settings {
     pub excluded: Gitignore,
     pub schema: Vec<PathBuf>,
     pub views: Option<PathBuf>,
+    pub manifest: Option<PathBuf>,
     pub dialect: Option<Dialect>,
     pub variables: BTreeMap<String, String>,
     /// One for each engine named, and never none.
@@ -150,6 +153,7 @@ impl Settings {
             excluded,
             schema,
             views: flags.views.clone().or(config.views.as_ref().map(located)),
+            manifest: flags.manifest.clone().or(config.manifest.as_ref().map(located)),
             dialect: flags.dialect.or(filed_dialect),
             variables: variables.chain(flags.variables.iter().cloned()).collect(),
             rule_sets: rule_sets(flags, &config, &file)?,

@@ -8,7 +8,7 @@ use crate::catalog::Value;
 use crate::engine::{Engine, join_method};
 use crate::optimize::{self, Arrival};
 use crate::plan::{self, Operator, Origin, Plan};
-use crate::report::Report;
+use crate::report::{FileAccount, Report};
 use crate::run::{Check, Count, Rows, Search};
 use crate::sql::{self, OutputDialect};
 use crate::storage::Reading;
@@ -294,4 +294,12 @@ fn op_name(node: &Plan) -> &'static str {
         Operator::CteRef(_) => "cte_ref",
         Operator::Opaque(_) => "opaque",
     }
+}
+
+/// What became of each file, one to a line.
+pub fn files(accounts: &[FileAccount]) -> String {
+    let line = |account: &FileAccount| {
+        serde_json::json!({"path": account.path, "status": account.status.name(), "why": account.why}).to_string()
+    };
+    format!("[\n{}\n]", accounts.iter().map(line).collect::<Vec<_>>().join(",\n"))
 }

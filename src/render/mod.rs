@@ -45,7 +45,7 @@ pub use totals::Totals;
 pub use view::{Detail, Format, Lists, Notation, TextStyle, View};
 pub use words::counted;
 
-use crate::report::Report;
+use crate::report::{FileAccount, Report};
 use crate::source::Diagnostic;
 
 impl View {
@@ -110,6 +110,14 @@ impl View {
             Format::Json => ["{\"version\": 1, \"queries\": [\n".into(), ",\n".into(), "\n]}\n".into()],
             Format::Html => [html::head(title), "<hr>\n".into(), html::foot()],
             _ => [String::new(), "\n".into(), String::new()],
+        }
+    }
+
+    /// What goes after the parts of a run over these files.
+    pub fn foot(&self, accounts: &[FileAccount]) -> String {
+        match self.format {
+            Format::Json => format!("\n], \"files\": {}}}\n", json::files(accounts)),
+            _ => self.frame("")[2].clone(),
         }
     }
 }

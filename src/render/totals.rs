@@ -5,7 +5,8 @@ use super::findings::{Findings, Reach, reach_sentence, short_name};
 use super::view::View;
 use super::words::counted;
 use crate::optimize::Ending;
-use crate::report::Report;
+use crate::plan::and_list;
+use crate::report::{FileAccount, FileStatus, Report};
 
 /// The rest are only counted, so that the totals stay on one screen.
 const MOST_LISTED: usize = 12;
@@ -19,6 +20,7 @@ pub struct Totals {
     warnings: usize,
     /// The first filters that are held back: where each is written, and why.
     listed: Vec<(String, String)>,
+    files: Vec<FileStatus>,
 }
 
 impl Totals {
@@ -56,12 +58,32 @@ impl Totals {
         self.listed.truncate(MOST_LISTED);
     }
 
+    pub fn count_files(&mut self, accounts: &[FileAccount]) {
+        self.files = accounts.iter().map(|account| account.status).collect();
+    }
+
+    fn files_sentence(&self) -> Option<String> {
+        let parts = [
+            (FileStatus::Planned, "planned"),
+            (FileStatus::Failed, "failed"),
+            (FileStatus::Unread, "unread behind a macro"),
+            (FileStatus::NoQuery, "with no query"),
+        ];
+        let part = |(status, words): (FileStatus, &str)| match self.files.iter().filter(|&&own| own == status).count() {
+            0 => None,
+            count => Some(format!("{count} {words}")),
+        };
+        let parts: Vec<String> = parts.into_iter().filter_map(part).collect();
+        (!parts.is_empty()).then(|| format!("{}: {}.", counted(self.files.len() as u64, "file"), and_list(&parts)))
+    }
+
     pub(super) fn blocks(&self) -> Vec<Block> {
         let queries = if self.queries == 1 { "1 query was".into() } else { format!("{} queries were", self.queries) };
         let mut sentences = vec![match self.failures {
             0 => format!("{queries} explained."),
             failures => format!("{queries} explained, and {failures} could not be."),
         }];
+        sentences.splice(0..0, self.files_sentence());
         if self.warnings > 0 {
             sentences.push(format!(
                 "There {} to watch out for.",

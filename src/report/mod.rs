@@ -1,5 +1,6 @@
 //! Runs the pipeline for one query, and gathers its trace and the evidence for it.
 
+mod account;
 mod compare;
 mod diff;
 mod evidence;
@@ -11,11 +12,12 @@ mod tests;
 mod unlisted;
 mod workspace;
 
+pub use account::{FileAccount, FileStatus};
 pub use compare::compare;
 pub use diff::{Diff, Differ, PlanChange, Verdict, Which, check_binds};
 pub use focus::{Answers, Focus};
 pub use guard::{contained, map_in_parallel, with_deep_stack};
-pub use workspace::{Definition, Job, Workspace};
+pub use workspace::{DbtProjects, Definition, Job, Workspace};
 
 use std::sync::Arc;
 use std::time::Duration;

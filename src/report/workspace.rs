@@ -1,12 +1,13 @@
 //! What is known before any query is read, and how a file becomes queries to explain.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rpds::VectorSync;
 
-use crate::catalog::{Catalog, Name, Relation, View};
+use crate::catalog::{Catalog, Name, View};
 use crate::source::{
-    self, Diagnostic, Dialect, ParsedQuery, ReadOptions, Role, Saved, Span, Statement, Target, Tokens,
+    self, Diagnostic, Dialect, ParsedQuery, ReadOptions, Role, Saved, Script, Span, Statement, Target, Tokens,
 };
 
 #[derive(Clone, Default)]
@@ -14,6 +15,23 @@ pub struct Workspace {
     pub options: ReadOptions,
     pub catalog: Arc<Catalog>,
     pub definitions: VectorSync<Definition>,
+    pub dbt: Option<Arc<dyn DbtProjects>>,
+}
+
+/// Reads a file as the dbt project around it says to.
+pub trait DbtProjects: Send + Sync {
+    /// It adds to `workspace` the models and tables that the file reaches. With no path, the SQL is taken to be in the
+    /// current folder.
+    fn read(
+        &self,
+        path: Option<&Path>,
+        name: &str,
+        text: &str,
+        workspace: &mut Workspace,
+    ) -> Result<Script, Diagnostic>;
+
+    /// The models that read this file's model, at any remove.
+    fn downstream_of(&self, path: &Path) -> Vec<PathBuf>;
 }
 
 /// A statement that the catalog was made from, as the user wrote it. A snapshot's seal is a digest of these.
@@ -29,6 +47,8 @@ pub struct Job {
     pub catalog: Arc<Catalog>,
     pub definitions: VectorSync<Definition>,
     pub choices: Vec<String>,
+    /// For a dbt model, how dbt builds it, such as `view`.
+    pub materialized: Option<String>,
     pub inserts: VectorSync<(Span, Dialect)>,
     /// How its file is saved, if it came from one. A fix's offsets are bytes of that.
     pub saved: Option<Arc<Saved>>,
@@ -68,37 +88,32 @@ impl Workspace {
         problems
     }
 
-    /// Adds a dbt model as a view.
-    pub fn add_model(&mut self, model: &str, name: &str, text: &str) -> Vec<Diagnostic> {
-        let script = source::read(name, text, Role::Definitions, &self.options);
-        let choices: Vec<String> = script.choices.into_iter().map(|choice| choice.text).collect();
-        let mut problems = Vec::new();
-        for statement in script.statements {
-            match statement {
-                Statement::Query { query, .. } => {
-                    self.definitions
-                        .push_back_mut(Definition::Model { name: Name::new(model), query: Arc::clone(&query) });
-                    let view = View {
-                        path: vec![Name::new(model)],
-                        column_names: Vec::new(),
-                        query,
-                        choices: choices.clone(),
-                    };
-                    Arc::make_mut(&mut self.catalog).insert(Relation::View(Arc::new(view)));
-                }
-                Statement::Invalid(problem) => problems.push(Diagnostic::warning(
-                    problem.span,
-                    format!("{model} is taken as a stored table: {}", problem.message),
-                )),
-                _ => {}
-            }
+    /// Adds a dbt model that `ref()` reads through.
+    pub fn add_model(&mut self, view: &Arc<View>) {
+        if Arc::make_mut(&mut self.catalog).insert_model(view) {
+            let name = view.path.last().expect("a view has a name").clone();
+            self.definitions.push_back_mut(Definition::Model { name, query: Arc::clone(&view.query) });
         }
-        problems
     }
 
-    /// A file's queries and problems, in its own order.
+    /// The queries and problems in some SQL that is no file, in its own order.
     pub fn jobs(&self, name: &str, text: &str) -> Vec<Result<Job, Diagnostic>> {
-        let script = source::read(name, text, Role::Queries, &self.options);
+        self.jobs_at(None, name, text)
+    }
+
+    /// The same for a file, which may be part of a dbt project.
+    pub fn jobs_at(&self, path: Option<&Path>, name: &str, text: &str) -> Vec<Result<Job, Diagnostic>> {
+        let Some(projects) = &self.dbt else {
+            return self.jobs_of(source::read(name, text, Role::Queries, &self.options));
+        };
+        let mut widened = self.clone();
+        match projects.read(path, name, text, &mut widened) {
+            Ok(script) => widened.jobs_of(script),
+            Err(problem) => vec![Err(problem)],
+        }
+    }
+
+    fn jobs_of(&self, script: Script) -> Vec<Result<Job, Diagnostic>> {
         let mut catalog = Arc::clone(&self.catalog);
         let mut definitions = self.definitions.clone();
         let mut inserts = VectorSync::new_sync();
@@ -120,6 +135,7 @@ impl Workspace {
                         catalog: Arc::clone(&catalog),
                         definitions: definitions.clone(),
                         choices,
+                        materialized: script.materialized.clone(),
                         inserts: inserts.clone(),
                         saved: None,
                     }));

@@ -78,13 +78,14 @@ impl Site<'_> {
     }
 
     /// Offers each conjunct of this Filter or ON to `judge`, which returns what to do with those that move.
-    /// A volatile conjunct is never offered.
+    /// A conjunct that is volatile, or holds an unexpanded macro, is never offered.
     pub fn sift<T>(&self, conjuncts: &[Conjunct], mut judge: impl FnMut(&Conjunct) -> Option<T>) -> Option<Sifted<T>> {
         if self.options.volatile_holds_whole_filter && conjuncts.iter().any(|conjunct| conjunct.expr.is_volatile()) {
             return None;
         }
+        let must_stay = |conjunct: &Conjunct| conjunct.expr.is_volatile() || conjunct.expr.macro_part().is_some();
         let verdicts: Vec<Option<T>> =
-            conjuncts.iter().map(|one| if one.expr.is_volatile() { None } else { judge(one) }).collect();
+            conjuncts.iter().map(|one| if must_stay(one) { None } else { judge(one) }).collect();
         if verdicts.iter().all(Option::is_none) {
             return None;
         }

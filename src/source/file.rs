@@ -1,8 +1,11 @@
 //! Files and places in them.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
+
+use super::origin::{Expanded, Mention, Origins, Reference, Unexpanded};
 
 /// Why a file was read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,46 +23,66 @@ pub struct SourceFile {
     pub text: String,
     pub role: Role,
     line_starts: Vec<usize>,
-    /// For expanded text: from each offset on, the line of the user's file that produced it.
-    written_lines: Vec<(usize, u32)>,
-    /// For expanded text: the user's file.
-    template: Option<Box<SourceFile>>,
+    /// For expanded text: the user's file, and where in it each byte came from.
+    template: Option<(Arc<SourceFile>, Origins)>,
+    /// What `ref()` and its like named.
+    pub mentions: Vec<Mention>,
+    pub unexpanded: Vec<Unexpanded>,
 }
 
 impl SourceFile {
     pub fn new(name: &str, text: String, role: Role) -> Self {
         let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Self { name: name.to_owned(), text, role, line_starts, written_lines: Vec::new(), template: None }
-    }
-
-    pub(super) fn expanded(&self, text: String, written_lines: Vec<(usize, u32)>) -> Self {
-        let template = Some(Box::new(Self::new(&self.name, self.text.clone(), self.role)));
-        Self { written_lines, template, ..Self::new(&self.name, text, self.role) }
-    }
-
-    /// Where `offset` stands in the template, if all the text on one side of it in its line was written there.
-    fn offset_in(&self, template: &SourceFile, offset: usize) -> Option<usize> {
-        let line = self.line_around(offset);
-        let written = template.line_around(*template.line_starts.get(self.line_at(offset).checked_sub(1)? as usize)?);
-        let written_text = &template.text[written.clone()];
-        let before = &self.text[line.start..offset];
-        let after = &self.text[offset..line.end];
-        if !before.is_empty() && written_text.starts_with(before) {
-            Some(written.start + before.len())
-        } else if written_text.ends_with(after) {
-            Some(written.end - after.len())
-        } else {
-            before.is_empty().then_some(written.start)
+        Self {
+            name: name.to_owned(),
+            text,
+            role,
+            line_starts,
+            template: None,
+            mentions: Vec::new(),
+            unexpanded: Vec::new(),
         }
+    }
+
+    pub(super) fn expanded(self: &Arc<Self>, expanded: Expanded) -> Self {
+        let Expanded { sql, mentions, unexpanded } = expanded;
+        let template = Some((Arc::clone(self), sql.origins));
+        Self { template, mentions, unexpanded, ..Self::new(&self.name, sql.text, self.role) }
+    }
+
+    /// The text as a parser must see it: each call of an unexpanded macro is one name of the same length.
+    pub(super) fn parsable_text(&self) -> Cow<'_, str> {
+        let mut text = Cow::from(&self.text);
+        for unexpanded in &self.unexpanded {
+            text.to_mut().replace_range(unexpanded.range.clone(), &"_".repeat(unexpanded.range.len()));
+        }
+        text
+    }
+
+    /// What dbt named with exactly this text.
+    pub fn reference_at(&self, range: Range<usize>) -> Option<&Reference> {
+        let at = self.mentions.partition_point(|mention| mention.range.start < range.start);
+        self.mentions.get(at).filter(|mention| mention.range == range).map(|mention| &mention.reference)
+    }
+
+    /// The macro whose call starts here.
+    pub fn unexpanded_at(&self, offset: usize) -> Option<&Unexpanded> {
+        self.unexpanded.iter().find(|unexpanded| unexpanded.range.start == offset && !unexpanded.range.is_empty())
+    }
+
+    /// The tag that calls the macro, in the user's file.
+    pub fn tag_of(self: &Arc<Self>, unexpanded: &Unexpanded) -> Span {
+        let written = self.template.as_ref().map_or(self, |(written, _)| written);
+        let tag = &unexpanded.tag;
+        written.span(tag.start..tag.end.min(written.line_around(tag.start).end))
     }
 
     /// The line of the user's file, from 1.
     pub fn line_at(&self, offset: usize) -> u32 {
-        if self.written_lines.is_empty() {
-            return self.line_starts.partition_point(|&start| start <= offset) as u32;
+        match &self.template {
+            Some((written, origins)) => written.line_at(origins.written_at(offset).start),
+            None => self.line_starts.partition_point(|&start| start <= offset) as u32,
         }
-        let after = self.written_lines.partition_point(|&(start, _)| start <= offset);
-        self.written_lines[after.saturating_sub(1)].1
     }
 
     /// The whole line of text around `offset`, without its line break.
@@ -92,11 +115,10 @@ impl Span {
     /// Its bytes in the decoded text of the user's file. `None` if a template wrote any of it, or repeats it.
     #[cfg_attr(not(test), allow(dead_code))]
     pub fn written_range(&self) -> Option<Range<usize>> {
-        let Some(template) = &self.file.template else { return Some(self.range()) };
-        let start = self.file.offset_in(template, self.range().start)?;
-        let range = start..start + self.range().len();
-        let is_repeated = self.file.text.matches(self.text()).count() > template.text.matches(self.text()).count();
-        (template.text.get(range.clone()) == Some(self.text()) && !is_repeated).then_some(range)
+        match &self.file.template {
+            Some((_, origins)) => origins.written_range(self.range()),
+            None => Some(self.range()),
+        }
     }
 
     pub fn text(&self) -> &str {

@@ -11,7 +11,7 @@ use super::divide::{declared_names, divide};
 use super::extents::Extents;
 use super::split::{Chunk, Flaw, split};
 use super::tokens::{Tokens, is_word, keyword, range_of};
-use super::{Choice, Diagnostic, Dialect, Role, SourceFile, Span, closest};
+use super::{Diagnostic, Dialect, Role, SourceFile, Span, closest};
 use attempts::{Attempts, Parsed};
 use grammar::Grammar;
 use precedence::Ranking;
@@ -92,6 +92,13 @@ pub struct Target {
     pub header: Tokens,
 }
 
+/// A reading that the file did not dictate.
+pub struct Choice {
+    pub text: String,
+    /// Absent when the choice holds for the whole file.
+    pub at: Option<usize>,
+}
+
 pub(super) struct ScriptParser<'a> {
     file: &'a Arc<SourceFile>,
     dialect: Dialect,
@@ -106,7 +113,7 @@ impl<'a> ScriptParser<'a> {
     }
 
     pub fn statements(&mut self) -> Vec<Statement> {
-        let script = split(&self.file.text, self.dialect, self.dialect_was_named);
+        let script = split(&self.file.parsable_text(), self.dialect, self.dialect_was_named);
         self.choices.extend(script.choices.iter().map(|(at, text)| Choice { text: text.clone(), at: Some(*at) }));
         let mut statements = Vec::new();
         for chunk in &script.chunks {

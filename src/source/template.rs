@@ -1,126 +1,105 @@
-//! Templates: dbt's Jinja, `${name}` as Hive and shells write it, and Python's `{name}`.
+//! Templates: dbt's and Airflow's Jinja, `${name}` as Hive and shells write it, and Python's `{name}`.
 //!
-//! Two ranges of private-use characters travel through the expansion. One says which line of the user's file the
-//! next text came from, and the other stands for a value that we do not know.
+//! A template can reach no file and no environment, and its work is bounded. Its output first holds marks for the
+//! values that we do not know. They become SQL last, when the words around them are known.
 
-mod jinja;
-mod unknown;
+pub mod compiled;
+pub mod context;
+pub mod data;
+mod eval;
+mod fields;
+mod marks;
+mod place;
+mod spell;
+mod syntax;
+#[cfg(test)]
+mod tests;
+pub mod value;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Choice, Diagnostic, ReadOptions, SourceFile};
-use unknown::Unknowns;
+use minijinja::Value;
 
-const FIRST_LINE_MARK: u32 = 0xF_0000;
-const FIRST_UNKNOWN_MARK: u32 = 0x10_0000;
-/// An expansion may not be longer than this.
-const MOST_BYTES: usize = 8 << 20;
+use super::diagnostic::Diagnostic;
+use super::file::SourceFile;
+use super::options::ReadOptions;
+use super::origin::TracedText;
+use super::split::code_outline;
+use crate::dialect::Dialect;
+use eval::{MOST_BYTES, Machine, Overrun, Rendering};
+use fields::Style;
+use syntax::SyntaxError;
+use syntax::tree::Statement;
+use value::Dict;
 
 pub struct Expansion {
     pub file: SourceFile,
-    pub choices: Vec<Choice>,
+    pub choices: Vec<String>,
+    /// What `config()` set, as a dictionary. Each unknown value in it is none.
+    pub config: Value,
 }
 
 /// `None` if the file is not a template.
 pub fn expand(file: &Arc<SourceFile>, options: &ReadOptions) -> Result<Option<Expansion>, Diagnostic> {
-    let unknowns = Unknowns::default();
-    let mut choices = Vec::new();
-    let rendered = match jinja::render(file, options, &unknowns, &mut choices)? {
-        Some(rendered) => rendered,
-        None if file.text.contains("${") => with_line_marks(&file.text, 1),
-        None if is_format_string(&file.text) => with_dollars(&with_line_marks(&file.text, 1)),
-        None => return Ok(None),
-    };
-    let too_long = || Diagnostic::error(file.span(0..0), "the template expands to more than 8 MiB, which is the limit");
-    let substituted = substitute(&rendered, options, &unknowns).ok_or_else(too_long)?;
-    let dialect = options.dialect.unwrap_or_else(|| super::Dialect::detect(&file.text));
-    let (mut text, mut lines) = (String::new(), vec![(0, 1)]);
-    for c in unknowns.spell(&substituted, dialect, &mut choices).chars() {
-        match line_of(c) {
-            Some(line) => lines.push((text.len(), line)),
-            None => text.push(c),
-        }
+    let jinja = parse(file, options)?;
+    // The braces of a Jinja template's output are not a format string's.
+    let Some(style) = jinja.as_ref().map(|_| Style::Dollar).or_else(|| Style::of(&file.text)) else { return Ok(None) };
+    let mut machine = Machine::new(&file.name, &file.text, options);
+    let mut text = TracedText::default();
+    match &jinja {
+        Some(template) => text = machine.render(template).map_err(|Overrun(tag)| overrun(file, tag))?,
+        None => text.push_copy(&marks::without_marks(&file.text), 0),
     }
-    let choices = choices.into_iter().map(|text| Choice { text, at: None }).collect();
-    Ok(Some(Expansion { file: file.expanded(text, lines), choices }))
-}
-
-/// Whether the text goes on with `name}`.
-fn closes_field(after_brace: &str) -> bool {
-    after_brace.starts_with(|c: char| c.is_alphabetic() || c == '_')
-        && after_brace.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_').starts_with('}')
-}
-
-/// Outside strings and comments, `{name}` is SQL in no dialect.
-fn is_format_string(text: &str) -> bool {
-    text.contains('{') && super::split::code_outline(text).split('{').skip(1).any(closes_field)
-}
-
-/// Writes each `{name}`, and MyBatis's `#{name}`, as `${name}`.
-fn with_dollars(text: &str) -> String {
-    let mut pieces = text.split('{');
-    let first = pieces.next().unwrap_or_default().to_owned();
-    pieces.fold(first, |mut text, piece| {
-        if closes_field(piece) {
-            text.truncate(text.strip_suffix('#').unwrap_or(&text).len());
-            text.push('$');
-        }
-        text + "{" + piece
-    })
-}
-
-fn line_mark(line: u32) -> char {
-    char::from_u32(FIRST_LINE_MARK + line.min(0xFFFD)).expect("these are private-use characters")
-}
-
-fn line_of(c: char) -> Option<u32> {
-    (FIRST_LINE_MARK..FIRST_UNKNOWN_MARK).contains(&u32::from(c)).then(|| u32::from(c) - FIRST_LINE_MARK)
-}
-
-/// Marks each line's first visible character, which leaves Jinja's whitespace control free to work.
-fn with_line_marks(text: &str, first_line: u32) -> String {
-    let mut marked = String::with_capacity(text.len());
-    for (line, number) in text.split_inclusive('\n').zip(first_line..) {
-        let visible = line.trim_start();
-        marked += &line[..line.len() - visible.len()];
-        marked.extend((!visible.is_empty()).then(|| line_mark(number)));
-        marked.extend(visible.chars().map(|c| if u32::from(c) >= FIRST_LINE_MARK { '\u{fffd}' } else { c }));
+    let Rendering { mut marks, mut choices, config } = machine.finish();
+    if jinja.is_none() || text.text.contains("${") {
+        let too_long =
+            || Diagnostic::error(file.span(0..0), "the template expands to more than 8 MiB, which is the limit");
+        text = fields::substitute(&text, style, &options.variables, &mut marks, MOST_BYTES).ok_or_else(too_long)?;
     }
-    marked
+    let dialect = options.dialect.unwrap_or_else(|| Dialect::detect(&file.text));
+    let expanded = spell::spell(text, &marks, dialect, options, &mut choices);
+    Ok(Some(Expansion { file: file.expanded(expanded), choices: choices.into_sentences(), config: Dict::of(config) }))
 }
 
-fn without_namespace(name: &str) -> &str {
-    name.trim().strip_prefix("hivevar:").or(name.trim().strip_prefix("hiveconf:")).unwrap_or(name.trim())
+/// A value from a YAML file with its Jinja run, and the choices made. The value is absent if it is unknown.
+pub fn render_setting(value: &Value, options: &ReadOptions) -> (Option<Value>, Vec<String>) {
+    let mut machine = Machine::new("", "", options);
+    let rendered = machine.render_setting(value);
+    (rendered, machine.finish().choices.into_sentences())
 }
 
-/// Replaces `${name}` with its value from `--var`, or else from an earlier SET.
-fn substitute(text: &str, options: &ReadOptions, unknowns: &Unknowns) -> Option<String> {
-    let (mut result, mut set) = (String::new(), BTreeMap::<String, String>::new());
-    for line in text.split_inclusive('\n') {
-        let (start, mut rest) = (result.len(), line);
-        while let Some((before, (name, after))) =
-            rest.split_once("${").and_then(|(before, tail)| Some((before, tail.split_once('}')?)))
-        {
-            let bare = without_namespace(name);
-            result += before;
-            match options.variables.get(name).or(options.variables.get(bare)).or(set.get(bare)) {
-                Some(value) => result += value,
-                None if !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "_:.- ".contains(c)) => {
-                    result.push(unknowns.mark(bare))
-                }
-                None => result.extend(["${", name, "}"]),
-            }
-            rest = (result.len() <= MOST_BYTES).then_some(after)?;
-        }
-        result += rest;
-        for statement in result[start..].split(';') {
-            let statement = statement.trim_start_matches(|c: char| c.is_whitespace() || line_of(c).is_some());
-            let assignment = statement.split_at_checked(4).filter(|(word, _)| word.eq_ignore_ascii_case("set "));
-            if let Some((name, value)) = assignment.and_then(|(_, assignment)| assignment.split_once('=')) {
-                set.insert(without_namespace(name).to_owned(), value.trim().to_owned());
-            }
-        }
+fn has_tag(text: &str) -> bool {
+    ["{{", "{%", "{#"].iter().any(|opener| text.contains(opener))
+}
+
+/// `None` if the text is not Jinja.
+fn parse(file: &Arc<SourceFile>, options: &ReadOptions) -> Result<Option<Vec<Statement>>, Diagnostic> {
+    if !has_tag(&file.text) {
+        return Ok(None);
     }
-    Some(result)
+    // In a string, braces may as well be an array literal or JSON. But dbt runs every node as a template.
+    let is_node = options.dbt.as_ref().is_some_and(|context| context.packages().is_some() && context.this().is_some());
+    let is_certain = is_node || has_tag(&code_outline(&file.text));
+    let starts_with_name =
+        |code: &str| code.trim_start_matches([' ', '-']).starts_with(|c: char| c.is_alphabetic() || c == '_');
+    if !is_certain && !file.text.split("{{").skip(1).any(starts_with_name) {
+        return Ok(None);
+    }
+    match syntax::parse(&marks::without_marks(&file.text)) {
+        Ok(template) => Ok(Some(template)),
+        Err(error) if is_certain => Err(syntax_error(file, &error)),
+        Err(_) => Ok(None),
+    }
+}
+
+fn syntax_error(file: &Arc<SourceFile>, error: &SyntaxError) -> Diagnostic {
+    let start: usize = file.text.split_inclusive('\n').take(error.line.saturating_sub(1)).map(str::len).sum();
+    let line = file.line_around(start);
+    let first_tag = line.start + file.text[line.clone()].find('{').unwrap_or(0);
+    Diagnostic::error(file.span(first_tag..line.end), format!("the template cannot be expanded: {}", error.cause))
+}
+
+fn overrun(file: &Arc<SourceFile>, tag: std::ops::Range<usize>) -> Diagnostic {
+    let first_line = tag.start..tag.end.min(file.line_around(tag.start).end);
+    Diagnostic::error(file.span(first_line), "the template cannot be expanded: it does more work than our limit allows")
 }

@@ -204,7 +204,7 @@ impl Writer<'_> {
                 let right = self.block_until(plan.side(Side::Right), SelectPart::From)?;
                 Ok(left.joined(keyword, right))
             }
-            OpaqueForm::Infix(_) | OpaqueForm::Unwritable => {
+            OpaqueForm::Infix(_) | OpaqueForm::Macro | OpaqueForm::Unwritable => {
                 Err(Unwritable(format!("we do not model {}", plan.mention())))
             }
         }

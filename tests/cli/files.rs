@@ -89,7 +89,7 @@ fn syntax_that_the_parser_lacks_is_read_with_its_meaning() {
         ("CREATE TABLE t (\"a b\" TEXT); SELECT instr(\"a b\", \"north\") FROM t", "instr(t.\"a b\", 'north')"),
         (
             "SELECT a FROM t {% if day is defined %} WHERE day = {{ day }} {% endif %}",
-            "day is unknown, so it is taken as false",
+            "`day is defined` is taken as false",
         ),
         ("SELECT a FROM t WHERE a MOD 2 > = 1 GROUP BY a DESC INTO OUTFILE 'a.txt'", "where t.a % 2 >= 1"),
         ("SELECT rank() OVER (DISTRIBUTE BY a SORT BY b) FROM t", "PARTITION BY t.a ORDER BY t.b"),

@@ -3,6 +3,7 @@
 mod bounds;
 mod computing;
 mod data;
+mod dbt;
 mod diff;
 mod docs;
 mod engines;

@@ -72,7 +72,13 @@ impl Catalog {
             ));
         }
         self.replace(&path, query.dialect);
-        self.insert(Relation::View(Arc::new(View { path, column_names, query: Arc::clone(query), choices })));
+        self.insert(Relation::View(Arc::new(View {
+            path,
+            column_names,
+            query: Arc::clone(query),
+            choices,
+            node: None,
+        })));
     }
 
     /// `CREATE DOMAIN d AS type`, `CREATE TYPE t FROM type` and `CREATE TYPE t AS (fields)`.

@@ -58,7 +58,13 @@ impl Catalog {
         let new = [&old[..old.len().saturating_sub(new.len())], new].concat();
         if let Some(Relation::View(view)) = self.find(&old).cloned() {
             let column_names = view.column_names.clone();
-            let view = View { path: new, column_names, query: Arc::clone(&view.query), choices: view.choices.clone() };
+            let view = View {
+                path: new,
+                column_names,
+                query: Arc::clone(&view.query),
+                choices: view.choices.clone(),
+                node: None,
+            };
             self.take(&old);
             return self.insert(Relation::View(Arc::new(view)));
         }

@@ -134,6 +134,8 @@ pub enum Role {
     Assignment,
     /// `value COLLATE name`.
     Collate,
+    /// A template's macro that could not be expanded. Its arguments are the columns that it may read.
+    Macro,
     /// An operator that the plan does not model. Unlike a function, it cannot be an aggregate.
     Operator,
 }

@@ -18,8 +18,16 @@ fn apply(site: &Site) -> Option<Firing> {
     for conjunct in conjuncts.iter().filter(|conjunct| conjunct.expr.is_volatile()) {
         site.note(|| volatile(conjunct, node));
     }
+    note_macros(site, conjuncts, node);
     let sifted = site.sift(conjuncts, |conjunct| match node.operator() {
         Operator::Scan(_) if !conjunct.expr.has_per_row_subquery() => Some(()),
+        Operator::Opaque(Opaque { form: OpaqueForm::Macro, what, .. }) => site.decline(|| {
+            let why = format!(
+                "{what} is not expanded. It may be an aggregate, a window function or a whole query, so we cannot tell \
+                 whether a condition passes it."
+            );
+            unexpanded("behind-macro", why).stops(conjunct, node)
+        }),
         Operator::Opaque(_) => site.decline(|| {
             let why = format!("We do not model {}, so no condition passes it.", node.mention());
             Obstacle::unsupported("opaque", why).stops(conjunct, node)
@@ -48,4 +56,18 @@ pub fn volatile(conjunct: &Conjunct, node: &Plan) -> Obstacle {
          runs, and so which rows pass."
     );
     Obstacle::unsound("volatile", why).stops(conjunct, node)
+}
+
+pub fn note_macros(site: &Site, conjuncts: &[Conjunct], node: &Plan) {
+    for conjunct in conjuncts {
+        if let Some(call) = conjunct.expr.macro_part() {
+            let why = || format!("{call} is not expanded. It may read any column, so we cannot tell where this can go.");
+            site.note(|| unexpanded("macro", why()).stops(conjunct, node));
+        }
+    }
+}
+
+fn unexpanded(code: &'static str, why: String) -> Obstacle {
+    Obstacle::new(ObstacleKind::Unknown, code, why)
+        .help("Run this in the macro's dbt project with its packages installed, or give dbt's own SQL with --manifest.")
 }

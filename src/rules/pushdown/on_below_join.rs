@@ -20,6 +20,7 @@ fn apply(site: &Site) -> Option<Firing> {
     for conjunct in join.on.iter().filter(|conjunct| conjunct.expr.is_volatile()) {
         site.note(|| super::filter_into_scan::volatile(conjunct, node));
     }
+    super::filter_into_scan::note_macros(site, &join.on, node);
     let sifted = site.sift(&join.on, |conjunct| match node.side_read_by(&conjunct.expr) {
         Some(side) if join.kind.preserves(side) => site.decline(|| preserved_side(site, join, conjunct, side)),
         Some(side) => Some(side),

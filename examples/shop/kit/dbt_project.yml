@@ -1,0 +1,2 @@
+name: kit
+config-version: 2

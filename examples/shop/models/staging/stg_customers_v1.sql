@@ -1,0 +1,1 @@
+select id, region from {{ source('raw', 'customers') }} where region is not null

@@ -1,0 +1,1 @@
+{{ latest(source('raw', 'orders'), key='id', by='updated_at') }}
