@@ -69,7 +69,8 @@ fn diff(criterion: &mut Criterion) {
     (0..200).for_each(|number| write(&format!("class/{number}.sql"), &submission(number)));
     let mut group = criterion.benchmark_group("diff");
     group.sample_size(10);
-    for (name, other, status) in [("same", "class/1.sql", 0), ("differs", "class/5.sql", 1), ("200 files", "class", 1)] {
+    for (name, other, status) in [("same", "class/1.sql", 0), ("differs", "class/5.sql", 1), ("200 files", "class", 1)]
+    {
         let mut command = Command::new(env!("CARGO_BIN_EXE_explain"));
         command.args(["diff", "--isolated", "key.sql", other]).current_dir(&folder);
         let mut run = || assert_eq!(command.output().expect("it runs").status.code(), Some(status));

@@ -100,7 +100,14 @@ impl<'a> Tracer<'a> {
 
     fn value_of(&self, plan: Plan, column: &Column) -> Option<Expr> {
         let span = self.nodes().find_map(Plan::span)?.clone();
-        let subquery = Subquery { kind: SubqueryKind::Scalar, plan, columns: vec![column.clone()], number: 0, span, is_run_time_value: false };
+        let subquery = Subquery {
+            kind: SubqueryKind::Scalar,
+            plan,
+            columns: vec![column.clone()],
+            number: 0,
+            span,
+            is_run_time_value: false,
+        };
         Some(Expr::new(Op::Subquery(Rc::new(subquery)), Vec::new()))
     }
 }

@@ -101,6 +101,40 @@ fn a_bound_crosses_an_inequality_only_in_its_own_direction() {
 }
 
 #[test]
+#[rustfmt::skip]
+fn a_bound_follows_an_interval_only_if_that_keeps_times_in_order() {
+    for (ty, interval, is_bounded) in [
+        ("date", "INTERVAL '1' MONTH", true),
+        ("timestamp", "INTERVAL '90 minutes'", true),
+        ("timestamp", "INTERVAL '2' DAY", true),
+        ("timestamp", "INTERVAL '1' MONTH", false),
+        ("timestamptz", "INTERVAL '1' HOUR", true),
+        ("timestamptz", "INTERVAL '1 day'", false),
+    ] {
+        let sql = format!(
+            "CREATE TABLE a (t {ty}); CREATE TABLE b (t {ty}); \
+             SELECT * FROM a JOIN b ON b.t < a.t + {interval} WHERE a.t <= '2030-01-31'"
+        );
+        assert_eq!(filtered(&json(&sql, &["--dialect", "postgres"])).contains(&"b.t".into()), is_bounded, "{sql}");
+    }
+}
+
+#[test]
+#[rustfmt::skip]
+fn what_a_filter_on_several_columns_says_of_a_key_crosses_the_join() {
+    let from = "SELECT s.id FROM sale s JOIN shop p ON p.id = s.shop WHERE";
+    let all = &["sale.day", "sale.shop", "shop.id"];
+    assert_reach(&[
+        (&format!("{from} (s.shop, s.day) IN ((1, 2), (2, 3))"), &[1, 3], all),
+        (&format!("{from} (s.shop, s.day) > (2, 5)"), &[4, 6], all),
+        (&format!("{from} (s.shop = 1 AND s.day = 5) OR (s.shop = 3 AND s.day = 7)"), &[2, 6], all),
+        (&format!("{from} s.shop < s.day AND s.day < 3"), &[1], all),
+        (&format!("{from} s.shop = 1 OR s.day = 7"), &[1, 2, 6], &["sale.day", "sale.shop"]),
+        (&format!("{from} (s.day, s.shop) > (7, 2)"), &[4, 6], &["sale.day", "sale.shop"]),
+    ]);
+}
+
+#[test]
 fn bounds_that_tighten_each_other_come_to_an_end() {
     let query = json("SELECT * FROM a JOIN b ON a.x < b.x - 1 AND b.x < a.x - 1 WHERE a.x < 100", &[]);
     assert!(has_fired(&query, "infer-through-inequality") && list(&query["steps"]).len() < 20);

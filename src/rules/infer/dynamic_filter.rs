@@ -1,3 +1,4 @@
+use super::column_source::source_below;
 use crate::rules::prelude::*;
 
 rule! {
@@ -67,26 +68,4 @@ fn attach(plan: &Plan, column: &Column, build: &Expr) -> Option<Attached> {
     let (side, source) = source_below(plan, column)?;
     let below = attach(plan.side(side), source, build)?;
     Some(Attached { plan: plan.with_side(side, below.plan), table: below.table })
-}
-
-/// The input and the column that `column` comes from, if its rows can be filtered there instead.
-fn source_below<'a>(plan: &'a Plan, column: &'a Column) -> Option<(Side, &'a Column)> {
-    match plan.operator() {
-        Operator::Filter(_) | Operator::Sort(_) | Operator::RowId(_) if plan.input().outputs().contains(column) => {
-            Some((Side::Left, column))
-        }
-        Operator::Project(project) => {
-            let item = project.items.iter().find(|item| item.column == *column)?;
-            Some((Side::Left, item.expr.as_column()?))
-        }
-        Operator::Aggregate(aggregate) => {
-            let key = aggregate.keys_in_every_set().find(|key| key.column == *column)?;
-            Some((Side::Left, key.expr.as_column()?))
-        }
-        Operator::Join(join) => {
-            let side = plan.side_read_by(&column.into())?;
-            if join.kind.pads(side) { None } else { Some((side, column)) }
-        }
-        _ => None,
-    }
 }

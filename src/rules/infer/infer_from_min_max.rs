@@ -1,6 +1,6 @@
 use super::below_operator::with_inferred_below;
 use super::implied::implied_by_terms;
-use super::range::range_ends;
+use super::range::{inequalities, range_ends};
 
 use crate::catalog::Family;
 use crate::dialect::Role;
@@ -21,10 +21,9 @@ rule! {
 }
 
 /// ```text
-/// Filter max(total) > 100                    Filter max(total) > 100
-/// └─ Aggregate by shop: max(total)     =>    └─ Aggregate by shop: max(total)
-///    └─ orders                                  └─ Filter total > 100
-///                                                  └─ orders
+/// Filter max(total) > 100                    Aggregate by shop: max(total)
+/// └─ Aggregate by shop: max(total)     =>    └─ Filter total > 100
+///    └─ orders                                  └─ orders
 /// ```
 fn apply(site: &Site) -> Option<Firing> {
     let conjuncts = site.node.as_filter()?;
@@ -46,7 +45,13 @@ fn infer_from(site: &Site, aggregate: &Aggregate, having: &Conjunct, call: &Item
         return site.decline(|| obstacle.stops(having, node).verdict("No filter implied").only_on_request());
     }
 
-    let plan = with_inferred_below(site, having, &implied);
+    // Each group that is left then passes, unless it is a grand total, which has a row even for no input.
+    let is_whole_condition = inequalities(&having.expr).len() == 1 && !aggregate.has_empty_set();
+    let plan = if is_whole_condition {
+        site.filter_without(having, node.with_input(node.input().filtered(vec![having.reworded(implied.clone())])))
+    } else {
+        with_inferred_below(site, having, &implied)
+    };
 
     let why = format!(
         "A group passes {having} only if it has a row with {implied}, and {} comes from such a row. Nothing else is \
@@ -54,7 +59,8 @@ fn infer_from(site: &Site, aggregate: &Aggregate, having: &Conjunct, call: &Item
         call.expr,
         node.mention(),
     );
-    Some(Firing::new(plan, vec![having.clone()], format!("implies {implied} below {}", node.mention()), why))
+    let verb = if is_whole_condition { "becomes" } else { "implies" };
+    Some(Firing::new(plan, vec![having.clone()], format!("{verb} {implied} below {}", node.mention()), why))
 }
 
 /// From `max(x) > 5` or `max(x) = 5`, that only the rows with `x > 5` or `x >= 5` count.

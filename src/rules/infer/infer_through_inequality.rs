@@ -1,12 +1,12 @@
 use super::crossing::{Crossing, MAX_GROWTH};
 use super::join_conditions::with_inferred;
-use super::range::{RangeEnd, follows_from, range_ends};
-use crate::catalog::Type;
+use super::range::{RangeEnd, follows_from, inequalities, range_ends};
+use super::shift::shifted;
 use crate::rules::prelude::*;
 
 rule! {
     /// Carries a bound across a join's inequality or BETWEEN: if `b > a` and `a > 5`, then `b > 5`. It also follows
-    /// a constant that is added to a number or a date: if `b <= a + 7` and `a < 10`, then `b <= 17`.
+    /// a constant that is added to a number or a time: if `b <= a + 7` and `a < 10`, then `b <= 17`.
     ///
     /// # Sound when
     /// The two comparisons point the same way, the two columns order their values alike, and the receiving side is
@@ -36,17 +36,6 @@ fn apply(site: &Site) -> Option<Firing> {
         }
     }
     None
-}
-
-fn inequalities(condition: &Expr) -> Vec<(&Expr, Comparison, &Expr)> {
-    match (condition.op(), condition.args()) {
-        (Op::Compare(Comparison::Equal | Comparison::NotEqual), _) => Vec::new(),
-        (Op::Compare(comparison), [first, second]) if *first.op() != Op::Row => vec![(first, *comparison, second)],
-        (Op::Between { negated: false }, [tested, low, high]) => {
-            vec![(tested, Comparison::GreaterOrEqual, low), (tested, Comparison::LessOrEqual, high)]
-        }
-        _ => Vec::new(),
-    }
 }
 
 /// Bounds `to`, given that a match needs `to comparison from`.
@@ -113,21 +102,4 @@ fn ends_of_source(site: &Site, join: &Join, crossing: &Crossing) -> Vec<(Conjunc
         }
     }
     ends
-}
-
-/// `sum` is `x + constant` or `x - constant`. Its value where `x` is `value`, if it never falls as `x` rises.
-fn shifted(sum: &Expr, value: &Expr) -> Option<Expr> {
-    let [operand, offset] = sum.args() else { return None };
-    let with_operand = |operand: Expr| Expr::new(sum.op().clone(), vec![operand, offset.clone()]);
-    match operand.ty() {
-        Type::Integer { .. } | Type::Decimal { .. } | Type::Unknown if value.as_integer().is_some() => {
-            with_operand(value.clone()).constant_value().map(Expr::literal)
-        }
-        Type::Date if offset.is_constant() => match value.as_literal()? {
-            Literal::Text(_) => Some(with_operand(value.clone().cast(Type::Date))),
-            _ if value.ty() == Type::Date => Some(with_operand(value.clone())),
-            _ => None,
-        },
-        _ => None,
-    }
 }

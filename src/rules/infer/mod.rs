@@ -1,11 +1,13 @@
 //! Rules that add conditions which the query implies but does not state.
 
 mod below_operator;
+mod column_source;
 mod crossing;
 mod implied;
 mod join_conditions;
 mod parts;
 mod range;
+mod shift;
 
 family![
     split_comparison,
@@ -14,6 +16,7 @@ family![
     infer_from_or,
     infer_from_or_on_join_keys,
     infer_from_parts,
+    infer_on_join_key,
     infer_from_or_on_groups,
     infer_from_min_max,
     infer_not_null,

@@ -78,6 +78,18 @@ pub fn range_ends(condition: &Expr, key: &Expr) -> Vec<RangeEnd> {
     ends
 }
 
+/// The comparisons by `<`, `<=`, `>` or `>=` that `condition` makes between single values.
+pub fn inequalities(condition: &Expr) -> Vec<(&Expr, Comparison, &Expr)> {
+    match (condition.op(), condition.args()) {
+        (Op::Compare(Comparison::Equal | Comparison::NotEqual), _) => Vec::new(),
+        (Op::Compare(comparison), [first, second]) if *first.op() != Op::Row => vec![(first, *comparison, second)],
+        (Op::Between { negated: false }, [tested, low, high]) => {
+            vec![(tested, Comparison::GreaterOrEqual, low), (tested, Comparison::LessOrEqual, high)]
+        }
+        _ => Vec::new(),
+    }
+}
+
 /// The end with this comparison that holds of every item, if we can order them.
 fn end_of_list(list: &[Expr], comparison: Comparison) -> Option<Vec<RangeEnd>> {
     let outermost =
