@@ -325,6 +325,8 @@ fn a_tempting_rewrite_is_called_unsound_only_where_it_is() {
         ("not-in-to-anti-join", "SELECT id FROM sale WHERE day NOT IN (SELECT id FROM shop WHERE opened < day)", false),
         ("decorrelate-aggregate", "SELECT id FROM shop p WHERE (SELECT count(*) FROM audit WHERE shop = p.id) < 2", true),
         ("decorrelate-aggregate", "SELECT id FROM shop p WHERE (SELECT count(*) FROM audit WHERE shop = p.id) > 2", false),
+        ("decorrelate-aggregate",
+            "SELECT (SELECT count(*) FROM (SELECT max(day) FROM audit WHERE shop = p.id) m) FROM shop p", false),
         ("subquery-to-mark-join", "SELECT id FROM shop WHERE opened = 1 OR id IN (SELECT shop FROM audit)", true),
         ("subquery-to-mark-join", "SELECT id FROM shop WHERE (id IN (SELECT shop FROM audit)) = TRUE", false),
         ("infer-across-join", "SELECT * FROM shop p LEFT JOIN audit a ON a.shop = p.id AND a.shop > 1", true),

@@ -67,6 +67,9 @@ impl<'a> GrandTotal<'a> {
     /// Whether it could matter that `count` is NULL where it should be 0. `site` is at the dependent join.
     pub fn can_tell_zero_from_null(&self, site: &Site, count: &Column) -> bool {
         let Some(join) = site.node.as_join() else { return false };
+        if self.node.input().has_one_row() {
+            return false;
+        }
         let definitions = Substitution::of_items(&self.items);
         let mut tests: Vec<Expr> = self.having.iter().map(|having| having.expr.clone()).collect();
         tests.extend(join.on.iter().map(|on| definitions.expr(&on.expr)));
