@@ -15,6 +15,7 @@
 #![warn(missing_docs)]
 #![forbid(unsafe_code)]
 
+mod advice;
 mod api;
 mod bind;
 mod catalog;
@@ -27,6 +28,7 @@ mod lint;
 mod optimize;
 mod plan;
 mod project;
+mod pruning;
 mod render;
 mod report;
 mod rules;

@@ -8,7 +8,7 @@ use super::binder::{Binder, Result};
 use super::scope::{Arguments, Scope};
 use super::tree::is_time_unit;
 use crate::catalog::Name;
-use crate::dialect::{Function, OnEmpty, Role, takes_time_unit, takes_whole_rows};
+use crate::dialect::{Dialect, Function, OnEmpty, Role, takes_time_unit, takes_whole_rows};
 use crate::plan::{Call, Expr, Item, Op, SubqueryKind, Syntax};
 use crate::source::Diagnostic;
 
@@ -117,7 +117,12 @@ impl Binder<'_> {
     fn resolve(&self, call: &ast::Function) -> Function {
         let list = if let FunctionArguments::List(list) = &call.args { Some(list) } else { None };
         let argument_count = list.map_or(0, |list| list.args.len());
-        let function = self.catalog.function(&Name::path(&call.name), argument_count, self.source.dialect);
+        let mut function = self.catalog.function(&Name::path(&call.name), argument_count, self.source.dialect);
+        // Engines differ on what CONCAT and GREATEST do with NULL, and a guess at the dialect must not decide it.
+        if !self.source.dialect_was_named {
+            let anywhere = self.catalog.function(&Name::path(&call.name), argument_count, Dialect::Generic);
+            function = function.with_nulls(function.or(anywhere).nulls());
+        }
         let has_aggregate_syntax = call.filter.is_some()
             || !call.within_group.is_empty()
             || list.is_some_and(|list| list.duplicate_treatment.is_some());
@@ -125,7 +130,8 @@ impl Binder<'_> {
         if !function.is_known() && has_aggregate_syntax || function.needs_window() && call.over.is_none() {
             return Function::aggregate(OnEmpty::Unknown).order_dependent();
         }
-        function
+        let words = list.into_iter().flat_map(|list| &list.args).filter_map(word_or_text);
+        words.fold(function, Function::with_unit)
     }
 }
 
@@ -140,5 +146,19 @@ fn expose_operand(argument: &mut FunctionArg) {
             *argument = FunctionArg::Unnamed(FunctionArgExpr::Expr(row));
         }
         _ => {}
+    }
+}
+
+/// An argument that may be a unit of time, or a pattern for one.
+fn word_or_text(argument: &FunctionArg) -> Option<&str> {
+    match argument {
+        FunctionArg::Unnamed(FunctionArgExpr::Expr(E::Identifier(word))) if word.quote_style.is_none() => {
+            Some(&word.value)
+        }
+        FunctionArg::Unnamed(FunctionArgExpr::Expr(E::Value(value))) => match &value.value {
+            ast::Value::SingleQuotedString(text) => Some(text),
+            _ => None,
+        },
+        _ => None,
     }
 }

@@ -139,7 +139,9 @@ impl Binder<'_> {
             {
                 Ok(Expr::call(if matches!(expr, E::Ceil { .. }) { "ceil" } else { "floor" }, vec![self.expr(operand)?]))
             }
-            E::Extract { .. } => self.syntax(expr, "extract", Function::named("extract")),
+            E::Extract { field, .. } => {
+                self.syntax(expr, "extract", Function::named("extract").with_unit(&field.to_string()))
+            }
             E::Position { .. } | E::Trim { .. } | E::AtTimeZone { .. } | E::RLike { .. } | E::SimilarTo { .. } => {
                 self.syntax(expr, "operator", Function::STRICT)
             }

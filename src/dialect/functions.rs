@@ -18,7 +18,7 @@ use smallvec::SmallVec;
 
 use super::Dialect;
 use listing::{Listing, Section};
-pub use properties::{Function, FunctionKind, Nulls, OnEmpty, Returns, Role};
+pub use properties::{Function, FunctionKind, Nulls, OnEmpty, Period, Returns, Role};
 
 static SECTIONS: [&Section; 15] = [
     &common::AGGREGATES,

@@ -6,13 +6,15 @@ mod functions;
 mod lexical;
 mod names;
 mod operators;
+mod pruning;
 mod types;
 
 pub use computing::{EarlyStart, Rounding};
-pub use functions::{Function, FunctionKind, Nulls, OnEmpty, Returns, Role, takes_time_unit};
+pub use functions::{Function, FunctionKind, Nulls, OnEmpty, Period, Returns, Role, takes_time_unit};
 pub use lexical::{Escapes, HashComment};
 pub use names::{AliasRule, AliasUse, Folding, is_niladic, takes_whole_rows};
 pub use operators::OperatorClass;
+pub use pruning::Wrapping;
 pub use types::FloatWidth;
 
 use sqlparser::dialect as grammar;

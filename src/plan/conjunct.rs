@@ -37,7 +37,6 @@ pub struct Written {
 
 impl Written {
     /// Where a part of `expr` stands, without the parentheses around it.
-    #[cfg_attr(not(test), allow(dead_code))]
     pub fn span_of(&self, part: &Expr) -> Option<&Span> {
         self.parts.iter().find(|(own, _)| own == part).map(|(_, span)| span)
     }

@@ -196,3 +196,19 @@ fn parquet(node: &Plan, pruning: &Pruning) -> Vec<Block> {
     }
     body
 }
+
+/// How the rows of an edited query compare with those of the query as written.
+pub fn edit_check(check: &Check) -> Vec<Block> {
+    match check {
+        Check::Differs(found) => {
+            let mut blocks = vec![Block::Paragraph("On these rows, the edit changes the result:".into())];
+            blocks.extend(difference(found, "Edited"));
+            blocks
+        }
+        Check::Same { databases, .. } => {
+            let tried = counted(*databases as u64, "small database");
+            vec![Block::Paragraph(format!("The edit changed no row in {tried}."))]
+        }
+        Check::Unchecked(reason) => vec![Block::Paragraph(format!("The edit was not run: {reason}."))],
+    }
+}

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::advice;
 use super::document::{Block, RowAction, Table};
 use super::evidence;
 use super::label::within_reason;
@@ -16,6 +17,7 @@ use crate::source::Span;
 
 /// A longer condition is not repeated where its lines are quoted or cited.
 const LONGEST_NAME: usize = 80;
+const MOST_FIXES: usize = 3;
 const MOST_QUOTED_CONDITIONS: usize = 6;
 
 pub struct Findings<'a> {
@@ -187,6 +189,7 @@ impl<'a> Findings<'a> {
             }
             None => {}
         }
+        body.extend(indexes.iter().flat_map(|&index| self.report.fixes(index)).take(MOST_FIXES).flat_map(advice::fix));
         Block::Section {
             heading: format!("({number}) {}: {}", obstacle.verdict, and_list(subjects)),
             aside: kind_words(obstacle).into(),

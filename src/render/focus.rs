@@ -37,12 +37,12 @@ pub fn describe(site: &ScanSite) -> String {
     format!("{}{place}{via}", site.scan().title())
 }
 
-fn reason(obstacle: &Obstacle) -> String {
+fn reason(report: &Report, obstacle: &Obstacle) -> String {
     format!(
         "{} ({}){}",
         obstacle.why,
         kind_words(obstacle),
-        obstacle.help.as_ref().map(|help| format!(" {help}")).unwrap_or_default()
+        report.help(obstacle).map(|help| format!(" {help}")).unwrap_or_default()
     )
 }
 
@@ -60,7 +60,10 @@ fn condition(report: &Report, outcome: &Outcome, routes: &[Option<&Route>], name
             Some(Arrival::Stopped) => "does not arrive. In its way:".into(),
             None => "implies no filter on those rows.".into(),
         };
-        let answer = (verdict, route.iter().flat_map(|route| &route.blockers).map(reason).collect());
+        let answer = (
+            verdict,
+            route.iter().flat_map(|route| &route.blockers).map(|obstacle| reason(report, obstacle)).collect(),
+        );
         match answers.iter_mut().find(|(own, _)| *own == answer) {
             Some((_, numbers)) => numbers.push(number),
             None => answers.push((answer, vec![number])),
@@ -78,7 +81,9 @@ fn condition(report: &Report, outcome: &Outcome, routes: &[Option<&Route>], name
     }
     if is_unexplained && !outcome.blocked.is_empty() && routes.iter().all(|route| route.is_none() || !names_others) {
         let obstacles = outcome.blocked.iter().map(|&index| &report.trace.blocked[index].obstacle);
-        body.push(Block::bullets(obstacles.map(|obstacle| format!("{}: {}", obstacle.verdict, reason(obstacle)))));
+        body.push(Block::bullets(
+            obstacles.map(|obstacle| format!("{}: {}", obstacle.verdict, reason(report, obstacle))),
+        ));
     }
     Block::Section { heading: shorten(&written.text, 120).into_owned(), aside: written.span.to_string(), body }
 }

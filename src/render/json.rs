@@ -4,10 +4,12 @@ use serde::Serialize;
 
 use super::escape::escape_controls;
 use super::view::View;
+use crate::advice;
 use crate::catalog::Value;
 use crate::engine::{Engine, join_method};
 use crate::optimize::{self, Arrival};
-use crate::plan::{self, Operator, Origin, Plan};
+use crate::plan::{self, Bounds, Operator, Origin, Plan};
+use crate::pruning::KeyBounds;
 use crate::report::{FileAccount, Report};
 use crate::run::{Check, Count, Rows, Search};
 use crate::sql::{self, OutputDialect};
@@ -39,16 +41,22 @@ object!(Route { scan: String, arrives: bool, blockers: Vec<String> });
 object!(Blocked {
     rule: &'static str, condition: String, line: Option<u32>, kind: &'static str, why: String, help: Option<String>,
     blocker_line: Option<u32>,
-} optional { counterexample: Counterexample, no_counterexample: String });
+} optional { counterexample: Counterexample, no_counterexample: String, fix: Fix });
 object!(Counterexample {
     tables: String, inserts: String, wrong_sql: Option<String>, rows: Vec<Vec<serde_json::Value>>,
     wrong_rows: Vec<Vec<serde_json::Value>>,
 });
-object!(Warning { line: Option<u32>, text: String });
+object!(Warning { line: Option<u32>, text: String, code: &'static str } optional { fix: Fix });
+object!(Fix { title: String, keeps_rows: bool, edits: Vec<Edit> } optional { changed_rows: ChangedRows });
+object!(Edit { start: usize, end: usize, text: String });
+object!(ChangedRows {
+    tables: String, inserts: String, rows: Vec<Vec<serde_json::Value>>, edited_rows: Vec<Vec<serde_json::Value>>,
+});
+object!(Pruning { column: String, kind: &'static str, bounded: bool, below: bool, above: bool, listed: bool, at_run_time: bool });
 object!(Node { op: &'static str, label: String, correlated: bool } optional {
     table: String, columns: Vec<String>, kind: &'static str, null_aware: bool, method: String,
     conditions: Vec<Condition>,
-    dynamic_filters: Vec<String>, rows: u128, storage: Storage, inputs: Vec<Node>, subqueries: Vec<Node>,
+    dynamic_filters: Vec<String>, rows: u128, storage: Storage, pruning: Vec<Pruning>, inputs: Vec<Node>, subqueries: Vec<Node>,
 });
 object!(Condition { sql: String, columns: Vec<String>, origin: &'static str });
 object!(Storage { row_groups: u64, row_groups_read: u64, bytes: u64, bytes_read: u64, files: Vec<File> });
@@ -84,11 +92,7 @@ pub fn query(report: &Report, view: &View) -> String {
         after: writer.stage(&trace.after, Moment::Last),
         conditions,
         blocked: (0..trace.blocked.len()).filter(is_chosen).filter_map(|index| writer.blocked(index)).collect(),
-        warnings: report
-            .warnings
-            .iter()
-            .map(|warning| Warning { line: warning.span.as_ref().map(|span| span.line()), text: warning.text.clone() })
-            .collect(),
+        warnings: (0..report.warnings.len()).map(|index| writer.warning(index)).collect(),
         result: report.counts.as_ref().map(|counts| values(&counts.first_rows)),
     };
     escape_controls(serde_json::to_string(&query).expect("these types always serialize"))
@@ -172,6 +176,51 @@ impl Writer<'_> {
         }
     }
 
+    fn warning(&self, index: usize) -> Warning {
+        let warning = &self.report.warnings[index];
+        let fix = self.report.fix_for_warning(index);
+        let advice = fix.map(|fix| format!(" {}", fix.sentences())).unwrap_or_default();
+        Warning {
+            line: warning.span.as_ref().map(|span| span.line()),
+            text: warning.text.clone() + &advice,
+            code: warning.code.name(),
+            fix: fix.and_then(|fix| self.fix(fix)),
+        }
+    }
+
+    fn fix(&self, fix: &advice::Fix) -> Option<Fix> {
+        let edits = self.report.file_edits(fix)?.into_iter();
+        let edits = edits.map(|edit| Edit { start: edit.range.start, end: edit.range.end, text: edit.text });
+        let changed_rows = match fix.check.get() {
+            Some(Check::Differs(found)) => Some(ChangedRows {
+                tables: found.creates.clone(),
+                inserts: found.inserts.clone(),
+                rows: values(&found.expected),
+                edited_rows: values(&found.actual),
+            }),
+            _ => None,
+        };
+        Some(Fix { title: fix.title.clone(), keeps_rows: fix.keeps_rows(), edits: edits.collect(), changed_rows })
+    }
+
+    fn pruning(&self, node: &Plan) -> Option<Vec<Pruning>> {
+        let (_, keys) = self.report.pruning.iter().find(|(own, _)| own.is(node))?;
+        let of_key = |key: &KeyBounds| {
+            let Bounds { below, above, listed, at_run_time, .. } = key.bounds;
+            let column = key.column.as_str().into();
+            Pruning {
+                column,
+                kind: key.kind.name(),
+                bounded: key.bounds.is_bounded(),
+                below,
+                above,
+                listed,
+                at_run_time,
+            }
+        };
+        Some(keys.iter().map(of_key).collect())
+    }
+
     fn blocked(&self, index: usize) -> Option<Blocked> {
         let (blocked, search) = (&self.report.trace.blocked[index], self.report.search(index));
         Some(Blocked {
@@ -180,7 +229,8 @@ impl Writer<'_> {
             line: blocked.span(&self.report.trace).map(|span| span.line()),
             kind: blocked.obstacle.kind.name()?,
             why: blocked.obstacle.why.clone(),
-            help: blocked.obstacle.help.clone(),
+            help: self.report.help(&blocked.obstacle),
+            fix: self.report.fixes(index).first().and_then(|fix| self.fix(fix)),
             blocker_line: blocked.obstacle.blocker.as_ref().map(|span| span.line()),
             counterexample: search.and_then(|search| match search {
                 Search::Found(found) => Some(Counterexample {
@@ -226,6 +276,7 @@ impl Writer<'_> {
                 .map(|scan| scan.dynamic_filters.iter().map(|(column, key)| format!("{column} from {key}")).collect())
                 .filter(|list: &Vec<_>| !list.is_empty()),
             rows: if let Some(Count::Rows(rows)) = count { Some(rows) } else { None },
+            pruning: if moment == Moment::Last { self.pruning(node) } else { None },
             storage: scan.filter(|_| moment != Moment::Between).and_then(|scan| self.storage(scan, moment)),
             inputs: Some(node.inputs().iter().map(|input| self.node(input, moment)).collect()),
             subqueries: Some(node.subqueries().iter().map(|subquery| self.node(&subquery.plan, moment)).collect()),

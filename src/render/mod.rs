@@ -1,5 +1,6 @@
 //! A report as text, JSON, SQL, Markdown, HTML or DOT. Text, Markdown and HTML lay out one shared document.
 
+mod advice;
 mod branch;
 mod comparison;
 mod diagnostic;

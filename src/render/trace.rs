@@ -1,5 +1,6 @@
 //! The main document: before, the steps, after, and where each condition ends up.
 
+use super::advice;
 use super::document::Block;
 use super::findings::Findings;
 use super::label::Labels;
@@ -50,18 +51,11 @@ fn conclusions(report: &Report, findings: &Findings) -> Vec<Block> {
     blocks.extend(evidence::result(report));
     blocks.extend(findings.table());
     blocks.extend(findings.notes());
-    blocks.extend(warnings(report));
+    blocks.extend(advice::pruning(report));
+    blocks.extend(advice::warnings(report));
     blocks.extend(evidence::verification(report));
     blocks.extend(findings.answer());
     blocks
-}
-
-fn warnings(report: &Report) -> Option<Block> {
-    let mut entries = Vec::new();
-    for warning in &report.warnings {
-        entries.push((warning.span.as_ref().map_or("-".into(), ToString::to_string), warning.text.clone()));
-    }
-    Some(Block::section("Watch out", vec![Block::list(entries)?]))
 }
 
 /// The query, under the line numbers that the reasons cite.

@@ -22,7 +22,9 @@ impl Report {
             self.verification = Some(run::verify(&self.trace, &job.query, &next_share()));
         }
         if request.counterexamples {
-            self.searches = Some(test_claims(&mut self.trace, &next_share()));
+            let share = next_share();
+            self.searches = Some(test_claims(&mut self.trace, &share));
+            self.run_fixes(&share);
         }
         if request.rows {
             match run::count_rows(&self.trace, data, &next_share()) {

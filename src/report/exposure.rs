@@ -34,5 +34,5 @@ fn warning(trace: &Trace, exposure: Exposure, dialect: Dialect) -> Option<Warnin
          would fail on those, guard it with {cure}.",
         step + 1,
     );
-    Some(Warning { text, span: Some(trace.query.conditions[condition.0].span.clone()) })
+    Some(Warning::may_fail(text, Some(trace.query.conditions[condition.0].span.clone())))
 }

@@ -1,6 +1,7 @@
 //! Runs the pipeline for one query, and gathers its trace and the evidence for it.
 
 mod account;
+mod advice;
 mod compare;
 mod diff;
 mod evidence;
@@ -22,13 +23,13 @@ pub use workspace::{DbtProjects, Definition, Job, Workspace};
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::dialect::Dialect;
 use crate::engine::RuleSet;
 use crate::optimize::{self, Ending, Trace};
-use crate::plan::{Expr, Op, Origin, Plan};
+use crate::plan::Plan;
+use crate::pruning::{KeyBounds, Keys, wrapped_columns};
 use crate::rules::{Guess, Warning};
 use crate::run::{RowCounts, Search, Verification};
-use crate::source::{Diagnostic, ParsedQuery, Span};
+use crate::source::{Diagnostic, ParsedQuery, Saved, Span};
 use crate::storage::{Data, Reading};
 
 /// What to find out about each query.
@@ -49,6 +50,11 @@ pub struct Report {
     pub rule_set: RuleSet,
     pub trace: Trace,
     pub warnings: Vec<Warning>,
+    /// For each scan of the final plan whose table has a declared layout.
+    pub pruning: Vec<(Plan, Vec<KeyBounds>)>,
+    fixes: advice::Fixes,
+    /// How the query's file is saved, if it came from one.
+    saved: Option<Arc<Saved>>,
     pub verification: Option<Verification>,
     /// With `--counterexamples`, one for each blocked move.
     pub searches: Option<Vec<Option<Search>>>,
@@ -69,11 +75,15 @@ impl Report {
     pub fn new(job: &Job, request: &Request, data: &Data) -> Result<Report, Diagnostic> {
         let binding = crate::bind::bind(&job.query, &job.catalog)?;
         let trace = optimize::optimize(binding.query, &request.rule_set, request.last_step);
+        let warnings = advice::warnings(&trace, &wrapped_columns(&trace.after, &job.catalog, job.query.dialect), job);
         let mut report = Report {
             source: Arc::clone(&job.query),
             assumptions: job.choices.iter().cloned().chain(binding.assumptions).chain(guesses(&trace)).collect(),
             rule_set: request.rule_set.clone(),
-            warnings: warnings(&trace, job.query.dialect),
+            pruning: pruning(&trace.after, job),
+            fixes: advice::Fixes::new(job, &request.rule_set, &trace, &warnings),
+            saved: job.saved.clone(),
+            warnings,
             trace,
             verification: None,
             searches: None,
@@ -125,39 +135,10 @@ fn guesses(trace: &Trace) -> Vec<String> {
     distinct.into_iter().map(ToString::to_string).chain(unlisted::assumption(trace)).collect()
 }
 
-fn warnings(trace: &Trace, dialect: Dialect) -> Vec<Warning> {
-    let mut warnings: Vec<Warning> = trace.steps.iter().filter_map(|step| step.firing.warning.clone()).collect();
-    warnings.extend(exposure::warnings(trace, dialect));
-    for scan in trace.after.scans() {
-        for filter in scan.filters.iter().filter(|filter| filter.origin == Origin::Written) {
-            let Some(wrapper) = column_wrapper(&filter.expr) else { continue };
-            let text = format!(
-                "{filter} reaches {}, but wrapped in {wrapper}, where it is unlikely to prune: statistics and \
-                 indexes describe the bare column. If you can, compare the column itself with a constant.",
-                scan.table.name(),
-            );
-            warnings.push(Warning {
-                text,
-                span: filter.sources.first().map(|id| trace.query.conditions[id.0].span.clone()),
-            });
-        }
-    }
-    let mut seen = rustc_hash::FxHashSet::default();
-    warnings.retain(|warning| seen.insert(warning.text.clone()));
-    warnings
-}
-
-/// The cast, function or arithmetic that hides the column of a comparison with constants.
-pub fn column_wrapper(condition: &Expr) -> Option<&Expr> {
-    match condition.op() {
-        Op::And | Op::Or | Op::Not => condition.args().iter().find_map(column_wrapper),
-        Op::Compare(_) | Op::Between { .. } | Op::In { .. } | Op::Like { .. } | Op::Same { .. } | Op::Is { .. } => {
-            let mut variable = condition.args().iter().filter(|arg| !arg.columns().is_empty());
-            let (Some(only), None) = (variable.next(), variable.next()) else { return None };
-            let is_bare =
-                matches!(only.op(), Op::Column(_) | Op::Unowned(_)) || only.has_role(crate::dialect::Role::Field);
-            (!is_bare && only.columns().len() == 1).then_some(only)
-        }
-        _ => None,
-    }
+fn pruning(plan: &Plan, job: &Job) -> Vec<(Plan, Vec<KeyBounds>)> {
+    let of_node = |node: &Plan| {
+        let keys = Keys::of(node.as_scan()?, &job.catalog, job.query.dialect);
+        if keys.is_empty() { None } else { Some((node.clone(), keys.bounds())) }
+    };
+    plan.nodes().filter_map(of_node).collect()
 }

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use super::Obstacle;
+use super::{Obstacle, Remedy};
+use crate::catalog::LayoutKind;
 use crate::plan::{ConditionId, Conjunct, Expr, JoinKind, Origin, Plan};
 use crate::source::Span;
 
@@ -189,8 +190,38 @@ pub fn a_join(kind: JoinKind) -> String {
 /// Something sound that the author may not have meant.
 #[derive(Clone, Debug)]
 pub struct Warning {
+    pub code: WarningCode,
     pub text: String,
     pub span: Option<Span>,
+    /// The written condition that causes it.
+    pub condition: Option<ConditionId>,
+    pub remedy: Option<Remedy>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WarningCode {
+    OuterJoinMadeInner,
+    /// With the layout that the bare column is declared to prune on.
+    WrappedColumn(Option<LayoutKind>),
+    MayFail,
+}
+
+impl Warning {
+    /// A step lets something that can raise an error meet more rows.
+    pub fn may_fail(text: String, span: Option<Span>) -> Self {
+        Self { code: WarningCode::MayFail, text, span, condition: None, remedy: None }
+    }
+}
+
+impl WarningCode {
+    /// As JSON names it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::OuterJoinMadeInner => "outer-join-made-inner",
+            Self::WrappedColumn(_) => "wrapped-column",
+            Self::MayFail => "may-fail",
+        }
+    }
 }
 
 /// A part of a subquery that its join computes for more rows than the query asked.

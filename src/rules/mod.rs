@@ -30,6 +30,7 @@ macro_rules! family {
     };
 }
 
+mod declarations;
 mod firing;
 mod grouping;
 mod infer;
@@ -37,15 +38,17 @@ mod join;
 mod obstacle;
 mod options;
 mod pushdown;
+mod remedy;
 mod repeats;
 mod simplify;
 mod site;
 mod subquery;
 mod words;
 
-pub use firing::{Effect, Fate, Firing, Guess, Recast, Removal, Warning, a_join};
+pub use firing::{Effect, Fate, Firing, Guess, Recast, Removal, Warning, WarningCode, a_join};
 pub use obstacle::{Obstacle, ObstacleKind, Topic};
 pub use options::{DirectJoins, Options};
+pub use remedy::{Barrier, Remedy};
 pub use site::{Above, Site};
 pub use words::capital;
 
@@ -60,8 +63,9 @@ pub mod each {
 
 /// What every rule file imports.
 mod prelude {
-    pub use super::firing::{Effect, Fate, Firing, Guess, Recast, Removal, Warning, a_join};
+    pub use super::firing::{Effect, Fate, Firing, Guess, Recast, Removal, Warning, WarningCode, a_join};
     pub use super::obstacle::{Obstacle, ObstacleKind, Topic};
+    pub use super::remedy::{Barrier, Remedy};
     pub use super::site::{Site, without};
     pub use super::words::{Subject, capital};
     pub use crate::plan::*;

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::Remedy;
 use crate::plan::{Conjunct, Doubt, Expr, Plan};
 use crate::source::Span;
 
@@ -39,12 +40,13 @@ impl ObstacleKind {
 pub struct Obstacle {
     pub kind: ObstacleKind,
     /// Tells apart the reasons of one rule, so that tests can ask for each.
-    #[cfg_attr(not(test), allow(dead_code))]
     pub code: &'static str,
     /// The move in a few words: "not pushed".
     pub verdict: &'static str,
     pub why: String,
+    /// What would settle it, where that is no edit of the query.
     pub help: Option<String>,
+    pub remedies: Vec<Remedy>,
     pub condition: Option<Conjunct>,
     /// Stands in for the condition when the move is about a join or a subquery.
     pub topic: Option<Topic>,
@@ -64,6 +66,7 @@ impl Obstacle {
             verdict: "Not pushed",
             why,
             help: None,
+            remedies: Vec::new(),
             condition: None,
             topic: None,
             blocker: None,
@@ -111,6 +114,16 @@ impl Obstacle {
 
     pub fn help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
+    }
+
+    pub fn remedy(mut self, remedy: impl Into<Option<Remedy>>) -> Self {
+        self.remedies.extend(remedy.into());
+        self
+    }
+
+    /// Whether the same operator is in the way of both.
+    pub fn is_at(&self, other: &Obstacle) -> bool {
+        self.blocker.as_ref().map(Span::range) == other.blocker.as_ref().map(Span::range)
     }
 
     pub fn wrong(self, plan: Plan) -> Self {

@@ -7,7 +7,8 @@ use super::forms::{Form, is_correlated, is_cross_join, is_written_semi_join, sub
 use super::seal::Digest;
 use crate::dialect::Role;
 use crate::plan::{Bounds, Conjunct, Expr, Op, Origin, Plan, Scan, Test, shorten};
-use crate::report::{Report, column_wrapper};
+use crate::pruning::column_wrapper;
+use crate::report::Report;
 
 const LONGEST_CONDITION: usize = 200;
 

@@ -70,9 +70,14 @@ impl SourceFile {
         self.unexpanded.iter().find(|unexpanded| unexpanded.range.start == offset && !unexpanded.range.is_empty())
     }
 
+    /// The user's file, before any template is expanded.
+    pub fn written(self: &Arc<Self>) -> &Arc<SourceFile> {
+        self.template.as_ref().map_or(self, |(written, _)| written)
+    }
+
     /// The tag that calls the macro, in the user's file.
     pub fn tag_of(self: &Arc<Self>, unexpanded: &Unexpanded) -> Span {
-        let written = self.template.as_ref().map_or(self, |(written, _)| written);
+        let written = self.written();
         let tag = &unexpanded.tag;
         written.span(tag.start..tag.end.min(written.line_around(tag.start).end))
     }
@@ -113,7 +118,6 @@ impl Span {
     }
 
     /// Its bytes in the decoded text of the user's file. `None` if a template wrote any of it, or repeats it.
-    #[cfg_attr(not(test), allow(dead_code))]
     pub fn written_range(&self) -> Option<Range<usize>> {
         match &self.file.template {
             Some((_, origins)) => origins.written_range(self.range()),

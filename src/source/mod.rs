@@ -1,6 +1,7 @@
 //! From bytes to parsed statements that know where they stand in the user's file.
 
 mod allow;
+mod change;
 mod decode;
 mod detect;
 mod diagnostic;
@@ -23,12 +24,14 @@ mod tokens;
 
 pub use crate::dialect::Dialect;
 pub use allow::allows;
+pub use change::Change;
 pub use decode::decode;
 pub use diagnostic::{Diagnostic, Severity, closest};
 pub use extents::{Extent, first_offset};
 pub use file::{Role, SourceFile, Span};
 pub use options::ReadOptions;
 pub use origin::{Reference, Unexpanded};
+pub use outline::{ClauseText, JoinText, Outline};
 pub use parse::{Choice, DISTINCT_SETS, ParsedQuery, Statement, Target, parse_insert};
 pub use saved::{FileEdit, Saved};
 pub use script::{Script, expanded_text, read, read_compiled};

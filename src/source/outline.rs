@@ -1,5 +1,4 @@
 //! Where the clauses and joins of a SELECT stand, for edits of the user's text.
-#![cfg_attr(not(test), allow(dead_code))]
 
 use std::ops::Range;
 
@@ -21,8 +20,6 @@ pub struct ClauseText {
 pub struct JoinText {
     /// Such as `LEFT OUTER JOIN`, or a comma.
     pub keyword: Span,
-    /// The table with its alias.
-    pub table: Span,
     pub on: Option<ClauseText>,
 }
 
@@ -157,10 +154,10 @@ impl ParsedQuery {
         let join_text = |join: &[Piece]| {
             let (keyword, rest) = join.split_at(join.iter().position(ends_keyword)? + 1);
             let constraint = rest.iter().position(|piece| piece.is(&[K::ON, K::USING])).unwrap_or(rest.len());
-            let (table, constraint) = rest.split_at(constraint);
+            let constraint = &rest[constraint..];
             let is_on = constraint.first().is_some_and(|first| first.is(&[K::ON]));
             let on = if is_on { self.clause_text(constraint, 1) } else { None };
-            Some(JoinText { keyword: self.span_of(keyword)?, table: self.span_of(table)?, on })
+            Some(JoinText { keyword: self.span_of(keyword)?, on })
         };
         from.chunk_by(|previous, next| !starts_join(previous, next)).filter_map(join_text).collect()
     }

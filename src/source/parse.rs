@@ -112,6 +112,11 @@ impl<'a> ScriptParser<'a> {
         Self { file, dialect, dialect_was_named, variables: Vec::new(), choices: Vec::new() }
     }
 
+    /// One that reads `file` as `query` was read.
+    pub fn like(query: &ParsedQuery, file: &'a Arc<SourceFile>) -> Self {
+        Self { variables: query.variables.clone(), ..Self::new(file, query.dialect, query.dialect_was_named) }
+    }
+
     pub fn statements(&mut self) -> Vec<Statement> {
         let script = split(&self.file.parsable_text(), self.dialect, self.dialect_was_named);
         self.choices.extend(script.choices.iter().map(|(at, text)| Choice { text: text.clone(), at: Some(*at) }));

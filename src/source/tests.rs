@@ -52,10 +52,9 @@ fn an_outline_places_each_clause_and_join() {
     assert_eq!(clause(&outline.group_by), ("GROUP BY", "1, 2"));
     assert!(clause(&outline.from).1.ends_with("USING (k)"));
     assert!(outline.having.is_none() && outline.qualify.is_none() && outline.order_by.is_none());
-    let joins: Vec<_> =
-        outline.joins.iter().map(|join| (join.keyword.text(), join.table.text(), clause(&join.on).1)).collect();
-    let derived = ("LEFT OUTER JOIN", "(SELECT k FROM b WHERE k > 0) x", "left(s, 2) = x.k AND TRUE");
-    assert_eq!(joins, [derived, (",", "c", ""), ("JOIN", "e", "")]);
+    let joins: Vec<_> = outline.joins.iter().map(|join| (join.keyword.text(), clause(&join.on).1)).collect();
+    let derived = ("LEFT OUTER JOIN", "left(s, 2) = x.k AND TRUE");
+    assert_eq!(joins, [derived, (",", ""), ("JOIN", "")]);
 
     let inner = query.outline_at(text.find("k > 0").unwrap()).unwrap();
     assert_eq!(clause(&inner.filter), ("WHERE", "k > 0"));

@@ -1,6 +1,7 @@
 //! Tests on generated queries. `EXPLAIN_QUERIES` and `EXPLAIN_SEED` make a run longer, or another one, and
 //! `EXPLAIN_BINARY` names a faster build to run it with.
 
+mod advice;
 #[cfg(unix)]
 mod postgres;
 #[cfg(unix)]

@@ -110,8 +110,8 @@ fn inference_ends_when_copies_keep_growing() {
 fn the_advice_for_a_narrowed_join_fits_what_narrowed_it() {
     for (tail, advice) in [
         ("WHERE r.v = 1", "move the condition into that join's ON"),
-        ("JOIN s ON s.k = r.v", "make the later join an outer join too"),
-        ("WHERE EXISTS (SELECT 1 FROM s WHERE s.k = r.v)", "test the subquery in that join's ON"),
+        ("JOIN s ON s.k = r.v", "make the join on line 1 a left join too"),
+        ("WHERE EXISTS (SELECT 1 FROM s WHERE s.k = r.v)", "ON l.k = r.k AND EXISTS (SELECT 1"),
     ] {
         explain(format!("SELECT * FROM l LEFT JOIN r ON l.k = r.k {tail}"), &[]).says(advice);
     }

@@ -6,12 +6,12 @@ use super::draft::Draft;
 use super::origin::Origin;
 use crate::catalog::lookup::{is_default_schema, is_same_path, is_same_path_in_any_case};
 use crate::catalog::{Catalog, Constraint, ConstraintKind, LayoutKind, Name, Relation, Table, View};
-use crate::dialect::Dialect;
+use crate::dialect::{Dialect, Folding};
 
 impl Catalog {
     /// The path of the relation that a new one of this path would clash with.
     pub(super) fn existing(&self, path: &[Name], dialect: Dialect) -> Option<Vec<Name>> {
-        let keeps_case = matches!(dialect, Dialect::Generic | Dialect::Postgres | Dialect::Snowflake);
+        let keeps_case = dialect.folding() != Folding::Ignored;
         let is_same = if keeps_case { is_same_path } else { is_same_path_in_any_case };
         let namesakes = self.all_named(&path.last()?.key());
         namesakes.iter().map(Relation::path).find(|old| is_same(old, path)).map(<[Name]>::to_vec)

@@ -11,6 +11,16 @@ pub struct Function {
     nulls: Nulls,
     returns: Returns,
     role: Option<Role>,
+    period: Option<Period>,
+}
+
+/// A stretch of the calendar that means the same in every dialect. A week does not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Period {
+    Year,
+    Quarter,
+    Month,
+    Day,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -126,6 +136,10 @@ pub enum Role {
     TruncateTime,
     /// `DATE_PART(unit, value)`.
     DatePart,
+    /// A time plus or minus an amount, or the distance between two times.
+    ShiftTime,
+    /// A time as text, by a pattern.
+    FormatTime,
     /// `EXTRACT(unit FROM value)`.
     Extract,
     /// A path into a struct or an array.
@@ -151,6 +165,7 @@ impl Function {
         nulls: Nulls::Unknown,
         returns: Returns::Unknown,
         role: None,
+        period: None,
     };
     /// A deterministic scalar that never fails, and may turn NULL into a value.
     pub const LENIENT: Function = Function { known: true, ..Function::UNKNOWN };
@@ -217,11 +232,39 @@ impl Function {
             nulls,
             returns: if self.returns == other.returns { self.returns } else { Returns::Unknown },
             role: if self.role == other.role { self.role } else { None },
+            period: None,
         }
     }
 
     pub const fn order_dependent(self) -> Function {
         Function { depends_on_row_order: true, ..self }
+    }
+
+    /// For a call that has this word or text among its arguments, which may be a unit of time or a pattern.
+    pub fn with_unit(self, word: &str) -> Function {
+        let period = match (self.role, word.to_lowercase().as_str()) {
+            (Some(Role::Extract | Role::DatePart | Role::TruncateTime), "year") => Period::Year,
+            (Some(Role::Extract), "date") | (Some(Role::TruncateTime), "day") => Period::Day,
+            (Some(Role::TruncateTime), "quarter") => Period::Quarter,
+            (Some(Role::TruncateTime), "month") => Period::Month,
+            (Some(Role::FormatTime), _) => match word {
+                "%Y" | "YYYY" | "yyyy" => Period::Year,
+                "%Y-%m" | "YYYY-MM" | "yyyy-MM" => Period::Month,
+                "%Y-%m-%d" | "%F" | "%Y%m%d" | "YYYY-MM-DD" | "yyyy-MM-dd" => Period::Day,
+                _ => return self,
+            },
+            _ => return self,
+        };
+        Function { period: Some(period), ..self }
+    }
+
+    /// If the call gives one value for all the times in a period, and greater values for later ones: that period.
+    pub fn period(self) -> Option<Period> {
+        match self.role {
+            Some(Role::Year) => Some(Period::Year),
+            Some(Role::ToDate) => Some(Period::Day),
+            _ => self.period,
+        }
     }
 
     pub fn is_aggregate(self) -> bool {

@@ -1,3 +1,4 @@
+use crate::rules::declarations::key_help;
 use crate::rules::prelude::*;
 
 rule! {
@@ -36,10 +37,7 @@ fn apply(site: &Site) -> Option<Firing> {
             let obstacle = Obstacle::new(ObstacleKind::Unknown, "no-key", why)
                 .about(Topic::Join(node.clone()), node.span())
                 .verdict("Join not dropped");
-            obstacle
-                .help("A PRIMARY KEY or UNIQUE on the joined columns would allow it.")
-                .wrong(kept.clone())
-                .only_on_request()
+            Obstacle { help: key_help(node, unused), ..obstacle }.wrong(kept.clone()).only_on_request()
         });
     }
     let why = format!(

@@ -1,4 +1,5 @@
 use crate::rules::Above;
+use crate::rules::declarations::key_help;
 use crate::rules::prelude::*;
 
 rule! {
@@ -50,10 +51,7 @@ fn apply(site: &Site) -> Option<Firing> {
                 let obstacle = Obstacle::new(ObstacleKind::Unknown, "no-key", why)
                     .about(Topic::Join(node.clone()), node.span())
                     .verdict("Not a semi join");
-                obstacle
-                    .help("A PRIMARY KEY or UNIQUE on the joined columns would allow it.")
-                    .wrong(semi())
-                    .only_on_request()
+                Obstacle { help: key_help(node, side), ..obstacle }.wrong(semi()).only_on_request()
             });
         }
         let why = format!(

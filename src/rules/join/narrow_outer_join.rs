@@ -110,16 +110,17 @@ fn firing(site: &Site, conjunct: &Conjunct, side: Side, found: Narrowing) -> Fir
     let by_the_author =
         conjunct.origin == Origin::Written && join.as_join().is_some_and(|join| join.source == JoinSource::Written);
     let warning = (by_the_author && kind == JoinKind::Inner).then(|| {
-        let advice = match site.node.as_join().map(|later| later.source) {
-            None => "move the condition into that join's ON",
-            Some(JoinSource::Written | JoinSource::Comma) => "make the later join an outer join too",
-            Some(_) => "test the subquery in that join's ON",
-        };
         let text = format!(
-            "{conjunct} turns {} into an inner join: rows of {kept} with no match are dropped. To keep them, {advice}.",
+            "{conjunct} turns {} into an inner join: rows of {kept} with no match are dropped.",
             join.mention()
         );
-        Warning { text, span: join.span().cloned() }
+        Warning {
+            code: WarningCode::OuterJoinMadeInner,
+            text,
+            span: join.span().cloned(),
+            condition: conjunct.sources.first().copied(),
+            remedy: join.span().map(|span| Remedy::KeepUnmatched { join: span.clone() }),
+        }
     });
     let effect = Effect::Narrowed { join, to: kind };
     let firing = Firing::new(site.node.with_side(side, plan), vec![conjunct.clone()], effect.to_string(), why);

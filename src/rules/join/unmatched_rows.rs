@@ -1,5 +1,6 @@
 //! An outer join whose filter keeps only the rows that found no match.
 
+use crate::rules::declarations::{StoredColumn, not_null_help};
 use crate::rules::prelude::*;
 
 /// `site` is a Filter on a left or right join, which fills `padded_side` with NULLs.
@@ -22,12 +23,18 @@ pub fn as_anti_join(site: &Site, padded_side: Side) -> Option<Firing> {
                 "{column} could also be NULL in a row that has a match, so the test may find more than the unmatched \
                  rows."
             );
-            let help =
-                format!("To find the unmatched rows, test a column of the join's key, or declare {column} NOT NULL.");
-            Obstacle::new(ObstacleKind::Unknown, "nullable-column", why)
+            let keys = join
+                .on
+                .iter()
+                .filter(|own| own.expr.as_equality().is_some())
+                .filter_map(|own| node.key_pair(&own.expr));
+            let key = keys.map(|pair| pair[padded_side as usize]).find(|key| key.as_column().is_some());
+            let obstacle = Obstacle::new(ObstacleKind::Unknown, "nullable-column", why)
                 .stops(conjunct, node)
                 .verdict("Not an anti join")
-                .help(help)
+                .remedy(key.map(|key| Remedy::TestJoinKey { column: column.into(), key: key.clone() }));
+            let help = StoredColumn::of(padded, column).map(|stored| not_null_help(&[stored], "make it an anti join"));
+            Obstacle { help, ..obstacle }
         })
     })?;
     let rest = without(conjuncts, test);

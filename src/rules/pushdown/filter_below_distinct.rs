@@ -64,6 +64,6 @@ fn picks_another_row(node: &Plan, distinct: &DistinctOn, column: &Expr) -> Obsta
         capital(&node.mention()),
         and_list(&distinct.keys)
     );
-    let help = "If the row should be picked among those that pass, put the condition in that query's WHERE.";
-    Obstacle::unsound("not-a-key", why).help(help)
+    Obstacle::unsound("not-a-key", why)
+        .remedy(node.span().map(|span| Remedy::FilterFirst(Barrier::DistinctOn, span.clone())))
 }

@@ -64,8 +64,7 @@ fn moves_other_rows_up(limit: &Plan) -> Obstacle {
         "{} picks rows by their position. Filtering first would move other rows into those positions.",
         capital(&limit.mention())
     );
-    let help = "If the rows should be picked among those that pass, put the condition in that query's WHERE.";
-    Obstacle::unsound("limit", why).help(help)
+    Obstacle::unsound("limit", why).remedy(limit.span().map(|span| Remedy::FilterFirst(Barrier::Limit, span.clone())))
 }
 
 /// The filter goes below the ORDER BY too, which SQL keeps together with its LIMIT.

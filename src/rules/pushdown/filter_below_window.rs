@@ -74,9 +74,7 @@ fn splits_partition(call: &WindowCall, column: &Expr) -> Obstacle {
     };
     let why =
         format!("{} {partitioned}, so filtering on {column} first would change {effect}.", capital(&mention(call)));
-    let help = format!(
-        "If the window should see only those rows, filter in that query's WHERE. If it should work separately for \
-         each {column}, add that to PARTITION BY."
-    );
-    Obstacle::unsound("not-a-partition-key", why).help(help)
+    Obstacle::unsound("not-a-partition-key", why)
+        .remedy(call.span.clone().map(|span| Remedy::FilterFirst(Barrier::Window, span)))
+        .remedy(call.span.clone().map(Remedy::AddToPartition))
 }

@@ -46,10 +46,8 @@ fn shared(conjunct: &Conjunct, node: &Plan, cte: &Cte) -> Obstacle {
     );
     let obstacle = Obstacle::unsupported("shared-cte", why).stops(conjunct, node);
     match cte.sharing {
-        Sharing::Materialized => obstacle.help("Remove MATERIALIZED, or write the condition inside the CTE."),
-        Sharing::Recursive => {
-            obstacle.help("If the condition is about where the recursion starts, write it in the CTE's first branch.")
-        }
+        Sharing::Materialized => obstacle.remedy(Remedy::DropMaterialized(cte.clone())),
+        Sharing::Recursive => obstacle.remedy(Remedy::FilterFirstBranch(cte.clone())),
         _ => obstacle,
     }
 }

@@ -53,9 +53,8 @@ fn obstacle_on_keys(node: &Plan, aggregate: &Aggregate, conjunct: &Conjunct) -> 
                 capital(&node.mention()),
                 key.column,
             );
-            let help =
-                "If the subtotals should cover only those rows, put the condition in WHERE, before the grouping.";
-            return Some(Obstacle::unsound("not-in-every-set", why).help(help));
+            let remedy = node.span().map(|span| Remedy::FilterFirst(Barrier::GroupingSets, span.clone()));
+            return Some(Obstacle::unsound("not-in-every-set", why).remedy(remedy));
         }
     }
     if aggregate.has_empty_set() {

@@ -72,9 +72,7 @@ fn preserved_side(site: &Site, join: &Join, conjunct: &Conjunct, side: Side) -> 
         &[side],
     ));
     match join.source {
-        JoinSource::Written => {
-            obstacle.help(format!("If you meant to keep only those rows of {table}, move it to WHERE."))
-        }
+        JoinSource::Written => obstacle.remedy(Remedy::MoveToWhere),
         _ => obstacle,
     }
 }

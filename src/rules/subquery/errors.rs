@@ -55,7 +55,7 @@ pub fn exposed_by_lifting(correlated: &Plan, uncorrelated: &Plan) -> Option<NewE
         "{part} can raise an error. As written it meets only the rows that match an outer row. After decorrelation it \
          meets the others too, so an engine that makes this move may fail where the query as written would not."
     );
-    Some(NewError { fallible: part.clone(), warning: Warning { text, span: correlated.span().cloned() } })
+    Some(NewError { fallible: part.clone(), warning: Warning::may_fail(text, correlated.span().cloned()) })
 }
 
 /// `guard` kept some outer rows from the subquery, and a join does not wait for it.
@@ -65,5 +65,5 @@ pub fn exposed_by_joining(part: &Expr, subquery: &Subquery, guard: &Expr) -> New
          engine that makes this move may fail where the query as written would not.",
         subquery.number,
     );
-    NewError { fallible: part.clone(), warning: Warning { text, span: Some(subquery.span.clone()) } }
+    NewError { fallible: part.clone(), warning: Warning::may_fail(text, Some(subquery.span.clone())) }
 }

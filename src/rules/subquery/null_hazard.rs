@@ -1,30 +1,19 @@
 //! Why NOT IN cannot be a plain anti join: what one NULL does, and the declarations that would rule it out.
 
 use super::occurrence::Occurrence;
+use crate::rules::declarations::{StoredColumn, not_null_help};
 use crate::rules::prelude::*;
-
-/// A column of a table, as the schema would name it.
-struct StoredColumn {
-    /// `table.column`.
-    name: String,
-    /// Whether we have seen the table's definition.
-    is_declared: bool,
-}
 
 /// `nullable` are the operands of the NOT IN that may be NULL.
 pub fn null_hazard(not_in: &Occurrence, nullable: &[Expr]) -> Obstacle {
     let stored: Option<Vec<StoredColumn>> = nullable.iter().map(|operand| source_of(not_in, operand)).collect();
     // A schema that we have not seen may declare them all NOT NULL.
-    let may_be_declared = stored.as_ref().is_some_and(|columns| columns.iter().all(|column| !column.is_declared));
+    let may_be_declared =
+        stored.as_ref().is_some_and(|columns| columns.iter().all(|column| !column.scan.table.declared));
     let kind = if may_be_declared { ObstacleKind::Unknown } else { ObstacleKind::Unsound };
-    let help = match stored {
-        Some(columns) => format!(
-            "NOT NULL on {} would make it a plain anti join. If NULLs should be ignored, write NOT EXISTS.",
-            and_list(columns.iter().map(|column| &column.name))
-        ),
-        None => "If NULLs should be ignored, write NOT EXISTS.".into(),
-    };
-    Obstacle::new(kind, "plain-anti-join", effect_of_null(not_in, nullable)).verdict("Not a plain anti join").help(help)
+    let help = stored.map(|columns| not_null_help(&columns, "make it a plain anti join"));
+    let obstacle = Obstacle::new(kind, "plain-anti-join", effect_of_null(not_in, nullable));
+    Obstacle { help, ..obstacle }.verdict("Not a plain anti join").remedy(Remedy::UseNotExists)
 }
 
 fn effect_of_null(not_in: &Occurrence, nullable: &[Expr]) -> String {
@@ -52,34 +41,7 @@ fn effect_of_null(not_in: &Occurrence, nullable: &[Expr]) -> String {
     sentences.join(" ")
 }
 
-fn source_of(not_in: &Occurrence, operand: &Expr) -> Option<StoredColumn> {
+fn source_of<'a>(not_in: &'a Occurrence, operand: &Expr) -> Option<StoredColumn<'a>> {
     let column = operand.as_column()?;
-    stored_column(not_in.input(), column).or_else(|| stored_column(&not_in.subquery.plan, column))
-}
-
-/// Where a column is read from, if it comes up unchanged and no outer join can pad it on the way.
-fn stored_column(plan: &Plan, column: &Column) -> Option<StoredColumn> {
-    match plan.operator() {
-        Operator::Scan(scan) => {
-            let position = scan.position(column)?;
-            let name = format!("{}.{}", scan.table.name(), scan.table.columns[position].name);
-            Some(StoredColumn { name, is_declared: scan.table.declared })
-        }
-        Operator::Project(project) => {
-            let item = project.items.iter().find(|item| item.column == *column)?;
-            stored_column(plan.input(), item.expr.as_column()?)
-        }
-        Operator::Aggregate(aggregate) => {
-            let key = aggregate.keys_in_every_set().find(|key| key.column == *column)?;
-            stored_column(plan.input(), key.expr.as_column()?)
-        }
-        Operator::Join(join) => {
-            let side = plan.side_read_by(&column.into())?;
-            if join.kind.pads(side) { None } else { stored_column(plan.side(side), column) }
-        }
-        Operator::Filter(_) | Operator::Sort(_) | Operator::Limit(_) | Operator::Window(_) => {
-            stored_column(plan.input(), column)
-        }
-        _ => None,
-    }
+    StoredColumn::of(not_in.input(), column).or_else(|| StoredColumn::of(&not_in.subquery.plan, column))
 }
