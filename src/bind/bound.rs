@@ -96,3 +96,16 @@ fn relabel(plan: &Plan, old: &[Column], new: &[Column], boundary: Rc<Boundary>) 
         }
     }
 }
+
+pub fn combine(join: Join, mut left: Source, mut right: Source, span: crate::source::Span) -> Source {
+    for (side, source) in [(Side::Left, &mut left), (Side::Right, &mut right)] {
+        if join.kind.pads(side) {
+            source.fields.iter_mut().for_each(|field| field.is_padded = true);
+        }
+    }
+    let mut fields = left.fields;
+    if join.kind.outputs(Side::Right) {
+        fields.extend(right.fields);
+    }
+    Source { plan: Plan::join(join, left.plan, right.plan, Some(span)), fields }
+}

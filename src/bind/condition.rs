@@ -39,7 +39,7 @@ impl Binder<'_> {
     fn extent_of_clause(&self, condition: &ast::Expr, clause: Clause) -> Option<Extent> {
         let keywords: &[Keyword] = match clause {
             Clause::Where => &[Keyword::WHERE, Keyword::PREWHERE],
-            Clause::On => &[Keyword::ON],
+            Clause::On => &[Keyword::ON, Keyword::MATCH_CONDITION],
             Clause::Having => &[Keyword::HAVING],
             Clause::Qualify => &[Keyword::QUALIFY],
         };

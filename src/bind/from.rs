@@ -5,21 +5,15 @@ use std::sync::Arc;
 
 use sqlparser::ast::{self, TableFactor as T};
 
-use super::additions::Mention;
 use super::binder::{Binder, Result};
 use super::bound::{Bound, Source};
-use super::scope::{Field, Owner, OwnerKind, Reach, Scope};
+use super::scope::{Field, OwnerKind, Reach, Scope};
+use super::table_alias::Alias;
+use super::table_function::Numbering;
 use super::tree::{call, call_on};
 use crate::catalog::{Name, Relation, Table, Type};
 use crate::plan::*;
 use crate::source::{Span, closest};
-
-/// The name that the query uses for a table, the one we show, and any new names for its columns.
-pub struct Alias {
-    pub owner: Owner,
-    pub shown: Name,
-    pub columns: Vec<Name>,
-}
 
 /// Whether a derived table can read the tables before it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,35 +27,6 @@ pub enum Lateral {
 }
 
 impl Binder<'_> {
-    /// `path` is the name that the table has with no alias.
-    pub(super) fn alias(&mut self, alias: Option<&ast::TableAlias>, path: &[Name]) -> Alias {
-        let (name, schema) = match alias {
-            Some(alias) => {
-                self.touch(alias.name.span);
-                (Name::from(&alias.name), Vec::new())
-            }
-            None => (path[path.len() - 1].clone(), path[..path.len() - 1].to_vec()),
-        };
-        let mention = Mention { statement: Arc::as_ptr(&self.source) as usize, offset: self.latest.start };
-        let shown = self.name_to_show(&name, schema.last());
-        self.shown_tables.push(shown.clone());
-        let columns = alias.iter().flat_map(|alias| &alias.columns).map(|column| Name::from(&column.name)).collect();
-        Alias { owner: Owner { name, schema, kind: OwnerKind::Other, mention }, shown, columns }
-    }
-
-    /// `name`, or another if the reader could take that for a table beside it or in an enclosing query.
-    fn name_to_show(&self, name: &Name, schema: Option<&Name>) -> Name {
-        let is_taken = |candidate: &Name| {
-            let scopes = self.scopes.iter().filter(|scope| !scope.is_last_resort);
-            let mut columns = scopes.flat_map(|scope| &scope.fields).filter_map(|field| field.expr.as_column());
-            self.shown_tables.contains(candidate) || columns.any(|column| column.qualifier.as_ref() == Some(candidate))
-        };
-        let with_schema = schema.map(|schema| Name::new(&format!("{}_{}", schema.as_str(), name.as_str())));
-        let numbered = (2..20).map(|number| Name::new(&format!("{}_{number}", name.as_str())));
-        let mut candidates = std::iter::once(name.clone()).chain(with_schema).chain(numbered);
-        candidates.find(|candidate| !is_taken(candidate)).unwrap_or_else(|| name.clone())
-    }
-
     /// `left` holds the tables before this one, which a lateral one may read.
     pub(super) fn factor(&mut self, factor: &T, left: &[Field], lateral: Lateral) -> Result<Source> {
         let source = self.plain_factor(factor, left, lateral)?;
@@ -71,18 +36,18 @@ impl Binder<'_> {
 
     fn plain_factor(&mut self, factor: &T, left: &[Field], lateral: Lateral) -> Result<Source> {
         match factor {
-            T::Table { name, alias, args: Some(arguments), .. } => {
-                self.table_function(&call(name, &arguments.args), alias.as_ref(), left)
+            T::Table { name, alias, args: Some(ast::TableFunctionArgs { args, .. }), with_ordinality, .. }
+            | T::Function { name, args, alias, with_ordinality, .. } => {
+                self.table_function(&call(name, args), alias.as_ref(), left, Numbering::if_ordinality(*with_ordinality))
             }
-            T::Function { name, args, alias, .. } => self.table_function(&call(name, args), alias.as_ref(), left),
-            T::TableFunction { expr, alias } => self.table_function(expr, alias.as_ref(), left),
-            T::UNNEST { alias, array_exprs, with_offset, with_offset_alias, .. } => {
-                let mut source = self.table_function(&call_on("unnest", array_exprs), alias.as_ref(), left)?;
-                if *with_offset {
-                    let name = with_offset_alias.as_ref().map_or_else(|| Name::new("offset"), Name::from);
-                    source = self.opaque("WITH OFFSET", OpaqueForm::Unwritable, vec![source], Some(name));
-                }
-                Ok(source)
+            T::TableFunction { expr, alias } => self.table_function(expr, alias.as_ref(), left, Numbering::None),
+            T::UNNEST { alias, array_exprs, with_offset, with_offset_alias, with_ordinality } => {
+                let numbering = match with_offset_alias {
+                    Some(name) => Numbering::Offset(name.into()),
+                    None if *with_offset => Numbering::Offset(Name::new("offset")),
+                    None => Numbering::if_ordinality(*with_ordinality),
+                };
+                self.table_function(&call_on("unnest", array_exprs), alias.as_ref(), left, numbering)
             }
             T::Table { name, alias, sample, .. } => {
                 let source = self.named(name, alias.as_ref(), left)?;
@@ -114,15 +79,24 @@ impl Binder<'_> {
             T::MatchRecognize { table, alias, .. } => {
                 self.reshaped("MATCH_RECOGNIZE", factor, table, alias.as_ref(), left)
             }
-            T::JsonTable { json_expr, alias, .. } => {
-                self.table_function(&call_on("json_table", std::slice::from_ref(json_expr)), alias.as_ref(), left)
-            }
-            T::OpenJsonTable { json_expr, alias, .. } => {
-                self.table_function(&call_on("openjson", std::slice::from_ref(json_expr)), alias.as_ref(), left)
-            }
-            T::XmlTable { row_expression, alias, .. } => {
-                self.table_function(&call_on("xmltable", std::slice::from_ref(row_expression)), alias.as_ref(), left)
-            }
+            T::JsonTable { json_expr, alias, .. } => self.table_function(
+                &call_on("json_table", std::slice::from_ref(json_expr)),
+                alias.as_ref(),
+                left,
+                Numbering::None,
+            ),
+            T::OpenJsonTable { json_expr, alias, .. } => self.table_function(
+                &call_on("openjson", std::slice::from_ref(json_expr)),
+                alias.as_ref(),
+                left,
+                Numbering::None,
+            ),
+            T::XmlTable { row_expression, alias, .. } => self.table_function(
+                &call_on("xmltable", std::slice::from_ref(row_expression)),
+                alias.as_ref(),
+                left,
+                Numbering::None,
+            ),
             T::UnpivotExpr { .. } | T::SemanticView { .. } => self.error("this kind of table is not supported"),
         }
     }
@@ -136,13 +110,18 @@ impl Binder<'_> {
         }
         let path = Name::path(name);
         // BigQuery and Redshift unnest an array that is named as if it were a table.
-        if path.len() == 2
+        if path.len() >= 2
             && path[0] != path[1]
             && self.catalog.find(&path).is_none()
             && self.source.dialect.unnests_paths()
             && left.iter().any(|field| field.table() == path.first())
         {
-            return self.table_function(&call_on("unnest", &[ast::Expr::CompoundIdentifier(idents)]), alias, left);
+            return self.table_function(
+                &call_on("unnest", &[ast::Expr::CompoundIdentifier(idents)]),
+                alias,
+                left,
+                Numbering::None,
+            );
         }
         let Some(last) = path.last() else { return self.error("a table needs a name") };
         let mut alias = self.alias(alias, &path);

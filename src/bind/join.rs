@@ -4,7 +4,7 @@ use sqlparser::ast::{self, JoinConstraint, JoinOperator as J};
 use sqlparser::keywords::Keyword;
 
 use super::binder::{Binder, Result};
-use super::bound::Source;
+use super::bound::{Source, combine};
 use super::case::Matching;
 use super::from::Lateral;
 use super::scope::{Field, Reach, Scope};
@@ -74,7 +74,8 @@ impl Binder<'_> {
             J::Anti(on) | J::LeftAnti(on) | J::RightAnti(on) => (Some(JoinKind::Anti), on),
             J::CrossApply => (Some(JoinKind::Inner), none),
             J::OuterApply => (Some(JoinKind::Left), none),
-            J::AsOf { .. } | J::ArrayJoin | J::LeftArrayJoin | J::InnerArrayJoin => (None, none),
+            J::AsOf { constraint, .. } => (Some(JoinKind::Inner), constraint),
+            J::ArrayJoin | J::LeftArrayJoin | J::InnerArrayJoin => (None, none),
         };
         let is_apply = matches!(join.join_operator, J::CrossApply | J::OuterApply);
         let is_reversed = matches!(join.join_operator, J::RightSemi(_) | J::RightAnti(_));
@@ -88,6 +89,9 @@ impl Binder<'_> {
         };
         let (mut right, range) = self.spanning(|binder| binder.factor(&join.relation, &visible, lateral))?;
         let span = self.clause_span(if is_apply { Keyword::APPLY } else { Keyword::JOIN }, range);
+        if let J::AsOf { match_condition, .. } = &join.join_operator {
+            return self.as_of([left, right], match_condition, constraint, span);
+        }
         let Some(kind) = kind else {
             let what = format!("{} join", self.source.tokens.word_before(&span).to_uppercase());
             return Ok(self.opaque(&what, OpaqueForm::Unwritable, vec![left, right], None));
@@ -142,7 +146,7 @@ impl Binder<'_> {
         self.using(kind, [left, right], &names, span)
     }
 
-    fn on(&mut self, condition: &ast::Expr, fields: Vec<Field>, earlier: &[Field]) -> Result<Vec<Conjunct>> {
+    pub(super) fn on(&mut self, condition: &ast::Expr, fields: Vec<Field>, earlier: &[Field]) -> Result<Vec<Conjunct>> {
         // Hive, SQLite and others let ON read a table from before a comma. The join then depends on that table.
         let before_comma = earlier.iter().map(Field::only_qualified);
         let (on, scope) = self.in_scope(Scope::over(fields.into_iter().chain(before_comma).collect()), |binder| {
@@ -155,7 +159,13 @@ impl Binder<'_> {
     }
 
     /// Joins on columns of the same name, and merges each pair into one column.
-    fn using(&mut self, kind: JoinKind, mut sides: [Source; 2], names: &[Name], span: Span) -> Result<Source> {
+    pub(super) fn using(
+        &mut self,
+        kind: JoinKind,
+        mut sides: [Source; 2],
+        names: &[Name],
+        span: Span,
+    ) -> Result<Source> {
         let mut on = Vec::new();
         let mut merged = Vec::new();
         for name in names {
@@ -209,17 +219,4 @@ fn merged_value(kept: &Expr, other: &Expr) -> Expr {
     let common = kept.ty().common(other.ty());
     let is_converted = common != kept.ty() && common.is_nameable();
     if is_converted && !common.is_exact_number() { kept.clone().cast(common) } else { kept.clone() }
-}
-
-fn combine(join: Join, mut left: Source, mut right: Source, span: Span) -> Source {
-    for (side, source) in [(Side::Left, &mut left), (Side::Right, &mut right)] {
-        if join.kind.pads(side) {
-            source.fields.iter_mut().for_each(|field| field.is_padded = true);
-        }
-    }
-    let mut fields = left.fields;
-    if join.kind.outputs(Side::Right) {
-        fields.extend(right.fields);
-    }
-    Source { plan: Plan::join(join, left.plan, right.plan, Some(span)), fields }
 }

@@ -2,6 +2,7 @@
 
 mod additions;
 mod aliases;
+mod as_of;
 mod binder;
 mod bound;
 mod call;
@@ -31,6 +32,7 @@ mod shared;
 mod star;
 mod subquery;
 mod syntax;
+mod table_alias;
 mod table_function;
 #[cfg(test)]
 mod tests;

@@ -8,8 +8,23 @@ use super::binder::{Binder, Result};
 use super::bound::{Bound, Source};
 use super::scope::{Field, OwnerKind, Scope};
 use crate::catalog::{Name, Type};
-use crate::dialect::Function;
+use crate::dialect::{Function, unpacks_its_arguments};
 use crate::plan::*;
+
+/// A column that numbers a function's rows.
+pub enum Numbering {
+    None,
+    /// WITH ORDINALITY counts from 1, and is named last in the alias's list.
+    Ordinality,
+    /// WITH OFFSET counts from 0, and has a name of its own.
+    Offset(Name),
+}
+
+impl Numbering {
+    pub fn if_ordinality(is_written: bool) -> Numbering {
+        if is_written { Numbering::Ordinality } else { Numbering::None }
+    }
+}
 
 impl Binder<'_> {
     pub(super) fn lateral_view(&mut self, view: &ast::LateralView, left: &[Field]) -> Result<Source> {
@@ -24,59 +39,80 @@ impl Binder<'_> {
             .iter()
             .map(|name| ast::TableAliasColumnDef { name: name.clone(), data_type: None })
             .collect();
-        self.table_function(
-            &view.lateral_view,
-            Some(&ast::TableAlias { explicit: true, name, columns, at: None }),
-            left,
-        )
+        let alias = ast::TableAlias { explicit: true, name, columns, at: None };
+        self.table_function(&view.lateral_view, Some(&alias), left, Numbering::None)
     }
 
     pub(super) fn table_function(
         &mut self,
         call: &ast::Expr,
-        alias: Option<&ast::TableAlias>,
+        written_alias: Option<&ast::TableAlias>,
         left: &[Field],
+        mut numbering: Numbering,
     ) -> Result<Source> {
         let ((call, range), _) =
             self.in_scope(Scope::over(left.to_vec()), |binder| binder.spanning(|binder| binder.expr(call)))?;
         let function = call.op().function_name().unwrap_or("table_function").to_owned();
-        // The rows that it multiplies are modelled by the join, so the call itself is repeatable.
-        let call = match call.op() {
-            Op::Call(plain) if plain.function.returns_set() => Expr::new(
-                Op::Call(Rc::new(Call { name: function.clone(), function: Function::UNKNOWN, ..**plain })),
-                call.args().to_vec(),
-            ),
-            _ => call,
-        };
-        let is_anonymous = alias.is_none();
-        let mut alias = self.alias(alias, &[Name::new(&function)]);
-        let named = |names: Vec<Name>| {
-            names
-                .into_iter()
-                .map(|name| Column::new(name, Some(alias.shown.clone()), Type::Unknown, ColumnKind::Named))
-                .collect()
-        };
-        let columns: Vec<Column> = match function.as_str() {
-            _ if !alias.columns.is_empty() => named(alias.columns.clone()),
-            "unnest" if !is_anonymous => {
+        let call = without_set(&call);
+        let mut alias = self.alias(written_alias, &[Name::new(&function)]);
+        // Redshift writes `t.items AS item AT position`.
+        if let Some(position) = written_alias.and_then(|alias| alias.at.as_ref()) {
+            numbering = Numbering::Offset(position.into());
+        }
+        let named =
+            |name: &Name| Column::new(name.clone(), Some(alias.shown.clone()), Type::Unknown, ColumnKind::Named);
+        let lists_names = !alias.columns.is_empty();
+        let mut columns: Vec<Column> = match function.as_str() {
+            _ if lists_names => alias.columns.iter().map(named).collect(),
+            "unnest" if written_alias.is_some() && self.source.dialect.unnest_alias_names_element() => {
                 alias.owner.kind = OwnerKind::Element;
-                named(vec![alias.owner.name.clone()])
+                vec![named(&alias.owner.name)]
             }
-            "flatten" => named(["seq", "key", "path", "index", "value", "this"].map(Name::new).to_vec()),
+            "flatten" => ["seq", "key", "path", "index", "value", "this"].map(|name| named(&Name::new(name))).to_vec(),
             _ => self.open_columns(&function, &alias.shown),
         };
-        let form = OpaqueForm::Function(call, alias.columns);
-        let opaque = Opaque {
-            what: function.to_uppercase().into(),
-            form,
-            alias: alias.shown,
-            columns: columns.clone(),
-            reads: Vec::new(),
-            volatile: false,
+        let position =
+            |name: &Name| Column::new(name.clone(), Some(alias.shown.clone()), Type::BIGINT, ColumnKind::Named);
+        let first_position = match &numbering {
+            Numbering::None => None,
+            Numbering::Offset(name) => {
+                columns.push(position(name));
+                Some(0)
+            }
+            Numbering::Ordinality => {
+                // One name is the element's. With more, the last is the position's.
+                let name = if alias.columns.len() > call.args().len().min(1) { columns.pop() } else { None };
+                columns.push(position(&name.map_or(Name::new("ordinality"), |column| column.name.clone())));
+                Some(1)
+            }
         };
-        Ok(Source::of(
-            alias.owner,
-            Bound { plan: Plan::new(Operator::Opaque(opaque), Vec::new(), Some(self.span(range))), columns },
-        ))
+        let operator = if unpacks_its_arguments(&function) || first_position.is_some() {
+            Operator::Unnest(Unnest { call, alias: alias.shown, columns: columns.clone(), lists_names, first_position })
+        } else {
+            Operator::Opaque(Opaque {
+                what: function.to_uppercase().into(),
+                form: OpaqueForm::Function(call, alias.columns),
+                alias: alias.shown,
+                columns: columns.clone(),
+                reads: Vec::new(),
+                volatile: false,
+            })
+        };
+        Ok(Source::of(alias.owner, Bound { plan: Plan::new(operator, Vec::new(), Some(self.span(range))), columns }))
     }
+}
+
+/// The operator and its join stand for the rows that the call gives, so the call itself is repeatable.
+fn without_set(call: &Expr) -> Expr {
+    let op = match call.op() {
+        Op::Call(plain) if plain.function.returns_set() => {
+            Op::Call(Rc::new(Call { name: plain.name.clone(), function: Function::LENIENT, ..**plain }))
+        }
+        Op::Syntax(syntax) if syntax.function.returns_set() => {
+            let pieces = syntax.pieces.clone();
+            Op::Syntax(Rc::new(Syntax { name: syntax.name.clone(), function: Function::LENIENT, pieces, ..**syntax }))
+        }
+        _ => return call.clone(),
+    };
+    Expr::new(op, call.args().to_vec())
 }

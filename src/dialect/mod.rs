@@ -12,7 +12,7 @@ mod types;
 pub use computing::{EarlyStart, Rounding};
 pub use functions::{Function, FunctionKind, Nulls, OnEmpty, Period, Returns, Role, takes_time_unit};
 pub use lexical::{Escapes, HashComment};
-pub use names::{AliasRule, AliasUse, Folding, is_niladic, takes_whole_rows};
+pub use names::{AliasRule, AliasUse, Folding, is_niladic, takes_whole_rows, unpacks_its_arguments};
 pub use operators::OperatorClass;
 pub use pruning::Wrapping;
 pub use types::FloatWidth;

@@ -134,6 +134,11 @@ impl Dialect {
         matches!(self, Self::BigQuery | Self::Generic)
     }
 
+    /// Whether `UNNEST(items) AS item` has one column, named `item`.
+    pub fn unnest_alias_names_element(self) -> bool {
+        self != Self::DuckDb
+    }
+
     /// Whether `FROM t, t.items` unnests the array `items`.
     pub fn unnests_paths(self) -> bool {
         matches!(self, Self::BigQuery | Self::Redshift)
@@ -172,4 +177,12 @@ pub fn is_niladic(word: &str) -> bool {
 pub fn takes_whole_rows(function: &str) -> bool {
     const NAMES: &str = "row_to_json to_json to_jsonb json_agg jsonb_agg to_json_string hstore";
     NAMES.split_whitespace().any(|listed| function == listed)
+}
+
+/// Whether the table function of this lower-case name only takes its arguments apart, and reads no stored rows.
+pub fn unpacks_its_arguments(function: &str) -> bool {
+    const NAMES: &str = "unnest explode explode_outer posexplode posexplode_outer inline inline_outer stack flatten \
+        generate_series generate_subscripts range split_to_table strtok_split_to_table string_split string_to_table \
+        regexp_split_to_table regexp_matches openjson xmltable parse_url_tuple";
+    function.starts_with("json") || NAMES.split_whitespace().any(|listed| function == listed)
 }

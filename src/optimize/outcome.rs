@@ -148,7 +148,7 @@ fn place_of(node: &Plan, conjunct: &Conjunct, original_is_here: bool) -> Option<
         Operator::Join(join) if join.source == JoinSource::Written && node.side_read_by(&conjunct.expr).is_some() => {
             Place::StillInOn(node.clone())
         }
-        Operator::Join(_) => Place::JoinCondition(node.clone()),
+        Operator::Join(_) | Operator::AsOf(_) => Place::JoinCondition(node.clone()),
         _ => Place::Above(node.input().clone()),
     })
 }

@@ -60,6 +60,8 @@ impl Plan {
         !self.is_volatile()
             && self.nodes().all(|node| match node.operator() {
                 Operator::Limit(_) | Operator::DistinctOn(_) | Operator::RowId(_) | Operator::Opaque(_) => false,
+                // Of two right rows that are equally near, it may take either.
+                Operator::AsOf(_) => false,
                 Operator::Window(calls) => !calls.iter().any(WindowCall::depends_on_ties),
                 Operator::Aggregate(aggregate) => !aggregate.calls.iter().any(is_arbitrary),
                 _ => true,
@@ -92,6 +94,7 @@ impl Plan {
             Operator::Join(join) => self.facts_of_join(join, key),
             Operator::Window(_)
             | Operator::RowId(_)
+            | Operator::AsOf(_)
             | Operator::DistinctOn(_)
             | Operator::Sort(_)
             | Operator::Limit(_) => self.input().facts_about(key),

@@ -73,6 +73,8 @@ impl Plan {
             Operator::SetOperation(set) => !set.all && set.columns.iter().all(covers),
             Operator::Values(values) => values.rows.len() <= 1,
             Operator::With(_) => self.inputs()[1].is_unique_on(columns),
+            Operator::Unnest(unnest) => unnest.first_position.is_some() && unnest.columns.last().is_some_and(covers),
+            Operator::AsOf(_) => self.input().is_unique_on(columns),
             Operator::CteRef(_) | Operator::Opaque(_) => false,
         }
     }

@@ -198,6 +198,9 @@ impl Plan {
             Operator::Values(_) => "Values",
             Operator::With(_) => "With",
             Operator::CteRef(_) => "Read",
+            Operator::Unnest(_) => "Unnest",
+            Operator::AsOf(join) if join.keeps_unmatched => "AsOfLeftJoin",
+            Operator::AsOf(_) => "AsOfJoin",
             Operator::Opaque(_) => "Opaque",
         }
         .into()
@@ -234,6 +237,8 @@ impl Plan {
             Operator::With(with) => format!("{}, computed once because {}", with.cte.name, with.cte.sharing.reason()),
             Operator::CteRef(reference) if reference.alias == reference.cte.name => reference.alias.to_string(),
             Operator::CteRef(reference) => format!("{} {}", reference.cte.name, reference.alias),
+            Operator::Unnest(unnest) => unnest_detail(unnest),
+            Operator::AsOf(join) => conjunction(&join.on),
             Operator::Opaque(Opaque { form: OpaqueForm::Function(call, _), alias, .. }) => {
                 format!("{} {alias}", call.text())
             }
@@ -285,6 +290,8 @@ impl Plan {
             }
             Operator::RowId(_) => "row numbering".into(),
             Operator::DistinctOn(_) => "DISTINCT ON".into(),
+            Operator::Unnest(unnest) => unnest.call.op().function_name().unwrap_or("unnest").to_uppercase(),
+            Operator::AsOf(_) => "ASOF join".into(),
             Operator::Sort(_) => "ORDER BY".into(),
             Operator::Limit(Limit { count: None, .. }) => "OFFSET".into(),
             Operator::Limit(_) => "LIMIT".into(),
@@ -379,9 +386,9 @@ impl Plan {
                     names.push(scan.alias.to_string())
                 }
                 Operator::Scan(scan) => names.push(scan.title()),
-                Operator::CteRef(CteRef { alias, .. }) | Operator::Opaque(Opaque { alias, .. }) => {
-                    names.push(alias.to_string())
-                }
+                Operator::CteRef(CteRef { alias, .. })
+                | Operator::Unnest(Unnest { alias, .. })
+                | Operator::Opaque(Opaque { alias, .. }) => names.push(alias.to_string()),
                 Operator::Join(join) if !join.kind.outputs(Side::Right) => pending.push(node.input()),
                 Operator::With(_) => pending.push(&node.inputs()[1]),
                 _ => pending.extend(node.inputs().iter().rev()),
@@ -404,6 +411,17 @@ fn scan_detail(scan: &Scan) -> String {
     if !scan.dynamic_filters.is_empty() {
         let filters = scan.dynamic_filters.iter().map(|(column, key)| format!("{column} from {key}"));
         detail.extend(["  dynamic ", &commas(filters)]);
+    }
+    detail
+}
+
+fn unnest_detail(unnest: &Unnest) -> String {
+    let mut detail = format!("{} {}", unnest.call.text(), unnest.alias);
+    if unnest.lists_names {
+        detail += &format!("({})", commas(unnest.columns.iter().map(|column| &column.name)));
+    }
+    if let (Some(first), Some(position)) = (unnest.first_position, unnest.columns.last()) {
+        detail += &format!(", numbered from {first} as {}", position.name);
     }
     detail
 }

@@ -308,6 +308,11 @@ impl Plan {
         if let Operator::Filter(conjuncts) = self.operator() { Some(conjuncts) } else { None }
     }
 
+    /// Whether this is a function in FROM, modelled or not.
+    pub fn is_table_function(&self) -> bool {
+        matches!(self.operator(), Operator::Unnest(_) | Operator::Opaque(Opaque { form: OpaqueForm::Function(..), .. }))
+    }
+
     pub fn is_empty(&self) -> bool {
         matches!(self.operator(), Operator::Values(values) if values.rows.is_empty())
     }
@@ -315,7 +320,7 @@ impl Plan {
     /// The conjuncts of a Filter, Scan or Join.
     pub fn conjuncts(&self) -> impl Iterator<Item = &Conjunct> {
         let (first, second): (&[Conjunct], &[Conjunct]) = match self.operator() {
-            Operator::Filter(conjuncts) => (conjuncts, &[]),
+            Operator::Filter(conjuncts) | Operator::AsOf(AsOf { on: conjuncts, .. }) => (conjuncts, &[]),
             Operator::Scan(scan) => (&scan.filters, &[]),
             Operator::Join(join) => (&join.null_aware, &join.on),
             _ => (&[], &[]),
@@ -332,7 +337,7 @@ impl Plan {
             let passed = match self.operator() {
                 Operator::Join(join) => &self.inputs()[..1 + usize::from(join.kind.outputs(Side::Right))],
                 Operator::Filter(_) | Operator::Window(_) | Operator::RowId(_) => self.inputs(),
-                Operator::DistinctOn(_) | Operator::Sort(_) | Operator::Limit(_) => self.inputs(),
+                Operator::DistinctOn(_) | Operator::Sort(_) | Operator::Limit(_) | Operator::AsOf(_) => self.inputs(),
                 Operator::With(_) => &self.inputs()[1..],
                 _ => &[],
             };

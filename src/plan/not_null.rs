@@ -85,6 +85,9 @@ impl Plan {
                 values.rows.iter().all(|row| row[at].is_never_null_by_itself())
             }
             Operator::With(_) => self.inputs()[1].is_never_null(column),
+            Operator::Unnest(unnest) => unnest.first_position.is_some() && unnest.columns.last() == Some(column),
+            Operator::AsOf(_) if self.input().outputs().contains(column) => in_input(column),
+            Operator::AsOf(join) => !join.keeps_unmatched && self.side(Side::Right).is_never_null(column),
             Operator::CteRef(_) | Operator::Opaque(_) => false,
         }
     }

@@ -28,6 +28,8 @@ pub enum Operator {
     /// Computes its first input once, for the `CteRef`s in its second.
     With(With),
     CteRef(CteRef),
+    Unnest(Unnest),
+    AsOf(AsOf),
     Opaque(Opaque),
 }
 
@@ -410,10 +412,31 @@ pub struct CteRef {
     pub columns: Vec<Column>,
 }
 
+/// Turns a value into rows, as UNNEST, LATERAL VIEW and FLATTEN do. It has no input: a join runs it for each row.
+#[derive(Clone, Debug)]
+pub struct Unnest {
+    pub call: Expr,
+    pub alias: Name,
+    pub columns: Vec<Column>,
+    /// The query lists the columns' names after the alias.
+    pub lists_names: bool,
+    /// If the last column is each row's position: the position of the first.
+    pub first_position: Option<u8>,
+}
+
+/// Joins each left row to at most one right row: the nearest in time of those that match.
+#[derive(Clone, Debug)]
+pub struct AsOf {
+    /// The inequality that says what is near, then the other conditions.
+    pub on: Vec<Conjunct>,
+    /// A left row with no match comes out with NULLs.
+    pub keeps_unmatched: bool,
+}
+
 /// Something that we do not model. No condition passes it.
 #[derive(Clone, Debug)]
 pub struct Opaque {
-    /// Such as "PIVOT" or "UNNEST".
+    /// Such as "PIVOT".
     pub what: Rc<str>,
     pub form: OpaqueForm,
     pub alias: Name,

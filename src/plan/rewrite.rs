@@ -11,7 +11,9 @@ impl Operator {
     pub fn for_each_expr<'a>(&'a self, mut visit: impl FnMut(&'a Expr)) {
         let sort_exprs = |keys: &'a [SortKey]| keys.iter().map(|key| &key.expr);
         match self {
-            Operator::Scan(Scan { filters: conjuncts, .. }) | Operator::Filter(conjuncts) => {
+            Operator::Scan(Scan { filters: conjuncts, .. })
+            | Operator::Filter(conjuncts)
+            | Operator::AsOf(AsOf { on: conjuncts, .. }) => {
                 conjuncts.iter().for_each(|conjunct| visit(&conjunct.expr));
             }
             Operator::Project(project) => project.items.iter().for_each(|item| visit(&item.expr)),
@@ -31,7 +33,8 @@ impl Operator {
             Operator::Sort(keys) => sort_exprs(keys).for_each(visit),
             Operator::Limit(limit) => limit.count.iter().chain(&limit.offset).for_each(visit),
             Operator::Values(values) => values.rows.iter().flatten().for_each(visit),
-            Operator::Opaque(Opaque { form: OpaqueForm::Function(call, _), .. }) => visit(call),
+            Operator::Opaque(Opaque { form: OpaqueForm::Function(call, _), .. })
+            | Operator::Unnest(Unnest { call, .. }) => visit(call),
             Operator::RowId(_)
             | Operator::SetOperation(_)
             | Operator::With(_)
@@ -47,7 +50,9 @@ impl Operator {
         let mut set = |expr: &mut Expr| *expr = change(expr);
         let mut operator = self.clone();
         match &mut operator {
-            Operator::Scan(Scan { filters: conjuncts, .. }) | Operator::Filter(conjuncts) => {
+            Operator::Scan(Scan { filters: conjuncts, .. })
+            | Operator::Filter(conjuncts)
+            | Operator::AsOf(AsOf { on: conjuncts, .. }) => {
                 conjuncts.iter_mut().for_each(|conjunct| set(&mut conjunct.expr));
             }
             Operator::Project(project) => project.items.iter_mut().for_each(|item| set(&mut item.expr)),
@@ -71,7 +76,8 @@ impl Operator {
             Operator::Sort(keys) => sort_exprs(keys).for_each(set),
             Operator::Limit(limit) => limit.count.iter_mut().chain(&mut limit.offset).for_each(set),
             Operator::Values(values) => values.rows.iter_mut().flatten().for_each(set),
-            Operator::Opaque(Opaque { form: OpaqueForm::Function(call, _), .. }) => set(call),
+            Operator::Opaque(Opaque { form: OpaqueForm::Function(call, _), .. })
+            | Operator::Unnest(Unnest { call, .. }) => set(call),
             Operator::RowId(_)
             | Operator::SetOperation(_)
             | Operator::With(_)
@@ -95,8 +101,10 @@ impl Operator {
             Operator::SetOperation(SetOperation { columns, .. })
             | Operator::Values(Values { columns, .. })
             | Operator::CteRef(CteRef { columns, .. })
+            | Operator::Unnest(Unnest { columns, .. })
             | Operator::Opaque(Opaque { columns, .. }) => columns.iter().collect(),
             Operator::Filter(_)
+            | Operator::AsOf(_)
             | Operator::DistinctOn(_)
             | Operator::Sort(_)
             | Operator::Limit(_)
@@ -128,10 +136,15 @@ impl Operator {
             }
             Operator::Values(Values { columns, .. })
             | Operator::CteRef(CteRef { columns, .. })
+            | Operator::Unnest(Unnest { columns, .. })
             | Operator::With(With { columns, .. }) => {
                 columns.iter_mut().for_each(set);
             }
-            Operator::Filter(_) | Operator::DistinctOn(_) | Operator::Sort(_) | Operator::Limit(_) => {}
+            Operator::Filter(_)
+            | Operator::AsOf(_)
+            | Operator::DistinctOn(_)
+            | Operator::Sort(_)
+            | Operator::Limit(_) => {}
         }
     }
 }

@@ -343,6 +343,8 @@ fn op_name(node: &Plan) -> &'static str {
         Operator::Values(_) => "values",
         Operator::With(_) => "with",
         Operator::CteRef(_) => "cte_ref",
+        Operator::Unnest(_) => "unnest",
+        Operator::AsOf(_) => "asof_join",
         Operator::Opaque(_) => "opaque",
     }
 }

@@ -55,7 +55,7 @@ fn unlisted_names(expr: &Expr) -> Vec<&str> {
 fn tally<'a>(node: &'a Plan, is_in_subquery: bool, found: &mut BTreeMap<&'a str, Calls>) {
     let mut names = Vec::new();
     // The call of a table function, or one with OVER, shows what it is by its place.
-    if !matches!(node.operator(), Operator::Opaque(_) | Operator::Window(_)) {
+    if !matches!(node.operator(), Operator::Opaque(_) | Operator::Unnest(_) | Operator::Window(_)) {
         node.operator().for_each_expr(|expr| names.extend(unlisted_names(expr)));
     }
     let is_select_list = matches!(node.operator(), Operator::Project(_));

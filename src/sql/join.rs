@@ -68,7 +68,7 @@ impl Writer<'_> {
 
     fn lateral(&mut self, plan: &Plan) -> Result<Block> {
         let block = self.block(plan)?;
-        if matches!(plan.operator(), Operator::Opaque(_)) && plan.inputs().is_empty() {
+        if plan.is_table_function() {
             return Ok(block);
         }
         let mut block = self.wrap(block)?;

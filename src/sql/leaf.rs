@@ -175,6 +175,29 @@ impl Writer<'_> {
         Ok(block)
     }
 
+    pub(super) fn unnest(&mut self, plan: &Plan, unnest: &Unnest) -> Result<Block> {
+        if self.is_embedded() {
+            return Err(Unwritable(format!("SQLite cannot run {}", plan.mention())));
+        }
+        let names: Vec<Name> = unnest.columns.iter().map(inner_name).collect();
+        let alias = self.new_alias(&unnest.alias);
+        let is_open = unnest.columns.iter().any(Column::is_rest);
+        let list = if is_open { String::new() } else { format!("({})", name_list(&names)) };
+        let numbering = if unnest.first_position.is_some() { " WITH ORDINALITY" } else { "" };
+        let from = format!("{}{numbering} {alias}{list}", self.expr(&unnest.call)?.text);
+        let mut block = self.over(from, alias, &unnest.columns, &names);
+        if let (Some(0), Some(position)) = (unnest.first_position, unnest.columns.last()) {
+            let from_zero = Expr::new(Op::Arithmetic(Arithmetic::Subtract), vec![position.into(), Expr::integer(1)]);
+            let value = self.inside(&mut block, |writer| writer.column_text(&from_zero))?;
+            block.values.insert(position.clone(), value);
+            block.listed = unnest.columns.clone();
+            // A computed column must be made below any join that pads it.
+            block = self.needing(&unnest.columns, |writer| writer.wrap(block))?;
+            block.from.insert_str(0, "LATERAL ");
+        }
+        Ok(block)
+    }
+
     pub(super) fn opaque(&mut self, plan: &Plan, opaque: &Opaque) -> Result<Block> {
         let own_names = || opaque.columns.iter().map(inner_name).collect::<Vec<_>>();
         match &opaque.form {

@@ -9,6 +9,7 @@ use crate::plan::*;
 pub fn lowered(plan: &Plan, for_sqlite: bool) -> Option<Plan> {
     match plan.operator() {
         Operator::RowId(column) => Some(numbered(plan.input(), column, Vec::new(), Vec::new())),
+        Operator::AsOf(join) => Some(nearest_of_all_matches(plan, join)),
         Operator::DistinctOn(distinct) => {
             let place = Column::named("place", Type::BIGINT);
             let is_first = Conjunct::made(Expr::from(&place).equals(Expr::integer(1)));
@@ -23,6 +24,26 @@ pub fn lowered(plan: &Plan, for_sqlite: bool) -> Option<Plan> {
         }
         _ => None,
     }
+}
+
+/// An ordinary join, of which the nearest pair is kept for each left row.
+fn nearest_of_all_matches(plan: &Plan, join: &AsOf) -> Plan {
+    let row = Column::named("left_row", Type::BIGINT);
+    let kind = if join.keeps_unmatched { JoinKind::Left } else { JoinKind::Inner };
+    let left = plan.input().under(Operator::RowId(row.clone()));
+    let right = plan.side(Side::Right);
+    let pairs = Plan::join(Join::new(kind, join.on.clone(), JoinSource::Made), left, right.clone(), None);
+    let inequality = &join.on[0].expr;
+    let first_is_greater = matches!(inequality.op(), Op::Compare(Comparison::Greater | Comparison::GreaterOrEqual));
+    let right_is_first = inequality.args()[0].columns().overlaps(right.outputs());
+    let time = inequality.args()[usize::from(!right_is_first)].clone();
+    let order = vec![SortKey {
+        expr: time,
+        descending: first_is_greater != right_is_first,
+        nulls_first: None,
+        nulls_first_by_default: None,
+    }];
+    pairs.under(Operator::DistinctOn(DistinctOn { keys: vec![Expr::from(&row)], order }))
 }
 
 fn numbered(input: &Plan, column: &Column, partition: Vec<Expr>, order: Vec<SortKey>) -> Plan {

@@ -181,6 +181,7 @@ impl Writer<'_> {
             Operator::Values(values) => self.literal_rows(plan, values),
             Operator::With(with) => self.with(plan, with),
             Operator::CteRef(reference) => self.cte_ref(reference),
+            Operator::Unnest(unnest) => self.unnest(plan, unnest),
             Operator::Opaque(opaque) => self.opaque(plan, opaque),
             Operator::SetOperation(set) => self.set_operation(plan, set),
             Operator::Join(join) => self.join(plan, join),
@@ -230,7 +231,9 @@ impl Writer<'_> {
                 }
                 Ok(Block { limit: text, clause: SelectPart::Limit, ..block })
             }
-            Operator::RowId(_) | Operator::DistinctOn(_) => unreachable!("these are lowered to windows"),
+            Operator::RowId(_) | Operator::DistinctOn(_) | Operator::AsOf(_) => {
+                unreachable!("these are lowered to windows")
+            }
         }
     }
 

@@ -21,6 +21,10 @@ fn apply(site: &Site) -> Option<Firing> {
     note_macros(site, conjuncts, node);
     let sifted = site.sift(conjuncts, |conjunct| match node.operator() {
         Operator::Scan(_) if !conjunct.expr.has_per_row_subquery() => Some(()),
+        Operator::Unnest(_) => site.decline(|| {
+            let why = format!("It tests the rows that {} makes, which no table holds.", node.mention());
+            Obstacle::inherent("reads-element", why).stops(conjunct, node)
+        }),
         Operator::Opaque(Opaque { form: OpaqueForm::Macro, what, .. }) => site.decline(|| {
             let why = format!(
                 "{what} is not expanded. It may be an aggregate, a window function or a whole query, so we cannot tell \

@@ -12,6 +12,7 @@ family![
     filter_below_right_join,
     filter_below_full_join,
     filter_below_semi_join,
+    filter_below_asof_join,
     on_below_join,
     filter_below_project,
     filter_below_aggregate,

@@ -26,6 +26,7 @@ fn apply(site: &Site) -> Option<Firing> {
     let (plan, why) = match node.operator() {
         Operator::Aggregate(aggregate) if aggregate.has_empty_set() => return None,
         Operator::Opaque(_) | Operator::With(_) => return None,
+        Operator::AsOf(join) if join.keeps_unmatched && !node.input().is_empty() => return None,
         Operator::Join(join) => {
             match Side::BOTH.into_iter().find(|&side| join.kind.preserves(side) && !node.side(side).is_empty()) {
                 Some(kept) => unmatched(site, join, kept)?,

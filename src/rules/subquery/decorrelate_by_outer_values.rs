@@ -52,6 +52,6 @@ fn apply(site: &Site) -> Option<Firing> {
 
 /// Whether the plan is a table function, perhaps under one operator.
 fn is_table_function(plan: &Plan) -> bool {
-    let is_opaque = |node: &Plan| matches!(node.operator(), Operator::Opaque(_));
+    let is_opaque = |node: &Plan| matches!(node.operator(), Operator::Opaque(_) | Operator::Unnest(_));
     is_opaque(plan) || (plan.size() == 2 && plan.children().all(is_opaque))
 }

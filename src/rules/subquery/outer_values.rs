@@ -46,7 +46,7 @@ pub fn obstacle(right: &Plan, outer: &ColumnSet) -> Option<Obstacle> {
         return Some(Obstacle::unsupported("inexact-type", why));
     }
     let blocker = right.nodes().filter(|node| reads_outer(node)).find(|node| match node.operator() {
-        Operator::Opaque(_) => true,
+        Operator::Opaque(_) | Operator::Unnest(_) | Operator::AsOf(_) => true,
         Operator::With(_) => reads_outer(node.input()),
         Operator::Aggregate(aggregate) => aggregate.sets.iter().flatten().filter(|set| set.is_empty()).count() > 1,
         Operator::Limit(_) => node.is_correlated(),

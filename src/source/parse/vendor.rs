@@ -268,7 +268,7 @@ impl Place<'_> {
                 dropped(1)
             }
             () if self.is(0, "approximate") && self.is(1, "count percentile_disc") => dropped(1),
-            // DuckDB's ASOF join is opaque like Snowflake's, whose form it is given.
+            // DuckDB's ASOF join is given the form of Snowflake's. The binder finds the word LEFT in the text.
             () if self.is(0, "left") && self.is(-1, "asof") => dropped(1 + usize::from(self.is(1, "outer"))),
             () if self.is(0, "on using") && self.lacks_match_condition() => {
                 let condition =
