@@ -58,7 +58,7 @@ impl Binder<'_> {
                     _ if *written_lateral => Scope::over(left.to_vec()),
                     Lateral::Always => Scope::over(left.to_vec()),
                     Lateral::Possibly if self.source.naming().has_implicit_lateral() => {
-                        Scope { is_last_resort: true, ..Scope::over(left.to_vec()) }
+                        Scope { is_implicit: true, ..Scope::over(left.to_vec()) }
                     }
                     _ => Scope::default(),
                 };

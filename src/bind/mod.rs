@@ -92,7 +92,7 @@ fn bind_all<const N: usize>(
 }
 
 fn one_pass(mut binder: Binder) -> Result<Binding> {
-    let Bound { plan, columns } = binder.statement()?;
+    let Bound { plan, columns } = binder.statement().inspect_err(|_| binder.undeclared.additions.note_failure())?;
     let assumptions = binder.alias_assumptions().into_iter().chain(binder.assumptions).collect();
     Ok(Binding { query: Query { plan, columns, conditions: binder.conditions }, assumptions })
 }

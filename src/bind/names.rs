@@ -8,7 +8,7 @@ use super::aliases::Namesake;
 use super::binder::{Binder, Result};
 use super::case::Matching;
 use super::owner::Rivals;
-use super::scope::{Field, Owner, OwnerKind, Reach, Scope};
+use super::scope::{Field, Owner, OwnerKind, Reach};
 use super::syntax::{field_access, word};
 use crate::catalog::Name;
 use crate::dialect::{Function, is_niladic};
@@ -57,7 +57,9 @@ impl Binder<'_> {
     /// The indexes of the scopes, in the order in which a name is looked for.
     fn levels(&self) -> Vec<usize> {
         let mut levels: Vec<usize> = (0..self.scopes.len()).rev().collect();
-        levels.sort_by_key(|&level| self.scopes[level].is_last_resort);
+        if !self.source.dialect.implicit_lateral_comes_first() {
+            levels.sort_by_key(|&level| self.scopes[level].is_implicit);
+        }
         levels
     }
 
@@ -72,6 +74,7 @@ impl Binder<'_> {
             || fields().any(|field| field.open_table().is_some_and(|path| path.last() == Some(name)));
         let may_have_it = fields().any(|field| field.open_table().is_some() || field.is_element());
         fields().any(|field| field.name == *name)
+            || self.source.variables.iter().any(|variable| name.is(variable))
             || dialect.has_pseudo_column(&name.key())
             || has_structs && (is_alias() || may_have_it && (is_deep || !looks_like_alias))
     }
@@ -127,11 +130,14 @@ impl Binder<'_> {
             for field in fields.iter_mut().filter(|field| field.reach == Reach::Qualified) {
                 field.reach = Reach::Always;
             }
-            if let Some(found) = self.find_in(&fields, name)? {
+            // In `UNNEST(items) AS item`, `item.sku` is a field of the one column.
+            let as_struct = fields.iter().find(|field| field.name == owner.name && field.reach == Reach::Always);
+            if !as_struct.is_some_and(Field::is_element)
+                && let Some(found) = self.find_in(&fields, name)?
+            {
                 return Ok(Some(found));
             }
-            // In `UNNEST(items) AS item`, `item.sku` is a field of the one column.
-            if let Some(field) = fields.iter().find(|field| field.name == owner.name && field.reach == Reach::Always) {
+            if let Some(field) = as_struct {
                 return Ok(Some(field_access(field.expr.clone(), std::slice::from_ref(name))));
             }
             if let Some(pseudo) = self.pseudo_column(owner, name) {
@@ -150,7 +156,7 @@ impl Binder<'_> {
         }
         let open: Vec<Field> = fields.iter().filter(|field| field.open_table().is_some()).cloned().collect();
         if open.is_empty() {
-            return self.known(fields, name, Matching::AnyCase);
+            return Ok(self.known(fields, name, Matching::AnyCase)?.or_else(|| self.field_of_elements(fields, name)));
         }
         Ok(self.assign(name, &open, &Rivals::default()))
     }
@@ -227,7 +233,7 @@ impl Binder<'_> {
             self.assume(format!("{name} as an argument is the table's whole row, not a column"));
             return Ok(Some(row));
         }
-        let outer_scopes = self.scopes[..level].iter().filter(|scope| !scope.is_last_resort);
+        let outer_scopes = self.scopes[..level].iter().filter(|scope| !scope.is_implicit);
         let outer =
             || outer_scopes.clone().flat_map(|scope| &scope.fields).filter(|field| field.answers_to_bare_name());
         let rivals = Rivals {
@@ -253,7 +259,7 @@ impl Binder<'_> {
             .find_map(|owner| self.pseudo_column(owner, name))
             .or_else(|| self.alias_as_last_resort(name))
             .or_else(|| self.whole_row(std::slice::from_ref(name)))
-            .or_else(|| levels.iter().find_map(|&level| self.field_of_elements(&self.scopes[level], name)))
+            .or_else(|| levels.iter().find_map(|&level| self.field_of_elements(&self.scopes[level].fields, name)))
     }
 
     /// The column is there in the next pass, so the value returned only stands in for it.
@@ -267,9 +273,9 @@ impl Binder<'_> {
     }
 
     /// BigQuery lets the fields of unnested structs be named as if they were columns.
-    fn field_of_elements(&self, scope: &Scope, name: &Name) -> Option<Expr> {
+    fn field_of_elements(&self, fields: &[Field], name: &Name) -> Option<Expr> {
         let elements: Vec<Expr> =
-            scope.fields.iter().filter(|field| field.is_element()).map(|field| field.expr.clone()).collect();
+            fields.iter().filter(|field| field.is_element()).map(|field| field.expr.clone()).collect();
         let is_possible = !elements.is_empty() && self.source.dialect.unnest_exposes_fields();
         is_possible.then(|| Expr::new(Op::Unowned(name.clone()), elements))
     }

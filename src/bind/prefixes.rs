@@ -34,14 +34,21 @@ impl Prefixes {
         prefixes.sort_unstable_by_key(|prefix| (Reverse(prefix.len()), *prefix));
         prefixes.dedup();
         let mut found = Prefixes(match_prefixes(&prefixes, tables));
+        // Of `web_sales` and `web_site`, `ws` may mean either, and still follows the convention.
+        let mut plausible: Vec<&str> = prefixes.clone();
+        plausible
+            .retain(|prefix| tables.iter().any(|table| is_initials(prefix, table) || is_abbreviation(prefix, table)));
         for sighting in sightings {
             let is_contradicted =
                 matches!((found.owner(sighting.column), sighting.table), (Some(a), Some(b)) if a != b);
             if is_contradicted && let Some(prefix) = prefix_of(sighting.column) {
                 found.0.remove(prefix);
+                plausible.retain(|other| *other != prefix);
             }
         }
-        let conforming = sightings.iter().filter(|sighting| found.owner(sighting.column).is_some()).count();
+        let conforms =
+            |sighting: &&Sighting| prefix_of(sighting.column).is_some_and(|prefix| plausible.contains(&prefix));
+        let conforming = sightings.iter().filter(conforms).count();
         let is_nearly_all = conforming * 100 >= sightings.len() * LEAST_PERCENT || conforming + 1 == sightings.len();
         let is_followed = found.0.len() > 1 && is_nearly_all;
         if is_followed { found } else { Prefixes::default() }

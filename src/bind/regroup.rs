@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::binder::Binder;
 use super::group::Grouping;
 use super::shared::Shared;
+use super::syntax::written_as;
 use crate::dialect::{Function, OnEmpty, Returns, Role};
 use crate::plan::*;
 
@@ -78,6 +79,20 @@ fn value_at(extreme: &Expr, value: &Expr) -> Expr {
     Expr::new(Op::Call(Rc::new(call)), vec![value.clone(), extreme.args()[0].clone()])
 }
 
+/// `a.b.c` as a field of the key `a.b`.
+fn field_within(expr: &Expr, key: &Item) -> Option<Expr> {
+    let (Op::Syntax(long), Op::Syntax(short)) = (expr.op(), key.expr.op()) else { return None };
+    if !expr.has_role(Role::Field)
+        || !key.expr.has_role(Role::Field)
+        || expr.args().len() != 1
+        || expr.args() != key.expr.args()
+    {
+        return None;
+    }
+    let rest = long.pieces[1].strip_prefix(&short.pieces[1]).filter(|rest| rest.starts_with('.'))?;
+    Some(written_as("field", long.function, vec![String::new(), rest.to_owned()], true, vec![Expr::from(&key.column)]))
+}
+
 struct Regrouper<'a> {
     aggregate: Aggregate,
     input: &'a ColumnSet,
@@ -95,6 +110,9 @@ impl Regrouper<'_> {
                 self.aggregate.keys.iter().find(|key| key.expr == *part && (!part.is_constant() || part == expr))
             {
                 return Some(Expr::from(&key.column));
+            }
+            if let Some(field) = self.aggregate.keys.iter().find_map(|key| field_within(part, key)) {
+                return Some(field);
             }
             match part.op() {
                 Op::Column(_) | Op::Unowned(_) if part.columns().overlaps(self.input) => Some(self.any_value(part)),

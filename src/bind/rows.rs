@@ -25,6 +25,15 @@ impl Binder<'_> {
         Some(record(&owner.name, &fields, false))
     }
 
+    pub(super) fn names_only_a_table(&self, name: &Name) -> bool {
+        let is_column = self
+            .scopes
+            .iter()
+            .flat_map(|scope| &scope.fields)
+            .any(|field| field.name == *name && field.answers_to_bare_name());
+        !is_column && !self.owners(std::slice::from_ref(name)).is_empty()
+    }
+
     /// Adds the column for a table's whole row, if an earlier pass asked for it.
     pub(super) fn with_whole_row(&self, mut source: Source) -> Source {
         let Some(owner) = source.fields.first().and_then(|field| field.owner.clone()) else { return source };

@@ -133,8 +133,8 @@ pub enum Repetition {
 #[derive(Default)]
 pub struct Scope {
     pub fields: Vec<Field>,
-    /// It holds the tables before a derived table that did not say LATERAL, so every other scope comes first.
-    pub is_last_resort: bool,
+    /// It holds the tables before a derived table that did not say LATERAL.
+    pub is_implicit: bool,
     pub aliases: Vec<(Name, Expr)>,
     pub alias_use: AliasUse,
     pub is_in_select_list: bool,

@@ -125,6 +125,15 @@ impl Binder<'_> {
         let outputs = self.outputs(select)?;
         self.scope().alias_use = AliasUse::Where;
         let filter = self.filter(select)?;
+        // From here on, the names that the select list gives by itself count as aliases too.
+        for output in outputs.iter().filter(|output| !output.from_star) {
+            let aliases = &mut self.scope().aliases;
+            if let Some(name) = &output.name
+                && aliases.iter().all(|(alias, _)| alias != name)
+            {
+                aliases.push((name.clone(), output.expr.clone()));
+            }
+        }
         self.scope().alias_use = AliasUse::GroupBy;
         let grouping = self.grouping(&select.group_by, &outputs)?;
         self.scope().alias_use = AliasUse::Having;

@@ -8,18 +8,27 @@ use super::case::Matching;
 use super::scope::{Field, Output, OwnerKind, Reach};
 use super::syntax::field_access;
 use crate::catalog::Name;
-use crate::plan::shorten;
+use crate::plan::{Expr, shorten};
 use crate::source::Diagnostic;
 
 impl Binder<'_> {
     pub(super) fn star(&mut self, options: &Modifiers) -> Result<Vec<Output>> {
         self.touch(options.wildcard_token.0.span);
-        let fields: Vec<Field> =
+        let mut fields: Vec<Field> =
             self.scope().fields.iter().filter(|field| field.reach == Reach::Always).cloned().collect();
         if fields.is_empty() {
             return self.error("`*` needs a FROM clause");
         }
-        self.starred(fields, options)
+        let exposes_fields = self.source.dialect.unnest_exposes_fields();
+        let Some(position) = fields.iter().rposition(|field| field.is_element() && exposes_fields) else {
+            return self.starred(fields, options);
+        };
+        if !self.undeclared.additions.star_opens_element() {
+            return self.starred(fields, options);
+        }
+        let element = fields.remove(position);
+        self.assume(format!("the elements named {} are structs, whose fields `*` lists", element.name));
+        self.with_struct_fields(fields, &element.expr, options)
     }
 
     /// `t.*`, or the fields of a struct, which are whichever the query mentions.
@@ -42,8 +51,13 @@ impl Binder<'_> {
                 }
             }
         };
+        self.with_struct_fields(Vec::new(), &value, options)
+    }
+
+    fn with_struct_fields(&mut self, mut fields: Vec<Field>, value: &Expr, options: &Modifiers) -> Result<Vec<Output>> {
         let columns = self.open_columns("struct", &Name::new(&shorten(value.text(), 40)));
-        let mut outputs = self.starred(Field::of(None, &columns), options)?;
+        fields.extend(Field::of(None, &columns));
+        let mut outputs = self.starred(fields, options)?;
         for output in &mut outputs {
             let Some(field) = output.expr.as_column().filter(|column| columns.contains(column)).cloned() else {
                 continue;

@@ -71,6 +71,11 @@ impl Binder<'_> {
             _ => None,
         };
         let names: Vec<ast::Ident> = match root {
+            // `(t).a` is `t.a`.
+            E::Nested(inner) if chain.first().and_then(field).is_some() => match &**inner {
+                E::Identifier(table) if self.names_only_a_table(&table.into()) => return self.access(inner, chain),
+                _ => Vec::new(),
+            },
             E::Identifier(first) => std::iter::once(first.clone()).chain(chain.iter().map_while(field)).collect(),
             _ => Vec::new(),
         };
@@ -96,8 +101,10 @@ impl Binder<'_> {
             return Ok(value);
         }
         let mut args = vec![value];
-        let mut pieces = vec![String::new()];
-        let mut piece = String::new();
+        // PostgreSQL needs the parentheses of `(point).x`.
+        let (open, close) = if matches!(root, E::Nested(_)) { ("(", ")") } else { ("", "") };
+        let mut pieces = vec![open.to_owned()];
+        let mut piece = close.to_owned();
         for step in steps {
             let bounds = match step {
                 ast::AccessExpr::Dot(_) => {

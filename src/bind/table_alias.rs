@@ -36,7 +36,7 @@ impl Binder<'_> {
     /// `name`, or another if the reader could take that for a table beside it or in an enclosing query.
     fn name_to_show(&self, name: &Name, schema: Option<&Name>) -> Name {
         let is_taken = |candidate: &Name| {
-            let scopes = self.scopes.iter().filter(|scope| !scope.is_last_resort);
+            let scopes = self.scopes.iter().filter(|scope| !scope.is_implicit);
             let mut columns = scopes.flat_map(|scope| &scope.fields).filter_map(|field| field.expr.as_column());
             self.shown_tables.contains(candidate) || columns.any(|column| column.qualifier.as_ref() == Some(candidate))
         };

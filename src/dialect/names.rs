@@ -86,6 +86,11 @@ impl Dialect {
         matches!(self, Self::DuckDb | Self::Generic | Self::Snowflake)
     }
 
+    /// Whether those tables then come before an enclosing query's. Elsewhere they are a last resort.
+    pub fn implicit_lateral_comes_first(self) -> bool {
+        self == Self::DuckDb
+    }
+
     /// Whether `UPDATE t ... FROM t x` changes `x`, and does not join `t` with itself.
     pub fn update_finds_aliased_target(self) -> bool {
         self == Self::TSql

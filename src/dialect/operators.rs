@@ -90,6 +90,11 @@ impl Dialect {
         self == Self::Sqlite
     }
 
+    /// Whether `~a + 1` is `~(a + 1)`.
+    pub fn tilde_binds_loosely(self) -> bool {
+        matches!(self, Self::Generic | Self::Postgres | Self::DuckDb | Self::Redshift)
+    }
+
     pub fn plus_joins_strings(self) -> bool {
         self == Self::TSql
     }

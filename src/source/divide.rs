@@ -4,7 +4,7 @@ use sqlparser::keywords::Keyword as K;
 use sqlparser::tokenizer::{Token, TokenWithSpan};
 
 use super::solid::Solid;
-use super::tokens::{keyword, nesting, range_of};
+use super::tokens::{is_word, keyword, nesting, range_of};
 
 /// Divides tokens where a new statement starts a line although no semicolon came before it.
 pub(super) fn divide(code: &str, mut tokens: Vec<TokenWithSpan>) -> Vec<Vec<TokenWithSpan>> {
@@ -50,7 +50,10 @@ impl Progress {
 
     /// Whether the word at `position` starts another statement.
     fn ends_at(&self, solid: &Solid, position: usize) -> bool {
-        let could_end = can_end(solid.token(position - 1)) || !holds_query(self.lead);
+        let follows_by_name = position > 2
+            && is_word(solid.token(position - 1), "name")
+            && matches!(solid.word(position - 3), K::UNION | K::ALL | K::DISTINCT);
+        let could_end = can_end(solid.token(position - 1)) && !follows_by_name || !holds_query(self.lead);
         match solid.word(position) {
             K::SELECT => !self.awaits_query && could_end,
             K::WITH => !self.awaits_query && solid.starts_ctes(position),

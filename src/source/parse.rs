@@ -183,7 +183,7 @@ impl<'a> ScriptParser<'a> {
             return self.touched_rows(all);
         }
         let query_start = match lead {
-            K::SELECT | K::VALUES => Some(0),
+            K::SELECT | K::VALUES | K::TABLE => Some(0),
             K::WITH | K::FROM => {
                 changes::drop_insert_clause(&mut all);
                 Some(0)

@@ -268,6 +268,10 @@ impl<'a> Scanner<'a> {
     fn executed_string(&mut self, quote: char) {
         let start = self.at;
         self.string(quote);
+        // A doubled quote looks like the end of one string and the start of another.
+        while quote != '$' && self.flaw.is_none() && self.rest().starts_with(quote) {
+            self.quoted(1, &self.rest()[..1], "string");
+        }
         let is_whole = self.rest().trim_start().chars().next().is_none_or(|next| next == ';' || next.is_alphabetic());
         let Some(script) = executed::script_in(&self.text[start..self.at]) else { return };
         if !is_whole {

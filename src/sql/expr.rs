@@ -86,6 +86,9 @@ impl Writer<'_> {
             (Op::Like { negated, ignore_case: true }, _) if self.is_sqlite() => {
                 self.expr(&Expr::new(Op::Like { negated: *negated, ignore_case: false }, expr.args().to_vec()))?
             }
+            (Op::Call(_), _) if expr.has_role(Role::AnyValue) && self.is_sqlite() => {
+                self.expr(&Expr::call("min", expr.args().to_vec()))?
+            }
             (Op::Unowned(name), _) => Printed::atom(identifier(name)),
             (Op::Literal(Literal::Typed(_, text)), _) if self.is_sqlite() => Printed::atom(print::quote_string(text)),
             _ => return Ok(None),

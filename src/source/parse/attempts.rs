@@ -128,21 +128,32 @@ fn parse_whole(grammar: &Grammar, tokens: &mut Vec<TokenWithSpan>) -> Result<Box
 /// When a derived table or an EXISTS fails, the parser goes back, tries another reading, and reports the failure of
 /// that one, at correct code.
 fn true_error(grammar: &Grammar, reported: ParserError, tokens: &[TokenWithSpan]) -> ParserError {
-    let mut errors = vec![reported];
+    let mut best = further(reported, grammar.take_errors());
     // A mistake between expressions shows only when the query that holds it is parsed alone.
-    let mut subquery = innermost_subquery(tokens, grammar.furthest());
-    while let Some(range) = subquery {
+    let mut reached = offset_of(&best).max(grammar.furthest());
+    while let Some(range) = innermost_subquery(tokens, just_inside(tokens, reached)) {
         let parser = Parser::new(grammar).with_recursion_limit(5 * MAX_NESTING);
-        let mut parser = parser.with_tokens_with_locations(tokens[range.clone()].to_vec());
-        if let Err(error) = parser.parse_query() {
-            errors.push(error);
-            break;
+        match parser.with_tokens_with_locations(tokens[range.clone()].to_vec()).parse_query() {
+            Err(error) if offset_of(&error) > offset_of(&best) => {
+                best = further(error, grammar.take_errors());
+                reached = offset_of(&best).max(grammar.furthest());
+            }
+            _ => break,
         }
-        subquery = innermost_subquery(tokens, range_of(&tokens[range.start]).start);
     }
-    errors.extend(grammar.take_errors());
-    // Of two errors at one place, the first is kept.
-    errors.into_iter().rev().max_by_key(offset_of).expect("there is the reported error")
+    best
+}
+
+/// Of two errors at one place, the first is kept.
+fn further(first: ParserError, others: Vec<ParserError>) -> ParserError {
+    others.into_iter().fold(first, |best, other| if offset_of(&other) > offset_of(&best) { other } else { best })
+}
+
+/// `offset`, or if a query in parentheses starts there or after the next word, the place inside it.
+fn just_inside(tokens: &[TokenWithSpan], offset: usize) -> usize {
+    let next = tokens.iter().filter(|token| !is_space(token) && range_of(token).start >= offset);
+    let start = next.take(3).find(|token| matches!(keyword(&token.token), Keyword::SELECT | Keyword::WITH));
+    start.map_or(offset, |start| range_of(start).end)
 }
 
 /// The tokens of the innermost query in parentheses that `offset` is in, with its parentheses.

@@ -22,6 +22,7 @@ pub fn misreading(query: &ast::Query) -> Option<(Range<usize>, String)> {
 
         fn pre_visit_expr(&mut self, expr: &ast::Expr) -> ControlFlow<Self::Break> {
             match expr {
+                ast::Expr::Function(call) => misread_call(call),
                 ast::Expr::Identifier(name) => reject_keyword(name, "an expression"),
                 ast::Expr::BinaryOp { left, op: ast::BinaryOperator::Lt, .. } => match &**left {
                     ast::Expr::Identifier(name)
@@ -59,6 +60,29 @@ pub fn misreading(query: &ast::Query) -> Option<(Range<usize>, String)> {
         }
     }
     query.visit(&mut Finder).break_value()
+}
+
+fn misread_call(call: &ast::Function) -> ControlFlow<(Range<usize>, String)> {
+    let (Some(name), ast::FunctionArguments::List(list)) =
+        (call.name.0.last().and_then(|part| part.as_ident()), &call.args)
+    else {
+        return ControlFlow::Continue(());
+    };
+    // Outside JSON's constructors, `a:b` is a path into JSON and not a named argument.
+    let has_colon = |argument: &ast::FunctionArg| {
+        matches!(argument, ast::FunctionArg::Named { operator, .. } | ast::FunctionArg::ExprNamed { operator, .. }
+            if *operator == ast::FunctionArgOperator::Colon)
+    };
+    if list.args.iter().any(has_colon) && !name.value.to_lowercase().starts_with("json_") {
+        let message = format!("syntax error: an argument of {name} has a colon in it");
+        return ControlFlow::Break((offsets(name.span).unwrap_or_default(), message));
+    }
+    // Spark has the functions `and(a, b)` and `or(a, b)`.
+    if list.args.len() > 1 || call.name.0.len() > 1 {
+        ControlFlow::Continue(())
+    } else {
+        reject_keyword(name, "an expression")
+    }
 }
 
 fn reject_keyword(name: &ast::Ident, wanted: &str) -> ControlFlow<(Range<usize>, String)> {

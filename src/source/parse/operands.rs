@@ -37,10 +37,15 @@ pub fn special_operand(parser: &mut Parser, ranking: Ranking) -> Result<Option<E
         _ if *previous == Token::Period => return Ok(None),
         (Token::Minus, _) => signed(parser, UnaryOperator::Minus)?,
         (Token::Plus, _) => signed(parser, UnaryOperator::Plus)?,
+        (Token::Tilde, _) if dialect.tilde_binds_loosely() => {
+            parser.advance_token();
+            let operand = parser.parse_subexpr(ranking.of_kind(Precedence::PgOther))?;
+            Expr::UnaryOp { op: UnaryOperator::BitwiseNot, expr: Box::new(operand) }
+        }
         (Token::Tilde, _) => signed(parser, UnaryOperator::BitwiseNot)?,
         (Token::ExclamationMark, _) if dialect.bang_binds_tightly() => signed(parser, UnaryOperator::Not)?,
         // On any mistake the parser would take CASE for a column, and lose the place of the mistake.
-        (_, K::CASE) if keyword(peek(1)) == K::WHEN => {
+        (_, K::CASE) if !matches!(peek(1), Token::Period | Token::Comma) => {
             parser.advance_token();
             parser.parse_case_expr()?
         }

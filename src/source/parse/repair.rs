@@ -1,7 +1,7 @@
 //! Token-level changes that let the parser read what people write, with no change of meaning.
 
 use sqlparser::keywords::Keyword as K;
-use sqlparser::tokenizer::{Token, TokenWithSpan};
+use sqlparser::tokenizer::{Span, Token, TokenWithSpan};
 
 use crate::source::solid::{Solid, blank};
 use crate::source::tokens::is_word;
@@ -12,6 +12,7 @@ pub const DISTINCT_SETS: &str = "DISTINCT";
 /// `is_embedded` if the query is part of INSERT, CREATE or the like.
 pub fn normalize(tokens: &mut Vec<TokenWithSpan>, is_embedded: bool) {
     join_psql_parameters(tokens);
+    spell_out_short_queries(tokens);
     let solid = Solid::new(tokens);
     let trailer = (1..solid.len()).find(|&position| starts_trailer(&solid, position, is_embedded));
     let mut positional_joins = Vec::new();
@@ -37,6 +38,34 @@ pub fn normalize(tokens: &mut Vec<TokenWithSpan>, is_embedded: bool) {
         let mut comma = TokenWithSpan { token: Token::Comma, span: tokens[index].span };
         comma.span.start = comma.span.end;
         tokens.insert(index + 1, comma);
+    }
+}
+
+/// Writes PostgreSQL's `TABLE t` as `SELECT * FROM t`, and its `EXISTS (SELECT FROM` with a select list.
+fn spell_out_short_queries(tokens: &mut Vec<TokenWithSpan>) {
+    let solid = Solid::new(tokens);
+    let mut insertions = Vec::new();
+    for position in 0..solid.len() {
+        let before = |distance: usize| solid.token(position.wrapping_sub(distance));
+        let starts_query = || match before(1) {
+            Token::LParen => is_word(before(2), "from join as in exists") || *before(2) == Token::EOF,
+            other => *other == Token::EOF || is_word(other, "union intersect except all"),
+        };
+        match solid.word(position) {
+            K::TABLE if matches!(solid.token(position + 1), Token::Word(_)) && starts_query() => {
+                insertions.push((solid.index(position), vec![Token::make_keyword("SELECT"), Token::Mul]));
+            }
+            K::FROM if is_word(before(1), "select") && is_word(before(3), "exists") => {
+                insertions.push((solid.index(position), vec![Token::Number("1".into(), false)]));
+            }
+            _ => {}
+        }
+    }
+    for (index, words) in insertions.into_iter().rev() {
+        let start = tokens[index].span.start;
+        tokens[index].token = Token::make_keyword("FROM");
+        let placed = words.into_iter().map(|token| TokenWithSpan { token, span: Span::new(start, start) });
+        tokens.splice(index..index, placed);
     }
 }
 
