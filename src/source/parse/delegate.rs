@@ -13,7 +13,7 @@ macro_rules! delegate_to_base {
             supports_array_join_syntax supports_array_typedef_with_brackets supports_array_typedef_with_parentheses
             supports_array_typedef_without_element_type supports_asc_desc_in_column_definition
             supports_attach_partition_of supports_bang_not_operator supports_binary_kw_as_cast
-            supports_bitwise_shift_operators supports_boolean_literals supports_cast_empty_data_type_to_unspecified
+            supports_boolean_literals supports_cast_empty_data_type_to_unspecified
             supports_column_definition_trailing_commas supports_column_generic_options supports_comma_join_constraint
             supports_comma_separated_drop_column_list supports_comma_separated_set_assignments
             supports_comma_separated_trim supports_comment_on supports_comment_optimizer_hint

@@ -126,6 +126,11 @@ impl dialect::Dialect for Grammar {
         self.ranking.dialect.has_lambdas() && !self.ranking.dialect.has_json_arrow()
     }
 
+    /// BigQuery's and Spark's grammars lack them, though the engines have them.
+    fn supports_bitwise_shift_operators(&self) -> bool {
+        true
+    }
+
     /// UPDATE and DELETE reach the parser in this form.
     fn supports_from_first_select(&self) -> bool {
         true
