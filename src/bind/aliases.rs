@@ -5,7 +5,7 @@ use super::case::Matching;
 use super::scope::{Field, Scope};
 use super::shared::{LARGEST_COPIED, weight};
 use crate::catalog::Name;
-use crate::dialect::{AliasRule, AliasUse};
+use crate::dialect::{AliasRule, AliasUse, Dialect};
 use crate::plan::{Column, ColumnKind, Expr, Item, Op, and_list};
 
 /// What FROM has under the name of an alias.
@@ -75,7 +75,13 @@ impl Binder<'_> {
     fn alias_rule(&self, scope: &Scope) -> AliasRule {
         let dialect = self.source.naming();
         let follows_grouping = matches!(scope.alias_use, AliasUse::Qualify | AliasUse::OrderBy) && scope.is_grouped();
-        match dialect.alias_rule(scope.alias_use) {
+        let rule = match dialect.alias_rule(scope.alias_use) {
+            AliasRule::Hidden if !self.source.dialect_was_named && dialect.is_often_detected_wrongly() => {
+                Dialect::Generic.alias_rule(scope.alias_use)
+            }
+            rule => rule,
+        };
+        match rule {
             AliasRule::Hidden => AliasRule::Hidden,
             // An aggregate reads the rows of FROM.
             _ if scope.arguments.are_aggregated => AliasRule::AfterColumns,

@@ -5,6 +5,7 @@ use sqlparser::keywords::Keyword;
 
 use super::binder::{Binder, Result};
 use super::bound::{Source, combine};
+use super::tree::without_parentheses;
 use crate::catalog::Name;
 use crate::plan::*;
 use crate::source::Span;
@@ -19,7 +20,7 @@ impl Binder<'_> {
         span: Span,
     ) -> Result<Source> {
         // The reader gives DuckDB's join the form of Snowflake's, with TRUE for the condition that it lacks.
-        let has_match_condition = !matches!(match_condition, ast::Expr::Value(_));
+        let has_match_condition = matches!(without_parentheses(match_condition), ast::Expr::BinaryOp { .. });
         let words_start = self.clause_span(Keyword::ASOF, span.range()).range().start;
         let says_left = self.span(words_start..span.range().start).text().to_lowercase().contains("left");
         let keeps_unmatched = has_match_condition || says_left;

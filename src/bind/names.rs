@@ -70,7 +70,8 @@ impl Binder<'_> {
         let dialect = self.source.dialect;
         let has_structs = dialect.reads_fields_with_dots() || !self.source.dialect_was_named;
         let looks_like_alias = !name.quoted && name.as_str().len() <= dialect.longest_likely_alias()
-            || closest(name.as_str(), fields().filter_map(Field::table).map(Name::as_str)).is_some()
+            || !self.source.dialect_was_named
+                && closest(name.as_str(), fields().filter_map(Field::table).map(Name::as_str)).is_some()
             || fields().any(|field| field.open_table().is_some_and(|path| path.last() == Some(name)));
         let may_have_it = fields().any(|field| field.open_table().is_some() || field.is_element());
         fields().any(|field| field.name == *name)

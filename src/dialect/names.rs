@@ -76,6 +76,11 @@ impl Dialect {
         if self == Self::Postgres { Self::Generic } else { self }
     }
 
+    /// MySQL's signs, such as backticks and GROUP_CONCAT, are also those of SQLite and Spark.
+    pub fn is_often_detected_wrongly(self) -> bool {
+        self == Self::MySql
+    }
+
     /// Whether `ORDER BY total COLLATE c` still means the alias `total`.
     pub fn collate_keeps_alias(self) -> bool {
         matches!(self, Self::Sqlite | Self::DuckDb)

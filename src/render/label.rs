@@ -44,7 +44,7 @@ impl Labels {
     pub fn detail(&self, node: &Plan, lists: Lists) -> String {
         let words = Words { scope: self.names.at(node), lists };
         let detail = match node.operator() {
-            Operator::Filter(_) | Operator::SetOperation(_) => String::new(),
+            Operator::Filter(_) | Operator::AsOf(_) | Operator::SetOperation(_) => String::new(),
             Operator::Scan(scan) if scan.pruned && lists == Lists::Whole => {
                 let names = scan.columns.iter().map(|(_, column)| words.scope.own_name(column));
                 format!("{} [{}]", scan.title(), commas(names))

@@ -18,15 +18,18 @@ const SIGNS: &[(Dialect, &[&str])] = &[
     (Dialect::Spark, &["using parquet", "using delta", "left anti join", "set spark.", "cache table"]),
     (Dialect::MySql, &["engine=", "auto_increment", "lock tables", "delimiter ", "group_concat(", "str_to_date(",
         "curdate()", "straight_join", " unsigned", "date_format("]),
-    (Dialect::Snowflake, &["flatten(", " iff(", "use warehouse", " variant", "timestamp_ntz", "zeroifnull(",
+    (Dialect::Snowflake, &["flatten(", " iff(", "use warehouse", " variant", "timestamp_ntz", "zeroifnull(", "::variant",
         "object_construct("]),
     (Dialect::Redshift, &["distkey", "sortkey", "diststyle"]),
-    (Dialect::DuckDb, &["read_parquet(", "read_csv", "* exclude"]),
+    (Dialect::DuckDb, &["read_parquet(", "read_csv(", "read_csv_auto(", "* exclude"]),
     (Dialect::Sqlite, &["autoincrement", "pragma ", "without rowid", "julianday("]),
     (Dialect::Trino, &["approx_distinct(", "json_extract_scalar(", "date_parse("]),
     (Dialect::Postgres, &["::", "\n\\", "distinct on", " ilike ", " serial", "pg_catalog", "search_path",
         " jsonb", "$$", "$1"]),
 ];
+
+/// The signs that name types, and are also words that people give to tables and columns.
+const TYPES: [&str; 3] = [" variant", " serial", " unsigned"];
 
 impl Dialect {
     /// The dialect with the most signs in `text`. An earlier entry of `SIGNS` wins a tie.
@@ -45,8 +48,7 @@ impl Dialect {
         let backticks = code.contains('`');
         // The words of a sign may stand on two lines.
         let one_line = code.replace('\n', " ");
-        let is_present =
-            |sign: &&&str| if sign.contains('\n') { code.contains(**sign) } else { one_line.contains(**sign) };
+        let is_present = |sign: &&&str| shows(if sign.contains('\n') { &code } else { &one_line }, sign);
         SIGNS
             .iter()
             .rev()
@@ -64,4 +66,26 @@ impl Dialect {
         let names_a_dataset = pieces.chunks_exact(2).any(|pair| follows_from(pair[0]) && pair[1].contains(['.', '-']));
         if names_a_dataset { Self::BigQuery } else { Self::MySql }
     }
+}
+
+/// Whether the sign stands in `code` as whole words, and a type's name where a type can stand.
+fn shows(code: &str, sign: &str) -> bool {
+    const BEFORE_NAMES: &str =
+        "select distinct from join into table update exists where and or not on by when then else";
+    let is_letter = |letter: char| letter.is_alphanumeric() || letter == '_';
+    code.match_indices(sign).any(|(start, _)| {
+        let before = &code[..start];
+        let after = &code[start + sign.len()..];
+        let starts_word = !(sign.starts_with(is_letter) && before.ends_with(is_letter));
+        let ends_word = !(sign.ends_with(is_letter) && after.starts_with(is_letter));
+        let is_in_place = match before.rsplit([' ', '(']).next().unwrap_or_default() {
+            _ if !TYPES.contains(&sign) => true,
+            "as" => after.trim_start().starts_with(')'),
+            previous => {
+                previous.ends_with(|last| is_letter(last) || matches!(last, '"' | '`' | ')'))
+                    && !BEFORE_NAMES.split(' ').any(|word| word == previous)
+            }
+        };
+        starts_word && ends_word && is_in_place
+    })
 }

@@ -38,6 +38,8 @@ fn a_statement_that_starts_a_line_ends_the_one_before() {
 fn a_dialect_is_detected_from_code_and_not_from_comments() {
     assert_eq!(Dialect::detect("SELECT TOP 3 a FROM dbo.t"), Dialect::TSql);
     assert_eq!(Dialect::detect("SELECT a FROM `p.d.t`"), Dialect::BigQuery);
+    assert_eq!(Dialect::detect("CREATE TABLE t (doc VARIANT)"), Dialect::Snowflake);
+    assert_eq!(Dialect::detect("SELECT variant, 1 AS serial FROM variant WHERE a = serial_number"), Dialect::Generic);
     assert_eq!(Dialect::detect("SELECT 'a::b' FROM t -- select top "), Dialect::Generic);
 }
 

@@ -78,7 +78,7 @@ fn syntax_that_the_parser_lacks_is_read_with_its_meaning() {
         ("FROM t WHERE EXISTS (FROM u WHERE u.k = t.k)", "SemiJoin u.k = t.k"),
         ("SELECT ARRAY<STRUCT<k INT64>>[(1)], checks.null(a) FROM `p.d.t` WHERE a = 1", "where t.a = 1"),
         ("SELECT * FROM ML.PREDICT(MODEL d.m, TABLE d.t) WHERE a = 1", "We do not model"),
-        ("SELECT n FROM t, UNNEST(t.xs) x\nWITH OFFSET AS n WHERE t.a = 1", "WITH OFFSET"),
+        ("SELECT n FROM t, UNNEST(t.xs) x\nWITH OFFSET AS n WHERE t.a = 1", "numbered from 0 as n"),
         ("SELECT level FROM t WHERE b = 1 START WITH a = 1 CONNECT BY b = PRIOR a", "We do not model the CONNECT BY"),
         ("SELECT x FROM (SELECT TRANSFORM(a) USING 'cat' AS (x INT, y) FROM t WHERE a = 1) d", "where t.a = 1"),
         ("FROM t INSERT INTO x SELECT a WHERE a = 1\nINSERT INTO y SELECT b WHERE b = 2", "where t.b = 2"),

@@ -102,12 +102,7 @@ fn bad_queries_get_a_place_a_caret_and_a_cause() {
 
 #[test]
 fn a_join_that_we_do_not_model_is_never_read_as_an_ordinary_one() {
-    let cases = [
-        ("POSITIONAL JOIN u", "POSITIONAL"),
-        ("ASOF JOIN u ON t.a >= u.a", "ASOF"),
-        ("ASOF LEFT JOIN (SELECT a, d FROM u JOIN v ON u.d = v.total) u USING (a)", "ASOF"),
-        ("ASOF JOIN u MATCH_CONDITION (t.a >= u.a) ON t.b = u.d", "ASOF"),
-    ];
+    let cases = [("POSITIONAL JOIN u", "POSITIONAL"), ("ASOF JOIN u ON left_time >= right_time", "ASOF")];
     for (join, name) in cases {
         let sql = format!("SELECT t.b FROM t {join} WHERE u.d = 1");
         explain(&sql, &[]).exits(0).says(&format!("We do not model the {name} join on line 1"));
