@@ -132,7 +132,7 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn sql(&self, plan: &Plan, dialect: OutputDialect) -> Result<String, String> {
-        sql::for_user(&self.report.trace, plan, dialect).map_err(|problem| problem.0)
+        sql::for_user(&self.report.trace, plan, self.report.source.dialect, dialect).map_err(|problem| problem.0)
     }
 
     fn stage(&self, plan: &Plan, moment: Moment) -> Stage {

@@ -10,6 +10,7 @@ use std::time::Duration;
 use super::guard::{contained, map_in_parallel};
 use super::workspace::Job;
 use crate::bind::bind_together;
+use crate::catalog::Type;
 use crate::dialect::Dialect;
 use crate::engine::RuleSet;
 use crate::optimize::optimize;
@@ -87,6 +88,7 @@ impl Differ {
                 assumptions.push(assumption.clone());
             }
         }
+        assumptions.extend(guessed_types(&equivalence.guessed_types));
         if !equivalence.unkept_checks.is_empty() {
             let tables = and_list(&equivalence.unkept_checks);
             assumptions.push(format!("a CHECK of {tables} cannot be computed here, so the rows may break it"));
@@ -154,6 +156,18 @@ impl Differ {
         groups.sort_by_key(|group| (std::cmp::Reverse(group.len()), group[0]));
         groups
     }
+}
+
+/// `x > 99` is the same as `x >= 100` only for an integer, so the guess must be told.
+fn guessed_types(columns: &[(String, Type)]) -> Option<String> {
+    if columns.is_empty() {
+        return None;
+    }
+    let others: Vec<String> =
+        columns.iter().filter(|(_, ty)| *ty != Type::INT).map(|(name, ty)| format!("{name} as {ty}")).collect();
+    let exceptions =
+        if others.is_empty() { String::new() } else { format!(", but {}, going by their use", and_list(others)) };
+    Some(format!("columns with no declared type are tried as INTEGER{exceptions}"))
 }
 
 fn verdict(equivalence: &Equivalence, has_one_plan: bool) -> Verdict {

@@ -1,10 +1,10 @@
 //! Whether two queries return the same rows.
 
 use super::judge::Goal;
-use super::schema::{Contender, Keeping, Schema};
+use super::schema::{Contender, Keeping, Schema, UsedColumn};
 use super::search::{Check, Question, search};
 use super::setting::Setting;
-use crate::catalog::{Name, Table};
+use crate::catalog::{Name, Table, Type};
 use crate::plan::Query;
 use crate::sql::embedded_name;
 
@@ -19,6 +19,8 @@ pub struct Equivalence {
     pub parameters: Vec<(String, String)>,
     /// The tables with a CHECK that the rows may break.
     pub unkept_checks: Vec<Name>,
+    /// The columns whose type is not declared, as `table.column`, each with the type that its use suggests.
+    pub guessed_types: Vec<(String, Type)>,
 }
 
 /// Without `shrinks`, a difference comes on whatever rows first showed it.
@@ -30,6 +32,7 @@ pub fn compare_queries(queries: [&Query; 2], setting: &Setting, shrinks: bool) -
         stand_ins: Vec::new(),
         parameters: Vec::new(),
         unkept_checks: Vec::new(),
+        guessed_types: Vec::new(),
     };
     if let Some(reason) = objection(queries) {
         return Equivalence { check: Check::Unchecked(reason), ..equivalence };
@@ -56,6 +59,11 @@ pub fn compare_queries(queries: [&Query; 2], setting: &Setting, shrinks: bool) -
     equivalence.stand_ins.dedup();
     equivalence.parameters.sort();
     equivalence.parameters.dedup();
+    for used in &schema.tables {
+        let is_guessed = |column: &&UsedColumn| used.table.columns[column.position].ty == Type::Unknown;
+        let named = |column: &UsedColumn| (format!("{}.{}", used.table.name(), column.name), column.ty);
+        equivalence.guessed_types.extend(used.columns.iter().filter(is_guessed).map(named));
+    }
     Equivalence {
         check: findings.checks.remove(0),
         databases: findings.databases,

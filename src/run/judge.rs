@@ -7,7 +7,7 @@ use super::multiset::same_rows;
 use super::results::{Discrepancy, Shows};
 use super::runnable::{Returned, Runnable};
 use super::schema::{Contender, Dataset};
-use super::shrink::{without_needless_nulls, without_needless_rows};
+use super::shrink::{with_plain_values, without_needless_nulls, without_needless_rows};
 use crate::catalog::Value;
 use crate::dialect::Dialect;
 
@@ -171,6 +171,8 @@ impl Judge<'_> {
         let mut small = without_needless_rows(dataset.clone(), &mut still_differs);
         if self.goal != Goal::Confirm {
             small = without_needless_nulls(schema, small, &mut still_differs);
+            small = without_needless_rows(small, &mut still_differs);
+            small = with_plain_values(schema, small, &mut still_differs);
             small = without_needless_rows(small, &mut still_differs);
         }
         let results = [(self.reference.query.columns, latest.expected.rows), (rival.query.columns, latest.actual.rows)];

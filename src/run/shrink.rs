@@ -1,8 +1,13 @@
 //! Makes a database that shows a difference as small and plain as it can be.
 
+use std::collections::BTreeMap;
+
 use super::schema::{Dataset, Schema};
 use super::values::plain;
 use crate::catalog::Value;
+
+/// No one reads a larger database value by value.
+const MOST_ROWS_TO_RENAME: usize = 16;
 
 /// Removes rows for as long as `still_holds`, until no one row can go.
 pub fn without_needless_rows(mut dataset: Dataset, still_holds: &mut impl FnMut(&Dataset) -> bool) -> Dataset {
@@ -49,6 +54,48 @@ pub fn without_needless_nulls(
                     dataset[at][row][place] = Value::Null;
                 }
             }
+        }
+    }
+    dataset
+}
+
+/// Renames the values that play no part of their own to the first plain ones: 1, 2 and 3 for 15, -1 and 40.
+pub fn with_plain_values(
+    schema: &Schema,
+    mut dataset: Dataset,
+    still_holds: &mut impl FnMut(&Dataset) -> bool,
+) -> Dataset {
+    if dataset.iter().map(Vec::len).sum::<usize>() > MOST_ROWS_TO_RENAME {
+        return dataset;
+    }
+    // For each group of columns that are compared with each other: the table, row and column of its cells.
+    let mut groups: BTreeMap<usize, Vec<[usize; 3]>> = BTreeMap::new();
+    for (at, table) in schema.tables.iter().enumerate() {
+        for row in 0..dataset[at].len() {
+            for (place, column) in table.columns.iter().enumerate() {
+                groups.entry(column.group).or_default().push([at, row, place]);
+            }
+        }
+    }
+    for cells in groups.values() {
+        let mut next = 1;
+        let mut settled = vec![Value::Null];
+        for &[at, row, place] in cells {
+            let old = dataset[at][row][place].clone();
+            if settled.contains(&old) {
+                continue;
+            }
+            let mut renamed = dataset.clone();
+            for &[at, row, place] in cells {
+                if dataset[at][row][place] == old {
+                    renamed[at][row][place] = plain(schema.tables[at].columns[place].ty, next);
+                }
+            }
+            if renamed == dataset || still_holds(&renamed) {
+                dataset = renamed;
+                next += 1;
+            }
+            settled.push(dataset[at][row][place].clone());
         }
     }
     dataset

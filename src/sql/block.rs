@@ -168,7 +168,7 @@ impl Writer<'_> {
             let wrapped = self.needing(columns, |writer| writer.wrap(block))?;
             return self.finish(wrapped, columns, names);
         }
-        let can_exclude = self.target == Target::User(OutputDialect::DuckDb);
+        let can_exclude = matches!(self.target, Target::User { to: OutputDialect::DuckDb, .. });
         fold_stars(&block.stars, &mut entries, can_exclude).map_err(|NeedsExclude| {
             Unwritable("it needs `*` without some columns of a table that we do not know; give --schema".into())
         })?;

@@ -91,7 +91,7 @@ impl Writer<'_> {
             }
             (Op::Unowned(name), _) => Printed::atom(identifier(name)),
             (Op::Literal(Literal::Typed(_, text)), _) if self.is_sqlite() => Printed::atom(print::quote_string(text)),
-            _ => return Ok(None),
+            (_, Target::User { from, to }) => return self.crossed(expr, from, to),
         }))
     }
 

@@ -1,9 +1,11 @@
 //! A plan as SQL. Operators fill the clauses of one SELECT until one comes out of turn, which starts a derived table.
 
 mod block;
+mod crossing;
 mod embedded;
 mod expr;
 mod join;
+mod layout;
 mod leaf;
 mod lower;
 mod names;
@@ -23,6 +25,7 @@ use crate::plan::*;
 use crate::source::Dialect;
 use block::{Block, SelectPart};
 use embedded::Embedded;
+use layout::enclosed;
 use select_list::{ColumnText, ColumnTexts, Form};
 
 /// A dialect that we write.
@@ -38,8 +41,8 @@ pub enum OutputDialect {
 /// Who will run the SQL.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Target {
-    /// The user. Operators and functions stay as written.
-    User(OutputDialect),
+    /// The user.
+    User { from: Dialect, to: OutputDialect },
     /// Our own SQLite, made to give the meaning that the query has in this dialect.
     Embedded(Dialect),
 }
@@ -56,9 +59,9 @@ pub struct Generated {
     pub needs: Needs,
 }
 
-/// The query for one of a trace's plans, for the user to run.
-pub fn for_user(trace: &Trace, plan: &Plan, dialect: OutputDialect) -> Result<String> {
-    Ok(generate(plan, &trace.query.columns, Target::User(dialect), Some(trace))?.sql)
+/// The query for one of a trace's plans, for the user to run. `from` is the dialect that it was written in.
+pub fn for_user(trace: &Trace, plan: &Plan, from: Dialect, to: OutputDialect) -> Result<String> {
+    Ok(layout::indented(&generate(plan, &trace.query.columns, Target::User { from, to }, Some(trace))?.sql))
 }
 
 /// The query that returns these columns of `plan` on the embedded SQLite, with the meaning that it has in `dialect`.
@@ -77,7 +80,7 @@ fn generate(plan: &Plan, columns: &[Column], target: Target, trace: Option<&Trac
         ctes: FxHashMap::default(),
         embedded: match target {
             Target::Embedded(dialect) => Some(Embedded::new(plan, dialect)?),
-            Target::User(_) => None,
+            Target::User { .. } => None,
         },
         uncollated: None,
     };
@@ -103,7 +106,7 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn is_sqlite(&self) -> bool {
-        matches!(self.target, Target::Embedded(_) | Target::User(OutputDialect::Sqlite))
+        matches!(self.target, Target::Embedded(_) | Target::User { to: OutputDialect::Sqlite, .. })
     }
 
     fn is_embedded(&self) -> bool {
@@ -352,9 +355,13 @@ impl Writer<'_> {
         let mut written = Vec::new();
         for key in keys.iter().filter(|key| !key.expr.is_constant()) {
             let mut key = key.clone();
-            if let (Target::Embedded(dialect), None) = (self.target, key.nulls_first) {
-                key.nulls_first = Some(dialect.sorts_nulls_first(key.descending));
-            }
+            let comes_first = |dialect: Dialect| dialect.sorts_nulls_first(key.descending);
+            key.nulls_first = key.nulls_first.or(match self.target {
+                Target::Embedded(dialect) => Some(comes_first(dialect)),
+                Target::User { from: Dialect::Generic, .. } => None,
+                Target::User { from, to } if comes_first(from) == comes_first(to.as_input()) => None,
+                Target::User { from, .. } => Some(comes_first(from)),
+            });
             written.push(format!("{}{}", self.expr(&key.expr)?.text, key.direction()));
         }
         Ok(written.join(", "))
@@ -378,26 +385,4 @@ impl Writer<'_> {
 fn conjunction(conditions: &[Printed], separator: &str) -> String {
     let needed = if conditions.len() > 1 { Precedence::And } else { Precedence::Or };
     conditions.iter().map(|condition| condition.at(needed)).collect::<Vec<_>>().join(separator)
-}
-
-/// A query in parentheses: on one line if it is short, else indented.
-fn enclosed(query: &str) -> String {
-    // A line break that is part of a string or a name must stay as it is.
-    let mut quote = None;
-    let lines: Vec<&str> = query
-        .split(|c: char| {
-            match quote {
-                Some(open) if open == c => quote = None,
-                None if c == '\'' || c == '"' => quote = Some(c),
-                _ => {}
-            }
-            c == '\n' && quote.is_none()
-        })
-        .collect();
-    // Indenting a very long query at every level would take quadratic space.
-    match query.len() {
-        ..70 => format!("({})", lines.iter().map(|line| line.trim_start()).collect::<Vec<_>>().join(" ")),
-        70..50_000 => format!("(\n  {}\n)", lines.join("\n  ")),
-        _ => format!("({query})"),
-    }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{explain, json as report, list};
+use crate::support::{explain, json as report, list, text};
 
 const TABLE: &str = "CREATE TABLE one (n INT, d DECIMAL(5, 2), w VARCHAR(9), c CHAR(4), day DATE, nothing INT);
     INSERT INTO one VALUES (25, 2.50, 'x_Yz', 'ab', '2024-03-31', NULL);";
@@ -103,4 +103,19 @@ fn same_is_not_said_of_values_that_sqlite_cannot_hold() {
         assert!(!list(&query["steps"]).is_empty());
         assert!(list(&query["steps"]).iter().all(|step| step["check"] == "unchecked"), "{condition}");
     }
+}
+
+#[test]
+fn step_sql_keeps_the_meaning_of_a_named_dialect() {
+    let sql = "CREATE TABLE t (n INT, d DECIMAL(4, 1), w VARCHAR(9)); INSERT INTO t VALUES (7, 2.5, 'a_'), (NULL, 0, 'a_'), (9, 0, 'ab');
+        SELECT n / 2, CAST(d AS INT), CAST('2024-05-06' AS DATE) FROM t WHERE w LIKE 'a\\\\_' ORDER BY n DESC LIMIT 1";
+    let written =
+        |from: &str, to: &str| report(sql, &["--dialect", from, "--output-dialect", to])["after"]["sql"].clone();
+    let database = rusqlite::Connection::open_in_memory().expect("it opens");
+    database.execute_batch(sql.split("SELECT").next().expect("it has a start")).expect("it is SQL");
+    let row = database.query_row(text(&written("mysql", "sqlite")), [], |row| <(f64, i64, String)>::try_from(row));
+    assert_eq!(row.expect("it runs"), (3.5, 3, "2024-05-06".to_owned()));
+    assert!(text(&written("postgres", "duckdb")).contains("t.n // 2"));
+    assert!(text(&written("postgres", "duckdb")).contains("DESC NULLS FIRST"));
+    assert!(text(&written("spark", "postgres")).contains("CAST(trunc(t.d) AS INT)"));
 }

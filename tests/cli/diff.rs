@@ -83,7 +83,8 @@ fn same_gives_its_evidence_and_says_when_there_is_one_plan() {
         .exits(0)
         .says("small databases, of which")
         .says("evidence, not proof")
-        .says("Both reach one final plan");
+        .says("Both reach one final plan")
+        .says("tried as INTEGER, but towns.name as VARCHAR");
     let ours = "SELECT a.x FROM t a JOIN t b ON a.k < b.k";
     assert!(!diff(ours, &ours.replace("a.x", "b.x"), &[]).exits(1).has("one final plan"));
 }
