@@ -101,6 +101,10 @@ pub fn run(args: &ExplainArgs, console: &mut Console) -> Result<(), Problem> {
             return Ok(());
         }
     }
+    if args.verify && inputs.len() == 2 && parts == 2 {
+        console
+            .print_aside("note: --verify checks each query against its own steps; `explain diff` compares the two\n");
+    }
     // Some files are read only once a query needs them.
     console.protect_inputs(&project, &inputs, &task.data)?;
     task.data.warnings().into_iter().for_each(|cause| console.report(Problem::Warning(cause)));

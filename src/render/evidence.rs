@@ -4,6 +4,7 @@ use indicatif::HumanBytes;
 
 use super::document::{Block, Table};
 use super::words::{counted, grouped};
+use crate::dialect::Dialect;
 use crate::plan::{Origin, Plan, and_list};
 use crate::report::{Report, ScanReading};
 use crate::run::{Check, Count, Discrepancy, Rows, Search};
@@ -123,6 +124,9 @@ pub fn verification(report: &Report) -> Option<Block> {
         if verification.used_inserts == Ok(true) { " and the file's own rows" } else { "" },
         if verification.against_text { "the query's own text" } else { "the first plan" },
     );
+    if report.source.dialect != Dialect::Generic {
+        method += &format!(" Values were computed as in {}.", report.source.dialect.title());
+    }
     if !verification.stand_ins.is_empty() {
         method += &format!(" Stand-ins took the place of {}.", and_list(&verification.stand_ins));
     }

@@ -88,6 +88,10 @@ impl Differ {
                 assumptions.push(assumption.clone());
             }
         }
+        let dialect = dialect_of(first, second);
+        if dialect != Dialect::Generic && !first.query.dialect_was_named {
+            assumptions.push(format!("both are {}, going by their words; --dialect names another", dialect.title()));
+        }
         assumptions.extend(guessed_types(&equivalence.guessed_types));
         if !equivalence.unkept_checks.is_empty() {
             let tables = and_list(&equivalence.unkept_checks);
@@ -114,7 +118,7 @@ impl Differ {
         let with_rows = if first.inserts.is_empty() { second } else { first };
         let inserts = Inserts::read(&with_rows.inserts.iter().cloned().collect::<Vec<_>>(), problems);
         let setting = Setting {
-            dialect: if first.query.dialect == Dialect::Generic { second.query.dialect } else { first.query.dialect },
+            dialect: dialect_of(first, second),
             catalog: &second.catalog,
             inserts: &inserts,
             deadline: Deadline::after(self.time_limit.unwrap_or(USUAL_TIME_LIMIT)),
@@ -156,6 +160,10 @@ impl Differ {
         groups.sort_by_key(|group| (std::cmp::Reverse(group.len()), group[0]));
         groups
     }
+}
+
+fn dialect_of(first: &Job, second: &Job) -> Dialect {
+    if first.query.dialect == Dialect::Generic { second.query.dialect } else { first.query.dialect }
 }
 
 /// `x > 99` is the same as `x >= 100` only for an integer, so the guess must be told.

@@ -157,6 +157,12 @@ fn a_folder_is_graded_and_grouped_despite_a_bad_file() {
 }
 
 #[test]
+fn verifying_two_files_does_not_pass_for_a_comparison() {
+    let project = Project::new(&[("a.sql", "SELECT a FROM t WHERE a > 1"), ("b.sql", "SELECT a FROM t WHERE a > 2")]);
+    project.run(&["a.sql", "b.sql", "--verify"]).exits(0).says("`explain diff` compares the two");
+}
+
+#[test]
 fn bad_input_is_refused() {
     diff("SELECT FROM", "SELECT 1", &[]).exits(2).says("a.sql");
     diff("SELECT 1", "SELECT 1", &["-o", "b.sql"]).exits(2).says("is an input");

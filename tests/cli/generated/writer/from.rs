@@ -43,6 +43,8 @@ impl Writer {
                 let on = self.link(&kept.columns, &unread.columns);
                 Source { sql: format!("{} {kind} {} ON {on}", kept.sql, unread.sql), ..kept }
             }
+            55..62 if outer.is_empty() => self.filtered_summary(),
+            62..66 => self.compared_across(outer),
             9..13 if !is_integers => self.by_foreign_key(),
             13..16 if !is_integers => self.using(outer),
             13..30 if self.vocabulary == Vocabulary::Undeclared => self.unqualified(outer),
@@ -75,11 +77,66 @@ impl Writer {
         Source { condition: Some(condition), ..first }
     }
 
+    /// A filter above a LIMIT, a window or a grouping, of a kind that may go below it.
+    fn filtered_summary(&mut self) -> Source {
+        let inner = if self.chance(50) { self.stored(&self.vocabulary.tables()[0]) } else { self.table(&[]) };
+        let key = if self.chance(50) { inner.columns[0].clone() } else { self.column(&inner.columns) };
+        let other = self.column(&inner.columns);
+        let [a, c, from] = [&key.sql, &other.sql, &inner.sql];
+        let direction = self.pick(&["NULLS LAST", "DESC NULLS LAST", "NULLS FIRST"]);
+        let sql = match self.rng.u8(..5) {
+            0 => format!("SELECT {a} AS a, 1 AS b, {c} AS c FROM {from} ORDER BY 1 {direction}, 3 NULLS LAST LIMIT 2"),
+            1 => format!("SELECT {a} AS a, count(*) OVER (ORDER BY {a} {direction}) AS b, {c} AS c FROM {from}"),
+            2 => format!("SELECT {a} AS a, count(*) OVER (PARTITION BY {a}) AS b, {c} AS c FROM {from}"),
+            3 => format!("SELECT {a} AS a, 1 AS b, {}({c}) AS c FROM {from} GROUP BY 1", self.pick(&["max", "min"])),
+            _ => format!("SELECT {a} AS a, count(*) AS b, max({c}) AS c FROM {from} GROUP BY 1"),
+        };
+        let outputs = [Column::new("a", key.kind), Column::new("b", Kind::Number), Column::new("c", other.kind)];
+        let source = self.aliased(&format!("({sql})"), &outputs);
+        let [a, b, _] = [0, 1, 2].map(|at| &source.columns[at].sql);
+        let tested = source.columns[self.pick(&[0, 0, 2])].clone();
+        let bound = format!("{} {} {}", tested.sql, self.pick(&["<", "<=", ">", ">=", "="]), self.literal(tested.kind));
+        let listed = self.table(&[]);
+        let theirs = self.column_of(&listed.columns, key.kind);
+        let condition = match self.rng.u8(..8) {
+            0 => format!("({bound} AND {b} > 1 OR {a} = {} AND {b} = 1)", self.literal(key.kind)),
+            1 => format!("{a} {}IN (SELECT {theirs} FROM {})", self.pick(&["", "NOT "]), listed.sql),
+            2 => format!("{}EXISTS (SELECT 1 FROM {} WHERE {theirs} = {a})", self.pick(&["", "NOT "]), listed.sql),
+            3 => format!("{a} >= (SELECT min({theirs}) FROM {})", listed.sql),
+            _ => bound,
+        };
+        Source { condition: Some(condition), ..source }
+    }
+
+    /// A join, and a condition that says something of one side by way of the other.
+    fn compared_across(&mut self, outer: &[Column]) -> Source {
+        let [left, right] = [0; 2].map(|_| self.table(outer));
+        let ours = self.column(&left.columns);
+        let theirs = self.column_of(&right.columns, ours.kind);
+        let third = self.column(&right.columns);
+        let [first, second] = [0; 2].map(|_| format!("({}, {})", self.literal(ours.kind), self.literal(third.kind)));
+        let bound = format!("{} {} {}", ours.sql, self.pick(&["<", "<=", ">", ">="]), self.literal(ours.kind));
+        let (operator, condition) = match self.rng.u8(..5) {
+            0 => ("=", format!("({}, {}) = {first}", ours.sql, third.sql)),
+            1 => ("=", format!("({}, {}) IN ({first}, {second})", ours.sql, third.sql)),
+            2 => ("=", format!("({bound} OR {} = {})", third.sql, self.literal(third.kind))),
+            _ => (self.pick(&["<", "<=", ">", ">="]), bound),
+        };
+        let sql = format!("{} JOIN {} ON {} {operator} {theirs}", left.sql, right.sql, ours.sql);
+        Source { sql, columns: [left.columns, right.columns].concat(), condition: Some(condition) }
+    }
+
     fn by_foreign_key(&mut self) -> Source {
         let tables = self.vocabulary.tables();
         let child = self.stored(&tables[1]);
         let reference = self.pick(&child.columns[1..=2]).sql;
         let parent = self.stored(&tables[0]);
+        if self.chance(25) {
+            let not = self.pick(&["", "NOT "]);
+            let test =
+                format!("{not}EXISTS (SELECT 1 FROM {} WHERE {} = {reference})", parent.sql, parent.columns[0].sql);
+            return Source { condition: Some(test), ..child };
+        }
         let kind = self.pick(&["JOIN", "JOIN", "LEFT JOIN", "RIGHT JOIN"]);
         let sql = format!("{} {kind} {} ON {reference} = {}", child.sql, parent.sql, parent.columns[0].sql);
         let read_of_parent = self.pick(&[0, 0, 1, parent.columns.len()]);
