@@ -10,7 +10,8 @@ use chrono::{Datelike, NaiveDate, NaiveDateTime, Timelike};
 use super::multiset::comparable;
 use crate::catalog::{Family, Type, Value};
 use crate::dialect::Rounding;
-use crate::sql::{Helper, TimeUnit};
+use crate::plan::Arithmetic;
+use crate::sql::{Helper, Numbers, TimeUnit};
 
 use numbers::Computed;
 pub use numbers::variance;
@@ -26,6 +27,14 @@ pub fn compute(helper: Helper, args: &[Value]) -> Computed {
     }
     let present = || args.iter().filter(|arg| **arg != Value::Null);
     match helper {
+        Helper::Calculate(operator @ (Arithmetic::Add | Arithmetic::Subtract), Numbers::ExactOrDays)
+            if args[0].as_time().is_some() =>
+        {
+            match (operator, &args[1]) {
+                (Arithmetic::Subtract, Value::Text(_)) => compute(Helper::DaysBetween, args),
+                _ => compute(Helper::ShiftTime { forwards: operator == Arithmetic::Add }, args),
+            }
+        }
         Helper::Calculate(operator, kind) => numbers::calculate(operator, kind, &args[0], &args[1]),
         Helper::Divide { zero_gives_null: true, .. } | Helper::Remainder { zero_gives_null: true }
             if args[1].as_number() == Some(0.0) =>
@@ -51,6 +60,7 @@ pub fn compute(helper: Helper, args: &[Value]) -> Computed {
         },
         Helper::Print { from, most, trims } => text::print(&args[0], from, most, trims),
         Helper::Pad => text::pad(&args[0], &args[1]),
+        Helper::Trim { start, end } => text::trim(&args[0], start, end),
         Helper::Lower => Ok(Value::Text(text::of(&args[0])?.to_lowercase())),
         Helper::Upper => Ok(Value::Text(text::of(&args[0])?.to_uppercase())),
         Helper::Length { in_bytes } => {

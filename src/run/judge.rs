@@ -8,6 +8,7 @@ use super::results::{Discrepancy, Shows};
 use super::runnable::{Returned, Runnable};
 use super::schema::{Contender, Dataset};
 use super::shrink::{with_plain_values, without_needless_nulls, without_needless_rows};
+use super::ties::leave_count_fixed;
 use crate::catalog::Value;
 use crate::dialect::Dialect;
 
@@ -99,17 +100,21 @@ impl Judge<'_> {
         let database = &self.database;
         let actual = rival.own.run(database)?;
         let Some(mut shows) = self.difference(expected, &actual) else { return Ok(None) };
+        // Whichever rows a LIMIT keeps of those that tie, one row is not two.
+        let is_in_count = expected.rows.len() != actual.rows.len()
+            && [&self.reference, rival].iter().all(|own| leave_count_fixed(own.query.plan));
+        let refuse_ties = |both: [&Runnable; 2]| {
+            if is_in_count { Ok(()) } else { both.iter().try_for_each(|query| query.refuse_ties(database)) }
+        };
         if self.goal != Goal::Confirm {
-            self.reference.own.refuse_ties(database)?;
-            rival.own.refuse_ties(database)?;
+            refuse_ties([&self.reference.own, &rival.own])?;
             // With no dialect known, the rows must not hang on what 1 / 2 is or where NULLs sort. DuckDB differs in both.
             if database.schema.dialect == Dialect::Generic
                 && let (Some(reference), Some(rival)) = (self.reference.other(database), rival.other(database))
             {
                 let second = self.difference(&reference.run(database)?, &rival.run(database)?);
                 shows = shows.max(second.unwrap_or(Shows::InSomeDialects));
-                reference.refuse_ties(database)?;
-                rival.refuse_ties(database)?;
+                refuse_ties([reference, rival])?;
             }
             if [&self.reference, rival].iter().any(|query| !query.own.query.needs.stand_ins.is_empty()) {
                 shows = Shows::WithStandIns;
@@ -118,7 +123,7 @@ impl Judge<'_> {
         if self.goal == Goal::Refute && shows != Shows::Rows {
             return Ok(None);
         }
-        let steadiness = self.refuse_order_dependence(dataset, rival, expected, &actual);
+        let steadiness = self.refuse_order_dependence(dataset, rival, [expected, &actual], is_in_count);
         database.load(dataset)?;
         steadiness?;
         Ok(Some(Mismatch { shows, expected: expected.clone(), actual }))
@@ -141,13 +146,16 @@ impl Judge<'_> {
         &self,
         dataset: &Dataset,
         rival: &Readings,
-        expected: &Returned,
-        actual: &Returned,
+        [expected, actual]: [&Returned; 2],
+        is_in_count: bool,
     ) -> Result<(), Failure> {
+        let agree = |again: Returned, first: &Returned| {
+            if is_in_count { again.rows.len() == first.rows.len() } else { same_rows(&again.rows, &first.rows) }
+        };
         let reversed = dataset.iter().map(|rows| rows.iter().rev().cloned().collect()).collect();
-        let mut is_steady = same_rows(&self.start(&reversed)?.rows, &expected.rows);
+        let mut is_steady = agree(self.start(&reversed)?, expected);
         if self.goal != Goal::Confirm {
-            is_steady &= same_rows(&rival.own.run(&self.database)?.rows, &actual.rows);
+            is_steady &= agree(rival.own.run(&self.database)?, actual);
         }
         if is_steady { Ok(()) } else { Err(Failure::Tie) }
     }

@@ -100,7 +100,7 @@ pub fn simplified(expr: &Expr, translator: &Translator) -> Simplified {
         // These names are SQLite's by now.
         (Op::Call(call), _) if call.name == "abs" => apply(Operation::Abs),
         (Op::Call(call), _) if call.name == "iif" => apply(Operation::Case),
-        // Such as trim(), which leaves most values as they are.
+        // Such as replace(), which leaves most values as they are.
         _ if !args.is_empty() => reworded(args[0].clone()),
         _ => Simplified::Constant(Value::Null),
     }

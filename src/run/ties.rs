@@ -10,6 +10,16 @@ pub fn probe(plan: &Plan) -> Option<Plan> {
     if probed.is(plan) { None } else { Some(probed) }
 }
 
+/// Whether ties can change only which rows come out, and not how many: none but the LIMIT at the top can meet one.
+pub fn leave_count_fixed(plan: &Plan) -> bool {
+    match plan.operator() {
+        Operator::Limit(_) | Operator::Sort(_) | Operator::Project(_) if plan.subqueries().is_empty() => {
+            leave_count_fixed(plan.input())
+        }
+        _ => probe(plan).is_none(),
+    }
+}
+
 fn add_probes(plan: &Plan) -> Plan {
     let children: Vec<Plan> = plan.children().map(add_probes).collect();
     let node = if children.iter().zip(plan.children()).all(|(new, old)| new.is(old)) {

@@ -117,6 +117,26 @@ fn order_counts_only_where_both_fix_it() {
 }
 
 #[test]
+fn mistakes_that_need_particular_values_are_found() {
+    let filters = [
+        ("at BETWEEN '2024-01-01' AND '2024-01-31'", "at >= '2024-01-01' AND at < '2024-02-01'"),
+        ("trim(name) = 'kim'", "name = 'kim'"),
+        ("upper(name) = 'KIM'", "name = 'KIM'"),
+        ("substr(name, 2, 1) = 'i'", "name LIKE '_i'"),
+        ("day > current_date - 30", "day >= current_date - 30"),
+        ("price > 99", "price >= 100"),
+        ("abs(price - 50) <= 10", "price - 50 <= 10"),
+    ];
+    let table = "CREATE TABLE t (name VARCHAR(9), at TIMESTAMP, day DATE, price DECIMAL(6, 2));";
+    for (first, second) in filters {
+        diff(&format!("{table} SELECT 1 FROM t WHERE {first}"), &format!("SELECT 1 FROM t WHERE {second}"), &[])
+            .exits(1);
+    }
+    let dearest = "SELECT a FROM t WHERE b IS NOT NULL ORDER BY b DESC LIMIT 1";
+    diff(dearest, "SELECT a FROM t WHERE b = (SELECT max(b) FROM t)", &[]).exits(1);
+}
+
+#[test]
 fn what_cannot_be_compared_says_why() {
     let cases = [
         ("SELECT * FROM t", "SELECT a, b FROM t", "give --schema"),

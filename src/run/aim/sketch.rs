@@ -16,7 +16,7 @@ use crate::run::term::Term;
 /// Past this many rows, nothing optional is added, and past the most, nothing at all.
 const AMPLE_ROWS: usize = 40;
 const MOST_ROWS: usize = 700;
-const MOST_RECURSION: usize = 3;
+const MOST_RECURSION: usize = 7;
 
 pub struct Sketcher<'a, 'b> {
     guide: &'a Guide,
@@ -235,6 +235,8 @@ impl<'a, 'b> Sketcher<'a, 'b> {
         let twisted = node.inputs().iter().position(|input| self.holds_twist(input));
         let repeat_percent = if self.holds_twist(node) && twisted.is_none() { 70 } else { 12 };
         let first = match set.kind {
+            // The last branch of a recursive CTE is the one that goes deeper.
+            SetKind::Union if (1..MOST_RECURSION - 1).contains(&self.recursion) && self.chance(40) => count - 1,
             SetKind::Union if self.recursion + 1 < MOST_RECURSION => twisted.unwrap_or_else(|| self.rng.usize(..count)),
             _ => 0,
         };

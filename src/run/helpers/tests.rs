@@ -1,7 +1,5 @@
 use super::text::is_like;
 use super::*;
-use crate::plan::Arithmetic;
-use crate::sql::Numbers;
 
 #[test]
 fn like_agrees_with_sqlite_on_every_short_pattern() {

@@ -41,6 +41,12 @@ pub fn pad(text: &Value, length: &Value) -> Computed {
     Ok(Value::Text(of(text)?.chars().chain(std::iter::repeat(' ')).take(length).collect()))
 }
 
+pub fn trim(text: &Value, start: bool, end: bool) -> Computed {
+    let text = of(text)?;
+    let rest = if start { text.trim_start_matches(' ') } else { &text };
+    Ok(Value::Text(if end { rest.trim_end_matches(' ') } else { rest }.to_owned()))
+}
+
 pub fn substring(text: &Value, start: &Value, length: Option<&Value>, early_start: EarlyStart) -> Computed {
     let text = of(text)?;
     let size = text.chars().count() as i64;

@@ -96,7 +96,7 @@ fn of_text(translator: &Translator, name: &str, expr: &Expr) -> Option<Translati
             return Some(Translation::Helper(Helper::Concat { skips_nulls: dialect.concat_skips_nulls() }, operands));
         }
         ("rpad", 2) => return Some(Translation::Helper(Helper::Pad, expr.args().to_vec())),
-        ("trim" | "ltrim" | "rtrim", 1) => return Some(reworded(expr, |arg| translator.as_text(arg, false))),
+        ("trim" | "ltrim" | "rtrim", 1) => Helper::Trim { start: name != "rtrim", end: name != "ltrim" },
         ("replace", 3) if is_searched_exactly || dialect == Dialect::MySql => {
             return Some(reworded(expr, |arg| translator.as_text(arg, false)));
         }
@@ -126,12 +126,15 @@ fn of_times(dialect: Dialect, name: &str, args: &[Expr]) -> Option<Translation> 
         Some(Literal::Text(word)) => TimeUnit::named(word),
         _ => None,
     };
+    let clock = |name: &str| Translation::Reworded(Expr::new(Op::Parameter(name.into()), Vec::new()));
     let counts_days = matches!(dialect, Dialect::Spark | Dialect::Hive);
     Some(match (name, args) {
         ("date" | "to_date", [time]) if time.ty().family() != Some(Family::Number) => {
             let to_date = Helper::Convert { to: Type::Date, rounding: Rounding::TowardZero, lenient: false };
             Translation::Helper(to_date, args.to_vec())
         }
+        ("now" | "getdate" | "current_timestamp", []) => clock("current_timestamp"),
+        ("curdate" | "today" | "current_date", []) => clock("current_date"),
         ("date_part", [unit, time]) => Translation::Helper(Helper::TimePart(unit_in(unit)?), vec![time.clone()]),
         ("date_trunc", [unit, time]) => Translation::Helper(Helper::TruncateTime(unit_in(unit)?), vec![time.clone()]),
         ("datediff", [_, _]) if counts_days || dialect == Dialect::MySql => {

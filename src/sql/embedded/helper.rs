@@ -49,6 +49,11 @@ pub enum Helper {
     NumericAffinity,
     /// `rpad(text, length)`, with spaces.
     Pad,
+    /// Drops spaces from either end.
+    Trim {
+        start: bool,
+        end: bool,
+    },
     Lower,
     Upper,
     Length {
@@ -95,6 +100,8 @@ pub enum Numbers {
     /// Integers of 64 bits, or decimals.
     Exact,
     Floats,
+    /// Exact numbers, unless an undeclared operand turns out to be a date, to which a number adds days.
+    ExactOrDays,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -138,6 +145,6 @@ impl Helper {
         matches!(
             self,
             Self::Calculate(_, Numbers::Narrow | Numbers::Floats) | Self::Lower | Self::Upper | Self::Length { .. }
-        ) || matches!(self, Self::Like { ignores_case: false, .. })
+        ) || matches!(self, Self::Like { ignores_case: false, .. } | Self::Trim { .. })
     }
 }

@@ -194,6 +194,9 @@ impl Translator {
             Arithmetic::Remainder => Helper::Remainder { zero_gives_null },
             _ if has_float => Helper::Calculate(operator, Numbers::Floats),
             _ if expr.ty() == Type::INT && self.dialect.overflows_int() => Helper::Calculate(operator, Numbers::Narrow),
+            _ if left.ty() == Type::Unknown && self.dialect.subtracts_dates_to_days() => {
+                Helper::Calculate(operator, Numbers::ExactOrDays)
+            }
             _ => Helper::Calculate(operator, Numbers::Exact),
         };
         Translation::Helper(helper, expr.args().to_vec())

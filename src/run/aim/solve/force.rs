@@ -87,6 +87,10 @@ impl Solver<'_> {
                     operands.iter().for_each(|operand| self.force(operand, wanted));
                 }
             }
+            Operation::Helper(Helper::Calculate(operator, _)) if wanted.as_time().is_some() && at == 0 => {
+                let days = operands[1].value(self.values).as_number().unwrap_or_default() as i64;
+                self.force(&operands[0], &moved(wanted, if operator == Arithmetic::Add { -days } else { days }));
+            }
             Operation::Helper(helper @ (Helper::Calculate(..) | Helper::Divide { .. })) => {
                 self.fill(&operands[1 - at]);
                 let other = operands[1 - at].value(self.values).as_number();
@@ -122,7 +126,13 @@ impl Solver<'_> {
             Helper::Length { .. } => Value::Text("x".repeat(wanted.as_number()?.clamp(0.0, 200.0) as usize)),
             Helper::Substring(_) => {
                 let skipped = value_at(1)?.as_number()?.clamp(1.0, 100.0) as usize - 1;
-                Value::Text("x".repeat(skipped) + &text)
+                Value::Text("x".repeat(skipped) + &text + if is_loose { "x" } else { "" })
+            }
+            Helper::Left if is_loose => Value::Text(text + "x"),
+            Helper::Right if is_loose => Value::Text(format!("x{text}")),
+            Helper::Trim { start, end } if is_loose => {
+                let space = |is_trimmed| if is_trimmed { " " } else { "" };
+                Value::Text(format!("{}{text}{}", space(start), space(end && !start)))
             }
             Helper::Concat { .. } => {
                 let others = (1..operands.len()).filter_map(value_at).filter(|value| *value != Value::Null);

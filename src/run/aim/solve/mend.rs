@@ -115,6 +115,7 @@ impl Solver<'_> {
                 candidates.push(Value::Real((number + direction as f64 * (number.abs() * 0.9 + 2.0)).round()));
                 candidates.push(Value::Real((number + direction as f64 * (number.abs() * 9.0 + 20.0)).round()));
             } else {
+                candidates.extend(target.shifted("12 hours", direction > 0));
                 candidates.extend([1, 2, 40].map(|steps| moved(&target, direction * steps)));
             }
         }
