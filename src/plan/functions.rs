@@ -52,6 +52,13 @@ impl Expr {
         }
     }
 
+    /// A call on some column, of a function that we do not know. It may fail, or even be an aggregate.
+    pub fn unlisted_call(&self) -> Option<&Expr> {
+        self.find(&|part| {
+            matches!(part.op(), Op::Call(call) if !call.function.is_known()) && !part.columns().is_empty()
+        })
+    }
+
     /// A call in this expression that turns one row into several.
     pub fn set_returning_part(&self) -> Option<&Expr> {
         self.find(&|part| part.function().is_some_and(Function::returns_set))

@@ -30,7 +30,7 @@ impl Expr {
             let reads_cte = || subquery.plan.nodes().any(|node| matches!(node.operator(), Operator::CteRef(_)));
             !subquery.is_run_time_value || !subquery.plan.is_repeatable() || reads_cte()
         };
-        !self.is_volatile() && self.find_subquery(must_stay_single).is_none()
+        !self.is_volatile() && self.macro_part().is_none() && self.find_subquery(must_stay_single).is_none()
     }
 
     fn find_subquery(&self, test: impl Fn(&Subquery) -> bool) -> Option<&Rc<Subquery>> {

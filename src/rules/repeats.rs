@@ -44,6 +44,9 @@ impl<'a> Site<'a> {
                 return None;
             }
             match reader.operator() {
+                Operator::Project(project) if project.items.iter().any(|item| item.expr.unlisted_call().is_some()) => {
+                    return None;
+                }
                 Operator::Filter(_) | Operator::Project(_) | Operator::Sort(_) => {}
                 Operator::Aggregate(aggregate) if aggregate.calls.iter().all(|call| ignores_repeats(&call.expr)) => {
                     return Some(RepeatsHiddenBy::Operator(reader));

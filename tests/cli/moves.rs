@@ -135,6 +135,25 @@ fn what_a_filter_on_several_columns_says_of_a_key_crosses_the_join() {
 }
 
 #[test]
+#[rustfmt::skip]
+fn a_constant_in_a_cte_of_parameters_reaches_the_scan() {
+    let with = "WITH p AS (SELECT 3 AS low, 2 + 4 AS high) SELECT s.id FROM sale s";
+    assert_reach(&[
+        (&format!("{with}, p WHERE s.day BETWEEN p.low AND p.high"), &[2, 3], &["sale.day"]),
+        (&format!("{with} JOIN p ON s.day = p.low"), &[3], &["sale.day"]),
+        (&format!("{with} LEFT JOIN p ON s.day = p.low WHERE p.high IS NULL"), &[1, 2, 4, 5, 6], &[]),
+        (&format!("{with} JOIN (audit a LEFT JOIN p ON a.day = p.low) ON s.day > coalesce(p.high, 7)"), &[4, 4, 4], &[]),
+    ]);
+    assert!(filtered(&json("SELECT * FROM a, (SELECT random() AS cut) p WHERE a.x < p.cut", &[])).is_empty());
+}
+
+#[test]
+fn a_function_that_may_be_an_aggregate_may_count_repeats() {
+    let sql = "SELECT DISTINCT tally_of(a.x) FROM a LEFT JOIN b ON b.k = a.k";
+    assert_eq!(joins(&json(sql, &[])), ["left"]);
+}
+
+#[test]
 fn bounds_that_tighten_each_other_come_to_an_end() {
     let query = json("SELECT * FROM a JOIN b ON a.x < b.x - 1 AND b.x < a.x - 1 WHERE a.x < 100", &[]);
     assert!(has_fired(&query, "infer-through-inequality") && list(&query["steps"]).len() < 20);

@@ -134,7 +134,7 @@ impl<'a> Crossing<'a> {
         } else {
             condition.restated(self.from, self.to)?
         };
-        if let Some(call) = copied.find(&is_unlisted_call) {
+        if let Some(call) = copied.unlisted_call() {
             let why = format!(
                 "We do not know whether {call} can raise an error, and a copy would meet rows that the original never \
                  sees, so we do not make one."
@@ -148,10 +148,6 @@ impl<'a> Crossing<'a> {
         );
         Some(Obstacle::unsupported("can-fail", why))
     }
-}
-
-fn is_unlisted_call(expr: &Expr) -> bool {
-    matches!(expr.op(), Op::Call(call) if !call.function.is_known()) && !expr.columns().is_empty()
 }
 
 /// What `condition` implies for one side, if its terms on the other side's keys are put to this side's.

@@ -17,6 +17,7 @@ family![
     infer_from_or_on_join_keys,
     infer_from_parts,
     infer_on_join_key,
+    infer_from_constant_column,
     infer_from_or_on_groups,
     infer_from_min_max,
     infer_not_null,

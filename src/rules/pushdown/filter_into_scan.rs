@@ -65,7 +65,8 @@ pub fn volatile(conjunct: &Conjunct, node: &Plan) -> Obstacle {
 pub fn note_macros(site: &Site, conjuncts: &[Conjunct], node: &Plan) {
     for conjunct in conjuncts {
         if let Some(call) = conjunct.expr.macro_part() {
-            let why = || format!("{call} is not expanded. It may read any column, so we cannot tell where this can go.");
+            let why =
+                || format!("{call} is not expanded. It may read any column, so we cannot tell where this can go.");
             site.note(|| unexpanded("macro", why()).stops(conjunct, node));
         }
     }

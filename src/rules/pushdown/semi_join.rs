@@ -40,7 +40,9 @@ impl<'a> Descent<'a> {
                 join = reworded(&join, |expr| definitions.expr(expr));
             }
             // Further down it would meet rows that it does not meet now.
-            let is_safe = |one: &Conjunct| one.expr.fallible_part().is_none() && !one.expr.has_subquery();
+            let is_safe = |one: &Conjunct| {
+                one.expr.fallible_part().is_none() && one.expr.unlisted_call().is_none() && !one.expr.has_subquery()
+            };
             if !conditions(&join).all(|one| is_safe(one) && !one.is_overgrown()) {
                 return None;
             }
