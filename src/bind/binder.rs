@@ -10,7 +10,7 @@ use super::definitions::Ctes;
 use super::scope::Scope;
 use super::undeclared::Undeclared;
 use crate::catalog::{Catalog, Name};
-use crate::plan::{Expr, Written};
+use crate::plan::{CteInlining, Expr, Written};
 use crate::source::{Diagnostic, Extent, ParsedQuery, Span, offsets};
 
 /// Deeper expressions and taller plans are refused, so that no later recursion can exhaust the stack.
@@ -26,6 +26,7 @@ pub struct Binder<'a> {
     /// The innermost is last.
     pub scopes: Vec<Scope>,
     pub ctes: Ctes,
+    pub inlining: CteInlining,
     pub conditions: Vec<Written>,
     pub assumptions: Vec<String>,
     /// Names taken for aliases, under the undeclared tables that could have them as columns.
@@ -53,6 +54,7 @@ impl<'a> Binder<'a> {
             source: Arc::clone(source),
             scopes: Vec::new(),
             ctes: Ctes::default(),
+            inlining: CteInlining::Always,
             conditions: Vec::new(),
             assumptions: Vec::new(),
             alias_guesses: Vec::new(),

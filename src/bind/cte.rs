@@ -35,6 +35,14 @@ fn first_branch(mut body: &SetExpr) -> &SetExpr {
     body
 }
 
+fn inlines_copies(inlining: CteInlining, definition: &Plan) -> bool {
+    match inlining {
+        CteInlining::Always => true,
+        CteInlining::IfReadOnce => false,
+        CteInlining::IfReadOnceOrSimple => !definition.clauses().any(Plan::is_block),
+    }
+}
+
 fn shared(name: &Name, sharing: Sharing) -> Option<Cte> {
     Some(Cte { id: MentionId::fresh(), name: name.clone(), sharing })
 }
@@ -73,6 +81,7 @@ impl Binder<'_> {
                 Some(ast::CteAsMaterialized::Materialized) => shared(&name, Sharing::Materialized),
                 _ if plan.is_volatile() => shared(&name, Sharing::Volatile),
                 _ if copies > 1 && copies * plan.size() > LARGEST_INLINING => shared(&name, Sharing::Large),
+                None if copies > 1 && !inlines_copies(self.inlining, plan) => shared(&name, Sharing::ReadTwice),
                 _ => None,
             };
             self.ctes.in_scope.push(definition);

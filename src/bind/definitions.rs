@@ -82,7 +82,7 @@ impl Definition {
 
     fn stacked_on(self, body: Bound) -> Bound {
         let Some(cte) = self.shared.filter(|_| self.reads > 0) else { return body };
-        let with = Operator::With(With { cte, columns: self.bound.columns });
+        let with = Operator::With(With::new(cte, self.bound.columns));
         Bound { plan: Plan::new(with, vec![self.bound.plan, body.plan], Some(self.span)), ..body }
     }
 }

@@ -44,7 +44,7 @@ mod window;
 use std::sync::Arc;
 
 use crate::catalog::{Catalog, View};
-use crate::plan::Query;
+use crate::plan::{CteInlining, Query};
 use crate::source::ParsedQuery;
 use binder::{Binder, Result};
 use bound::Bound;
@@ -58,12 +58,17 @@ pub struct Binding {
 }
 
 pub fn bind(parsed: &Arc<ParsedQuery>, catalog: &Catalog) -> Result<Binding> {
-    let [binding] = bind_all([(parsed, catalog)], Undeclared::default());
+    bind_inlining(parsed, catalog, CteInlining::Always)
+}
+
+/// As `bind`, for an engine that does not inline every CTE.
+pub fn bind_inlining(parsed: &Arc<ParsedQuery>, catalog: &Catalog, inlining: CteInlining) -> Result<Binding> {
+    let [binding] = bind_all([(parsed, catalog)], Undeclared::default(), inlining);
     let Err(problem) = binding else { return binding };
     // A dbt model that is broken is still a table to the models that read it.
     let mut catalog = catalog.clone();
     let Some(model) = catalog.store_model_in(&problem.span.file) else { return Err(problem.mentioning_macro()) };
-    let mut binding = bind(parsed, &catalog)?;
+    let mut binding = bind_inlining(parsed, &catalog, inlining)?;
     binding.assumptions.push(View::stored_instead(model.as_str(), &problem));
     Ok(binding)
 }
@@ -71,7 +76,7 @@ pub fn bind(parsed: &Arc<ParsedQuery>, catalog: &Catalog) -> Result<Binding> {
 /// Binds two queries to be run on one database. An undeclared table has the same columns in both, and every column
 /// is given an owner.
 pub fn bind_together(queries: [(&Arc<ParsedQuery>, &Catalog); 2]) -> Result<[Binding; 2]> {
-    let [first, second] = bind_all(queries, Undeclared::owning_every_name());
+    let [first, second] = bind_all(queries, Undeclared::owning_every_name(), CteInlining::Always);
     Ok([first?, second?])
 }
 
@@ -79,9 +84,11 @@ pub fn bind_together(queries: [(&Arc<ParsedQuery>, &Catalog); 2]) -> Result<[Bin
 fn bind_all<const N: usize>(
     queries: [(&Arc<ParsedQuery>, &Catalog); N],
     mut undeclared: Undeclared,
+    inlining: CteInlining,
 ) -> [Result<Binding>; N] {
     loop {
-        let mut bindings = queries.map(|(parsed, catalog)| one_pass(Binder::new(parsed, catalog, &mut undeclared)));
+        let mut bindings = queries
+            .map(|(parsed, catalog)| one_pass(Binder { inlining, ..Binder::new(parsed, catalog, &mut undeclared) }));
         if !undeclared.finish_pass() {
             for binding in bindings.iter_mut().flatten() {
                 binding.assumptions.splice(0..0, undeclared.assumptions());

@@ -187,9 +187,11 @@ fn requests(args: &ExplainArgs, settings: &Settings) -> Vec<Request> {
         rule_sets.extend(others.map(|&engine| RuleSet { engine, ..first.clone() }));
     }
     let ExplainArgs { step: last_step, verify, counterexamples, rows, time_limit, .. } = *args;
+    let is_for_a_reader = matches!(args.output.format, Format::Text | Format::Markdown | Format::Html);
+    let asks_own_engine = is_for_a_reader && !settings.names_an_engine && !args.compare;
     rule_sets
         .into_iter()
-        .map(|rule_set| Request { rule_set, last_step, verify, counterexamples, rows, time_limit })
+        .map(|rule_set| Request { rule_set, last_step, verify, counterexamples, rows, time_limit, asks_own_engine })
         .collect()
 }
 

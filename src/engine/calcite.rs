@@ -1,30 +1,44 @@
 //! Calcite, and Dremio, which is built on it.
 
-use super::{DEFAULT, Profile, Rules};
-use crate::rules::Options;
+use super::phases::*;
+use super::profile::{DECORRELATION, DEFAULT, PUSHDOWN, Profile, Rules};
 use crate::rules::each::*;
+use crate::rules::options::*;
 
 pub const CALCITE: Profile = Profile {
     name: "calcite",
     title: "Calcite",
     about: "Calcite 1.32. It has no one default list of rules. This one removes subqueries, decorrelates, pushes and \
         infers, and then turns joins into semi joins.",
-    rules: Rules::CommonAnd(&[
-        &find_contradiction,
-        &false_condition,
-        &subquery_to_inner_join,
-        &exists_to_left_join,
-        &in_to_null_counts,
-        &narrow_outer_join,
-        &inner_join_to_semi_join,
+    rules: Rules::Listed(&[
+        PUSHDOWN,
+        DECORRELATION,
+        &[
+            &find_contradiction,
+            &false_condition,
+            &subquery_to_inner_join,
+            &exists_to_left_join,
+            &in_to_null_counts,
+            &narrow_outer_join,
+            &inner_join_to_semi_join,
+            &drop_left_join,
+            &infer_across_join,
+        ],
     ]),
     options: Options {
-        narrow_by_folding: false,
-        narrow_by_join_keys: false,
-        infer_from_outer_on: false,
-        infer_from_padded_side: false,
-        lift_any_correlation: false,
-        semi_join_needs_grouping: true,
+        narrow: NarrowOptions { by_folding: false, by_join_conditions: false, ..NarrowOptions::ALL },
+        infer: InferOptions {
+            expression_keys: ExpressionKeys::OnlyReceive,
+            from_outer_on: false,
+            from_padded_side: false,
+            ..InferOptions::ALL
+        },
+        unnest: UnnestOptions {
+            lift_any_correlation: false,
+            uncorrelated_scalars: UncorrelatedScalars::LeftJoin,
+            ..UnnestOptions::ALL
+        },
+        semi_join_only_to_grouping: true,
         drop_join_to_empty: false,
         ..Options::DEFAULT
     },
@@ -42,9 +56,9 @@ pub const CALCITE: Profile = Profile {
                 &filter_below_semi_join,
                 &cross_join_to_inner,
             ],
-            "FilterJoinRule.FILTER_INTO_JOIN",
+            "CoreRules.FILTER_INTO_JOIN",
         ),
-        (&[&on_below_join], "FilterJoinRule.JOIN_CONDITION_PUSH"),
+        (&[&on_below_join], "CoreRules.JOIN_CONDITION_PUSH"),
         (&[&narrow_outer_join], "RelOptUtil.simplifyJoin"),
         (&[&infer_across_join], "JoinPushTransitivePredicatesRule"),
         (
@@ -52,7 +66,14 @@ pub const CALCITE: Profile = Profile {
             "SubQueryRemoveRule",
         ),
         (&[&lift_correlation, &decorrelate_aggregate, &decorrelate_by_outer_values], "RelDecorrelator"),
-        (&[&inner_join_to_semi_join], "SemiJoinRule"),
+        (&[&inner_join_to_semi_join, &drop_left_join], "SemiJoinRule"),
+    ],
+    limits: &[
+        (&[&narrow_outer_join], "Calcite narrows only by a filter, and does not work out COALESCE."),
+        (
+            &[&infer_across_join],
+            "Calcite copies only what is known of a plain column of an input, and nothing from the ON of an outer join.",
+        ),
     ],
     ..DEFAULT
 };
@@ -61,19 +82,25 @@ pub const DREMIO: Profile = Profile {
     name: "dremio",
     title: "Dremio",
     about: "Dremio OSS 25.2. It cannot execute a semi or anti join, so subqueries end as inner and left joins over \
-        aggregates. This profile comes from reading Dremio's sources, and was not measured.",
-    rules: Rules::CommonAnd(&[
-        &factor_or,
-        &find_contradiction,
-        &false_condition,
-        &propagate_empty,
-        &subquery_to_inner_join,
-        &exists_to_left_join,
-        &in_to_null_counts,
-        &narrow_outer_join,
-        &reorder_comma_joins,
-        &infer_from_or,
-        &dynamic_filter,
+        aggregates.",
+    is_measured: false,
+    rules: Rules::Listed(&[
+        PUSHDOWN,
+        DECORRELATION,
+        &[
+            &factor_or,
+            &find_contradiction,
+            &false_condition,
+            &propagate_empty,
+            &subquery_to_inner_join,
+            &exists_to_left_join,
+            &in_to_null_counts,
+            &narrow_outer_join,
+            &reorder_comma_joins,
+            &infer_from_or,
+            &dynamic_filter,
+            &infer_across_join,
+        ],
     ]),
     names: &[
         (&[&filter_below_project], "FILTER_PROJECT_TRANSPOSE"),
@@ -101,5 +128,6 @@ pub const DREMIO: Profile = Profile {
         (&[&lift_correlation, &decorrelate_aggregate, &decorrelate_by_outer_values], "DremioRelDecorrelator"),
         (&[&dynamic_filter], "RuntimeFilterDecorator"),
     ],
+    limits: &[],
     ..CALCITE
 };

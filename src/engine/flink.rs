@@ -1,11 +1,11 @@
 //! Flink in batch mode.
 
-use super::{
-    DECORRELATE, DEFAULT, INTO_SCANS, PREPARE, PRUNE, PUSH, Phase, Profile, RUNTIME, Rules, SIMPLIFY, UNNEST, Walk,
-    down,
-};
+use super::phases::*;
+use super::profile::{DECORRELATION, DEFAULT, PUSHDOWN, Profile, Rules};
+use crate::plan::Depth;
+use crate::rules::Stage;
 use crate::rules::each::*;
-use crate::rules::{DirectJoins, Options, Stage};
+use crate::rules::options::*;
 
 const REPAIRED: &str = "Flink 2.3 loses rows for some subqueries of this shape. This step gives a sound plan.";
 
@@ -14,36 +14,55 @@ pub const FLINK: Profile = Profile {
     title: "Flink",
     about: "Flink 2.3 in batch mode. Its five semi-join rules run first, on subqueries that are conjuncts of a filter. \
         Any other subquery falls back to Calcite's subquery removal and decorrelation.",
-    rules: Rules::CommonAnd(&[
-        &factor_or,
-        &find_contradiction,
-        &false_condition,
-        &propagate_empty,
-        &count_to_exists,
-        &in_to_semi_join,
-        &exists_to_semi_join,
-        &not_exists_to_anti_join,
-        &not_in_to_anti_join,
-        &subquery_to_inner_join,
-        &exists_to_left_join,
-        &in_to_null_counts,
-        &narrow_outer_join,
-        &reorder_comma_joins,
-        &cast_join_keys,
-        &project_join_keys,
-        &infer_from_or,
-        &constant_join_key,
+    rules: Rules::Listed(&[
+        PUSHDOWN,
+        DECORRELATION,
+        &[
+            &factor_or,
+            &find_contradiction,
+            &false_condition,
+            &propagate_empty,
+            &count_to_exists,
+            &in_to_semi_join,
+            &exists_to_semi_join,
+            &not_exists_to_anti_join,
+            &not_in_to_anti_join,
+            &subquery_to_inner_join,
+            &exists_to_left_join,
+            &in_to_null_counts,
+            &narrow_outer_join,
+            &reorder_comma_joins,
+            &cast_join_keys,
+            &project_join_keys,
+            &infer_from_or,
+            &constant_join_key,
+            &infer_constant,
+            &case_to_conditions,
+            &set_operation_to_join,
+            &drop_left_join,
+            &drop_repeating_join,
+            &infer_across_join,
+        ],
     ]),
     options: Options {
-        narrow_by_folding: false,
-        narrow_by_join_keys: false,
-        infer_from_inside: false,
-        infer_across_expressions: false,
-        infer_across_semi_joins: false,
-        infer_from_outer_on: false,
-        infer_from_padded_side: false,
-        zero_count_to_not_exists: false,
-        direct_joins: DirectJoins::OnlyPlainFilters,
+        narrow: NarrowOptions { by_folding: false, by_join_conditions: false, ..NarrowOptions::ALL },
+        infer: InferOptions {
+            across_outer_joins: Copyable::OneComparison,
+            across_subquery_joins: false,
+            expression_keys: ExpressionKeys::Never,
+            from_depth: Depth::Stated,
+            from_outer_on: false,
+            from_padded_side: false,
+            from_or_above_outer_joins: false,
+            from_or_in_outer_on: false,
+            ..InferOptions::ALL
+        },
+        unnest: UnnestOptions {
+            direct_joins: DirectJoins::OnlyPlainFilters,
+            uncorrelated_scalars: UncorrelatedScalars::LeftJoin,
+            zero_count_to_not_exists: false,
+            ..UnnestOptions::ALL
+        },
         ..Options::DEFAULT
     },
     phases: &[
@@ -51,8 +70,9 @@ pub const FLINK: Profile = Profile {
         UNNEST,
         DECORRELATE,
         PREPARE,
-        Phase { stages: &[Stage::Simplify, Stage::Push, Stage::Infer], walk: Walk::Sweep },
-        PUSH,
+        sweep(&[Stage::Simplify, Stage::Push, Stage::Infer]),
+        CONSTANTS,
+        LOWER,
         PRUNE,
         down(&[Stage::Reshape]),
         PREPARE,
@@ -60,7 +80,7 @@ pub const FLINK: Profile = Profile {
         RUNTIME,
     ],
     names: &[
-        (&[&simplify_condition, &factor_or], "SimplifyFilterConditionRule"),
+        (&[&simplify_condition, &factor_or, &case_to_conditions], "SimplifyFilterConditionRule"),
         (&[&count_to_exists], "FlinkRewriteSubQueryRule"),
         (
             &[&in_to_semi_join, &exists_to_semi_join, &not_exists_to_anti_join, &not_in_to_anti_join],
@@ -90,8 +110,24 @@ pub const FLINK: Profile = Profile {
         ),
         (&[&on_below_join], "FlinkFilterJoinRule.JOIN_CONDITION_PUSH"),
         (&[&narrow_outer_join, &infer_across_join], "FlinkFilterJoinRule"),
+        (&[&set_operation_to_join], "ReplaceIntersectWithSemiJoinRule, ReplaceMinusWithAntiJoinRule"),
+        (&[&drop_left_join], "FlinkProjectJoinRemoveRule"),
+        (&[&drop_repeating_join], "FlinkAggregateJoinRemoveRule"),
+        (&[&infer_constant, &constant_join_key], "JOIN_REDUCE_EXPRESSIONS"),
         (&[&infer_from_or], "JoinDependentConditionDerivationRule"),
     ],
-    departures: &[(&[&decorrelate_aggregate, &decorrelate_by_outer_values], REPAIRED)],
+    remarks: &[(&[&decorrelate_aggregate, &decorrelate_by_outer_values], REPAIRED)],
+    limits: &[
+        (
+            &[&infer_across_join],
+            "Flink copies a filter only while it pushes it through that join, across an outer join only one comparison with a constant, and into a subquery only an equality.",
+        ),
+        (&[&infer_from_or], "Flink takes a filter from an OR only at an inner join."),
+        (&[&narrow_outer_join], "Flink narrows only by a filter, and does not work out COALESCE."),
+        (
+            &[&in_to_semi_join, &exists_to_semi_join, &not_exists_to_anti_join, &not_in_to_anti_join],
+            "Flink makes semi and anti joins only if every IN and EXISTS of the filter is a whole conjunct, with no OR in its correlation.",
+        ),
+    ],
     ..DEFAULT
 };

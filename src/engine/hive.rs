@@ -1,8 +1,11 @@
 //! Hive, with its cost-based optimizer off and on.
 
-use super::{DEFAULT, Profile, Rules};
-use crate::rules::Options;
+use super::phases::*;
+use super::profile::{DECORRELATION, DEFAULT, PUSHDOWN, Profile, Rules};
+use crate::plan::Depth;
+use crate::rules::Stage;
 use crate::rules::each::*;
+use crate::rules::options::*;
 
 const REFUSED: &str = "Classic Hive refuses a subquery of this shape. This step gives a sound plan in its place.";
 
@@ -11,23 +14,48 @@ pub const CLASSIC: Profile = Profile {
     title: "Hive",
     about: "Hive 2.3 with the cost-based optimizer off (hive.cbo.enable=false), which is not Hive's default; for that, \
         see --engine hive-cbo. A join never changes its type here, and a full join lets nothing through.",
-    rules: Rules::CommonAnd(&[
-        &in_to_semi_join,
-        &exists_to_semi_join,
-        &not_in_to_left_join,
-        &exists_to_left_join,
-        &in_to_null_counts,
-        &nested_loop_under_filter,
+    rules: Rules::Listed(&[
+        PUSHDOWN,
+        DECORRELATION,
+        &[
+            &in_to_semi_join,
+            &exists_to_semi_join,
+            &not_in_to_left_join,
+            &exists_to_left_join,
+            &in_to_null_counts,
+            &nested_loop_under_filter,
+            &infer_across_join,
+        ],
     ]),
     options: Options {
         hive_terms: true,
-        volatile_holds_whole_filter: true,
-        push_through_computed_columns: false,
+        push: PushOptions { volatile_holds_whole_filter: true, through_computed_columns: false, ..PushOptions::ALL },
+        infer: InferOptions { from_depth: Depth::Stated, from_outer_on: false, ..InferOptions::ALL },
         joins_without_equality: false,
-        infer_from_inside: false,
-        infer_from_outer_on: false,
         ..Options::DEFAULT
     },
+    phases: &[
+        SIMPLIFY,
+        UNNEST,
+        DECORRELATE,
+        LOWER,
+        sweep(&[Stage::Simplify, Stage::Push, Stage::Infer]),
+        INFER,
+        PRUNE,
+        RESHAPE,
+        PRUNE,
+        PREPARE,
+        INTO_SCANS,
+        RUNTIME,
+    ],
+    limits: &[
+        (&[&narrow_outer_join], "Without its cost-based optimizer, Hive never changes the type of a join."),
+        (
+            &[&infer_across_join],
+            "Hive copies a filter that stands at the join, and none out of a derived table or a subquery.",
+        ),
+        (&[&filter_below_project, &filter_below_aggregate], "Hive pushes no filter on a computed column."),
+    ],
     names: &[
         (
             &[
@@ -48,7 +76,7 @@ pub const CLASSIC: Profile = Profile {
         (&[&filter_into_scan], "TableScanPPD"),
         (&[&in_to_semi_join, &exists_to_semi_join, &exists_to_left_join, &not_in_to_left_join], "QBSubQuery"),
     ],
-    departures: &[
+    remarks: &[
         (
             &[&not_in_to_left_join],
             "Hive's own plan wrongly keeps a row whose key is NULL. Here a NULL key counts as a match, which is sound.",
@@ -64,26 +92,36 @@ pub const CLASSIC: Profile = Profile {
 pub const COST_BASED: Profile = Profile {
     name: "hive-cbo",
     title: "Hive's cost-based optimizer",
-    about: "Hive with its cost-based optimizer, which is the default. It narrows outer joins and then pushes. This \
-        profile comes from reading Hive's sources, and was not measured.",
-    rules: Rules::CommonAnd(&[
-        &factor_or,
-        &find_contradiction,
-        &false_condition,
-        &propagate_empty,
-        &in_to_semi_join,
-        &exists_to_semi_join,
-        &exists_to_left_join,
-        &in_to_null_counts,
-        &narrow_outer_join,
-        &reorder_comma_joins,
-        &left_join_to_anti_join,
-        &inner_join_to_semi_join,
-        &filter_below_window,
-        &infer_from_or,
-        &infer_not_null,
+    about: "Hive with its cost-based optimizer, which is the default. It narrows outer joins and then pushes.",
+    is_measured: false,
+    rules: Rules::Listed(&[
+        PUSHDOWN,
+        DECORRELATION,
+        &[
+            &factor_or,
+            &find_contradiction,
+            &false_condition,
+            &propagate_empty,
+            &in_to_semi_join,
+            &exists_to_semi_join,
+            &exists_to_left_join,
+            &in_to_null_counts,
+            &narrow_outer_join,
+            &reorder_comma_joins,
+            &left_join_to_anti_join,
+            &inner_join_to_semi_join,
+            &filter_below_window,
+            &infer_from_or,
+            &infer_not_null,
+            &infer_across_join,
+        ],
     ]),
-    options: Options { hive_terms: true, narrow_by_folding: false, infer_from_outer_on: false, ..Options::DEFAULT },
+    options: Options {
+        hive_terms: true,
+        narrow: NarrowOptions { by_folding: false, ..NarrowOptions::ALL },
+        infer: InferOptions { from_outer_on: false, ..InferOptions::ALL },
+        ..Options::DEFAULT
+    },
     names: &[
         (&[&filter_below_project], "HiveFilterProjectTransposeRule"),
         (&[&filter_below_aggregate, &filter_below_distinct], "HiveFilterAggregateTransposeRule"),

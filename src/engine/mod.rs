@@ -1,18 +1,25 @@
 //! Engine profiles. A profile is data: which rules run in which phases, with which options, under which names.
 
 mod calcite;
+mod duckdb;
 mod flink;
 mod hive;
-mod join_method;
+mod method;
+mod mysql;
+mod phases;
+mod postgres;
 mod presto;
+mod profile;
 mod spark;
 
-pub use join_method::join_method;
+pub use method::{join_method, subquery_methods};
+pub use phases::{Phase, Walk};
+pub use profile::Profile;
 
 use anyhow::{Result, bail};
 
-use crate::rules::each::*;
-use crate::rules::{self, Options, Rule, Stage};
+use crate::dialect::Dialect;
+use crate::rules::{self, Rule};
 use crate::source::closest;
 
 /// Whose planner to follow.
@@ -38,6 +45,15 @@ pub enum Engine {
     Calcite,
     /// Dremio
     Dremio,
+    /// PostgreSQL
+    #[value(alias = "postgresql")]
+    Postgres,
+    /// MySQL
+    #[value(name = "mysql")]
+    MySql,
+    /// DuckDB
+    #[value(name = "duckdb")]
+    DuckDb,
 }
 
 impl Engine {
@@ -47,7 +63,7 @@ impl Engine {
 
     pub(crate) fn profile(self) -> &'static Profile {
         match self {
-            Self::Default => &DEFAULT,
+            Self::Default => &profile::DEFAULT,
             Self::Presto => &presto::PRESTO,
             Self::Trino => &presto::TRINO,
             Self::Hive => &hive::CLASSIC,
@@ -56,128 +72,23 @@ impl Engine {
             Self::Flink => &flink::FLINK,
             Self::Calcite => &calcite::CALCITE,
             Self::Dremio => &calcite::DREMIO,
-        }
-    }
-}
-
-/// Groups of rules, with a text for each group.
-type ByRule = &'static [(&'static [&'static Rule], &'static str)];
-
-/// The rules that a profile runs.
-enum Rules {
-    /// Every rule that is not marked `off_by_default`.
-    Default,
-    /// An engine opts in to each rule, so that a new rule is credited to no engine by accident.
-    CommonAnd(&'static [&'static Rule]),
-}
-
-/// What every engine's profile runs.
-static COMMON: &[&Rule] = &[
-    &merge_filters,
-    &simplify_condition,
-    &prune_columns,
-    &subquery_out_of_on,
-    &scalar_subquery_to_join,
-    &lift_correlation,
-    &decorrelate_aggregate,
-    &decorrelate_by_outer_values,
-    &cross_join_to_inner,
-    &filter_into_join,
-    &filter_below_inner_join,
-    &filter_below_left_join,
-    &filter_below_right_join,
-    &filter_below_semi_join,
-    &on_below_join,
-    &filter_below_project,
-    &filter_below_aggregate,
-    &filter_below_distinct,
-    &filter_below_sort,
-    &filter_below_set_operation,
-    &filter_below_with,
-    &filter_into_scan,
-    &infer_across_join,
-];
-
-pub struct Profile {
-    /// As given to `--engine`.
-    pub name: &'static str,
-    /// In a sentence.
-    pub title: &'static str,
-    /// What a reader of its traces should know.
-    pub about: &'static str,
-    rules: Rules,
-    pub options: Options,
-    pub phases: &'static [Phase],
-    /// The engine's own names for our rules.
-    names: ByRule,
-    /// Rules that give a sound plan where the engine refuses the query or gets it wrong.
-    departures: ByRule,
-    /// It can hash the one comparison of a null-aware join.
-    hashes_null_aware_key: bool,
-}
-
-/// Rules that run together until none fires.
-pub struct Phase {
-    pub stages: &'static [Stage],
-    pub walk: Walk,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Walk {
-    /// An operator before its inputs, and again whenever they change.
-    Down,
-    /// An operator after its inputs.
-    Up,
-    /// As `Down`, but inference runs only on the way down.
-    Sweep,
-    RootOnly,
-}
-
-const fn down(stages: &'static [Stage]) -> Phase {
-    Phase { stages, walk: Walk::Down }
-}
-
-const SIMPLIFY: Phase = down(&[Stage::Simplify]);
-const UNNEST: Phase = Phase { stages: &[Stage::Unnest, Stage::UnnestScalar], walk: Walk::Up };
-const DECORRELATE: Phase = down(&[Stage::Decorrelate]);
-const PUSH: Phase = down(&[Stage::Simplify, Stage::Push]);
-const INFER: Phase = down(&[Stage::Simplify, Stage::Push, Stage::Infer]);
-const PRUNE: Phase = Phase { stages: &[Stage::Prune], walk: Walk::RootOnly };
-const RESHAPE: Phase = down(&[Stage::Reshape, Stage::Simplify, Stage::Push, Stage::Infer]);
-const PREPARE: Phase = down(&[Stage::Prepare]);
-const INTO_SCANS: Phase = down(&[Stage::IntoScan]);
-const RUNTIME: Phase = down(&[Stage::Runtime]);
-
-const DEFAULT: Profile = Profile {
-    name: "default",
-    title: "the default profile",
-    about: "",
-    rules: Rules::Default,
-    options: Options::DEFAULT,
-    phases: &[SIMPLIFY, UNNEST, DECORRELATE, PUSH, INFER, PRUNE, RESHAPE, PRUNE, PREPARE, INTO_SCANS, RUNTIME],
-    names: &[],
-    departures: &[],
-    hashes_null_aware_key: false,
-};
-
-fn look_up(table: ByRule, rule: &Rule) -> Option<&'static str> {
-    table.iter().find(|(rules, _)| rules.contains(&rule)).map(|&(_, text)| text)
-}
-
-impl Profile {
-    pub fn runs(&self, rule: &Rule) -> bool {
-        match self.rules {
-            Rules::Default => rule.by_default,
-            Rules::CommonAnd(own) => COMMON.contains(&rule) || own.contains(&rule),
+            Self::Postgres => &postgres::POSTGRES,
+            Self::MySql => &mysql::MYSQL,
+            Self::DuckDb => &duckdb::DUCKDB,
         }
     }
 
-    pub fn name_for(&self, rule: &Rule) -> Option<&'static str> {
-        look_up(self.names, rule)
-    }
-
-    pub fn departure(&self, rule: &Rule) -> Option<&'static str> {
-        look_up(self.departures, rule)
+    /// The engine that runs a dialect, if we have measured a profile of it as it is installed.
+    pub(crate) fn running(dialect: Dialect) -> Option<Engine> {
+        match dialect {
+            Dialect::Postgres => Some(Self::Postgres),
+            Dialect::MySql => Some(Self::MySql),
+            Dialect::DuckDb => Some(Self::DuckDb),
+            Dialect::Spark => Some(Self::Spark),
+            Dialect::Presto => Some(Self::Presto),
+            Dialect::Trino => Some(Self::Trino),
+            _ => None,
+        }
     }
 }
 
@@ -202,6 +113,17 @@ impl RuleSet {
 
     pub fn profile(&self) -> &'static Profile {
         self.engine.profile()
+    }
+
+    /// Why a rule was not applied where it would be sound, as a sentence.
+    pub fn why_not(&self, rule: &'static Rule) -> String {
+        let profile = self.profile();
+        match profile.limit(rule) {
+            _ if self.disabled.contains(&rule) => format!("The rule {} is disabled.", rule.name),
+            Some(limit) => limit.into(),
+            None if self.runs(rule) => format!("{} does not apply {} here.", rules::capital(profile.title), rule.name),
+            None => format!("We know of nothing like {} in {}.", rule.name, profile.title),
+        }
     }
 
     pub fn runs(&self, rule: &'static Rule) -> bool {
@@ -234,7 +156,7 @@ mod tests {
 
     #[test]
     fn a_new_rule_is_credited_to_no_engine() {
-        let new = Rule::planted(Stage::Push, |_| None);
+        let new = Rule::planted(rules::Stage::Push, |_| None);
         let credited: Vec<&Engine> = Engine::all().iter().filter(|engine| engine.profile().runs(new)).collect();
         assert_eq!(credited, [&Engine::Default]);
     }

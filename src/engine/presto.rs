@@ -1,8 +1,10 @@
 //! PrestoDB and Trino, which share most of their planner.
 
-use super::{DEFAULT, Profile, Rules};
+use super::phases::*;
+use super::profile::{DECORRELATION, DEFAULT, PUSHDOWN, Profile, Rules};
+use crate::plan::Depth;
 use crate::rules::each::*;
-use crate::rules::{DirectJoins, Options};
+use crate::rules::options::*;
 
 const REFUSED: &str = "The engine's own decorrelation covers only simple shapes, and fails the query where none fits. \
     This step gives a sound plan in its place.";
@@ -13,28 +15,40 @@ pub const PRESTO: Profile = Profile {
     about: "PrestoDB 0.284. Only an uncorrelated IN becomes a SemiJoin, which is a mark join with a Filter and a \
          Project above it. Dynamic filtering is off unless enable_dynamic_filtering is set: add --enable \
          dynamic-filter.",
-    rules: Rules::CommonAnd(&[
-        &factor_or,
-        &find_contradiction,
-        &false_condition,
-        &propagate_empty,
-        &exists_to_count,
-        &subquery_to_match_counts,
-        &exists_to_left_join,
-        &subquery_to_mark_join,
-        &narrow_outer_join,
-        &reorder_comma_joins,
-        &left_join_to_mark_join,
-        &nested_loop_under_filter,
-        &project_join_keys,
-        &filter_below_full_join,
-        &filter_below_window,
-        &constant_join_key,
+    rules: Rules::Listed(&[
+        PUSHDOWN,
+        DECORRELATION,
+        &[
+            &factor_or,
+            &find_contradiction,
+            &false_condition,
+            &propagate_empty,
+            &exists_to_count,
+            &subquery_to_match_counts,
+            &exists_to_left_join,
+            &subquery_to_mark_join,
+            &narrow_outer_join,
+            &reorder_comma_joins,
+            &left_join_to_mark_join,
+            &nested_loop_under_filter,
+            &project_join_keys,
+            &filter_below_window,
+            &constant_join_key,
+            &infer_from_or,
+            &infer_from_or_on_join_keys,
+            &infer_from_or_on_groups,
+            &infer_across_join,
+        ],
     ]),
     options: Options {
-        direct_joins: DirectJoins::OnlyUncorrelatedIn,
+        narrow: NarrowOptions { by_join_conditions: false, ..NarrowOptions::ALL },
+        infer: InferOptions {
+            expression_keys: ExpressionKeys::OnlyReceive,
+            from_depth: Depth::Block,
+            ..InferOptions::ALL
+        },
+        unnest: UnnestOptions { direct_joins: DirectJoins::OnlyUncorrelatedIn, ..UnnestOptions::ALL },
         joins_without_equality: false,
-        narrow_by_join_keys: false,
         ..Options::DEFAULT
     },
     names: &[
@@ -45,7 +59,6 @@ pub const PRESTO: Profile = Profile {
         (
             &[
                 &filter_into_join,
-                &filter_below_full_join,
                 &filter_below_semi_join,
                 &filter_below_project,
                 &filter_below_aggregate,
@@ -62,6 +75,10 @@ pub const PRESTO: Profile = Profile {
         ),
         (&[&infer_across_join], "EqualityInference, EffectivePredicateExtractor"),
         (&[&constant_join_key], "EqualityInference"),
+        (
+            &[&factor_or, &infer_from_or, &infer_from_or_on_join_keys, &infer_from_or_on_groups],
+            "ExtractCommonPredicatesExpressionRewriter",
+        ),
         (&[&subquery_to_mark_join], "TransformUncorrelatedInPredicateSubqueryToSemiJoin"),
         (&[&left_join_to_mark_join], "LeftJoinNullFilterToSemiJoin"),
         (&[&subquery_to_match_counts], "TransformCorrelatedInPredicateToJoin"),
@@ -70,7 +87,18 @@ pub const PRESTO: Profile = Profile {
         (&[&decorrelate_aggregate], "TransformCorrelatedScalarAggregationToJoin"),
         (&[&lift_correlation], "PlanNodeDecorrelator"),
     ],
-    departures: &[(&[&decorrelate_by_outer_values], REFUSED)],
+    remarks: &[(&[&decorrelate_by_outer_values], REFUSED)],
+    limits: &[
+        (
+            &[&in_to_semi_join, &exists_to_semi_join, &not_exists_to_anti_join, &not_in_to_anti_join],
+            "Presto and Trino have no semi or anti join, but only a mark join for an uncorrelated IN.",
+        ),
+        (&[&filter_below_full_join], "Presto and Trino push nothing through a join that is still full."),
+        (
+            &[&infer_across_join],
+            "Presto and Trino copy nothing from a key that is an expression, nor the OR of the branches of a UNION.",
+        ),
+    ],
     hashes_null_aware_key: true,
     ..DEFAULT
 };
@@ -80,29 +108,39 @@ pub const TRINO: Profile = Profile {
     title: "Trino",
     about: "Trino 434. Only an uncorrelated IN becomes a SemiJoin, which is a mark join with a Filter and a Project \
         above it; one that only filters then becomes an inner join. Dynamic filtering is on by default.",
-    rules: Rules::CommonAnd(&[
-        &factor_or,
-        &find_contradiction,
-        &false_condition,
-        &propagate_empty,
-        &exists_to_count,
-        &subquery_to_match_counts,
-        &exists_to_left_join,
-        &subquery_to_mark_join,
-        &mark_join_to_inner_join,
-        &narrow_outer_join,
-        &reorder_comma_joins,
-        &nested_loop_under_filter,
-        &project_join_keys,
-        &filter_below_full_join,
-        &filter_below_window,
-        &constant_join_key,
-        &dynamic_filter,
+    rules: Rules::Listed(&[
+        PUSHDOWN,
+        DECORRELATION,
+        &[
+            &factor_or,
+            &find_contradiction,
+            &false_condition,
+            &propagate_empty,
+            &exists_to_count,
+            &subquery_to_match_counts,
+            &exists_to_left_join,
+            &subquery_to_mark_join,
+            &mark_join_to_inner_join,
+            &narrow_outer_join,
+            &reorder_comma_joins,
+            &nested_loop_under_filter,
+            &project_join_keys,
+            &filter_below_window,
+            &constant_join_key,
+            &infer_from_or,
+            &infer_from_or_on_join_keys,
+            &infer_from_or_on_groups,
+            &dynamic_filter,
+            &infer_across_join,
+        ],
     ]),
     options: Options {
-        narrow_by_join_keys: true,
-        count_matches_by_inner_join: true,
-        join_empty_group_row: true,
+        narrow: NarrowOptions::ALL,
+        unnest: UnnestOptions {
+            count_matches_by_inner_join: true,
+            join_empty_group_row: true,
+            ..PRESTO.options.unnest
+        },
         drop_join_to_empty: false,
         ..PRESTO.options
     },
@@ -114,7 +152,6 @@ pub const TRINO: Profile = Profile {
         (
             &[
                 &filter_into_join,
-                &filter_below_full_join,
                 &filter_below_semi_join,
                 &filter_below_project,
                 &filter_below_aggregate,
@@ -131,6 +168,10 @@ pub const TRINO: Profile = Profile {
         ),
         (&[&infer_across_join], "EqualityInference, EffectivePredicateExtractor"),
         (&[&constant_join_key], "EqualityInference"),
+        (
+            &[&factor_or, &infer_from_or, &infer_from_or_on_join_keys, &infer_from_or_on_groups],
+            "ExtractCommonPredicatesExpressionRewriter",
+        ),
         (&[&dynamic_filter], "PredicatePushDown.createDynamicFilters"),
         (&[&subquery_to_mark_join], "TransformUncorrelatedInPredicateSubqueryToSemiJoin"),
         (&[&mark_join_to_inner_join], "TransformFilteringSemiJoinToInnerJoin"),

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Ending, Trace};
 use crate::engine::{Engine, RuleSet};
-use crate::plan::{ConditionId, Path, Plan};
+use crate::plan::{ConditionId, Path, Plan, Written};
 use crate::rules::{
     self, Above, Effect, Firing, Obstacle, ObstacleKind, Options, Rule, RuleFamily, Site, Stage, Topic, capital,
 };
@@ -51,7 +51,12 @@ impl Blocked {
 pub fn collect(trace: &Trace, rule_set: &RuleSet) -> Vec<Blocked> {
     let mut found = Vec::new();
     if trace.ending == Ending::Settled {
-        Inspector::new(rule_set).walk(&trace.after, Above::Result(&trace.query.columns), &mut Vec::new(), &mut found);
+        Inspector::new(trace, rule_set).walk(
+            &trace.after,
+            Above::Result(&trace.query.columns),
+            &mut Vec::new(),
+            &mut found,
+        );
     }
     for (index, step) in trace.steps.iter().enumerate() {
         found.extend(step.firing.alternatives.iter().map(|obstacle| Blocked {
@@ -71,15 +76,17 @@ pub fn collect(trace: &Trace, rule_set: &RuleSet) -> Vec<Blocked> {
 /// Asks every rule why it does not fire at a node.
 pub(super) struct Inspector<'a> {
     rule_set: &'a RuleSet,
+    conditions: &'a [Written],
     /// Each with whether the rule set runs it.
     rules: Vec<(&'static Rule, bool)>,
 }
 
 impl<'a> Inspector<'a> {
-    pub fn new(rule_set: &'a RuleSet) -> Self {
+    pub fn new(trace: &'a Trace, rule_set: &'a RuleSet) -> Self {
         let rules = rules::all().map(|rule| (rule, rule_set.runs(rule)));
         Self {
             rule_set,
+            conditions: &trace.query.conditions,
             rules: rules.filter(|(rule, runs)| (*runs || rule.by_default) && rule.stage != Stage::Prune).collect(),
         }
     }
@@ -104,7 +111,7 @@ impl<'a> Inspector<'a> {
         let declines = RefCell::new(Vec::new());
         // The default options go furthest, so what they decline no profile does.
         let options = Options { hive_terms: self.rule_set.profile().options.hive_terms, ..Options::DEFAULT };
-        let site = Site { node, above, options: &options, declines: Some(&declines) };
+        let site = Site { node, above, options: &options, conditions: self.conditions, declines: Some(&declines) };
         let mut subquery_was_named = false;
         for &(rule, runs) in &self.rules {
             let firing = (rule.apply)(&site);
@@ -127,14 +134,7 @@ impl<'a> Inspector<'a> {
 
     /// A sound move that the profile does not make.
     fn left_out(&self, rule: &'static Rule, node: &Plan, firing: &Firing) -> Vec<Obstacle> {
-        let title = capital(self.rule_set.profile().title);
-        let cause = if self.rule_set.disabled.contains(&rule) {
-            format!("The rule {} is disabled.", rule.name)
-        } else if self.rule_set.runs(rule) {
-            format!("{title} does not apply {} here.", rule.name)
-        } else {
-            format!("{title} has nothing like {}.", rule.name)
-        };
+        let cause = self.rule_set.why_not(rule);
         let mut obstacle =
             Obstacle::new(ObstacleKind::Engine, "left-out", format!("{cause} It would be sound. {}", firing.why));
         obstacle.verdict = match (rule.family(), &firing.effect) {

@@ -43,7 +43,8 @@ impl Outcome {
 
         let mut parts: Vec<String> = recast.iter().cloned().collect();
         if !tables.is_empty() {
-            parts.push(format!("scan of {}", and_list(&tables)));
+            let when = if self.has_run_time_value { ", by a value known only at run time" } else { "" };
+            parts.push(format!("scan of {}{when}", and_list(&tables)));
         }
         if recast.is_none() {
             parts.extend(joins.iter().take(MOST_JOINS_NAMED).cloned());

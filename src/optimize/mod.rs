@@ -18,7 +18,7 @@ pub use route::{Arrival, Route, ScanSite, route, scan_sites};
 use std::cell::Cell;
 
 use crate::engine::{Phase, RuleSet, Walk};
-use crate::plan::{Path, Plan, Query};
+use crate::plan::{Path, Plan, Query, Written};
 use crate::rules::{self, Above, Firing, Options, Rule, Site, Stage};
 
 /// The phases end by design. This many steps for each operator can only mean a bug.
@@ -94,6 +94,7 @@ pub fn optimize_with(query: Query, rule_set: &RuleSet, available: &[&'static Rul
     let cap = STEPS_PER_OPERATOR * (query.plan.size() + query.conditions.len());
     let mut driver = Driver {
         options: &profile.options,
+        conditions: &query.conditions,
         rules: Vec::new(),
         walk: Walk::Down,
         pass: 0,
@@ -111,8 +112,8 @@ pub fn optimize_with(query: Query, rule_set: &RuleSet, available: &[&'static Rul
         true if driver.limit < cap => Ending::Stopped,
         true => Ending::Runaway,
     };
-    let mut trace =
-        Trace { query, steps: driver.steps, after: plan, ending, blocked: Vec::new(), outcomes: Vec::new() };
+    let steps = driver.steps;
+    let mut trace = Trace { query, steps, after: plan, ending, blocked: Vec::new(), outcomes: Vec::new() };
     if cfg!(debug_assertions) {
         validate::trace(&trace);
     }
@@ -123,6 +124,7 @@ pub fn optimize_with(query: Query, rule_set: &RuleSet, available: &[&'static Rul
 
 struct Driver<'a> {
     options: &'a Options,
+    conditions: &'a [Written],
     rules: Vec<&'static Rule>,
     walk: Walk,
     pass: u32,
@@ -185,8 +187,9 @@ impl Driver<'_> {
     }
 
     fn fire(&mut self, node: &Plan, above: Above, may_infer: bool) -> Option<Plan> {
-        let site = Site { node, above, options: self.options, declines: None };
-        let mut usable = self.rules.iter().filter(|rule| may_infer || rule.stage != Stage::Infer);
+        let site = Site { node, above, options: self.options, conditions: self.conditions, declines: None };
+        let mut usable =
+            self.rules.iter().filter(|rule| may_infer || !matches!(rule.stage, Stage::Infer | Stage::Constants));
         let (rule, firing) = usable.find_map(|&rule| Some((rule, (rule.apply)(&site)?)))?;
         if self.steps.len() >= self.limit {
             self.cut_short = true;

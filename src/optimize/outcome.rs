@@ -12,6 +12,8 @@ pub struct Outcome {
     /// Never empty. A condition that went into several branches, or was copied, has several.
     pub places: Vec<Place>,
     pub effects: Vec<Effect>,
+    /// At a scan, it compares with the result of a subquery.
+    pub has_run_time_value: bool,
     /// Indexes into the trace's blocked moves.
     pub blocked: Vec<usize>,
     /// False where the trace was stopped, so that the condition may yet move on.
@@ -70,8 +72,14 @@ impl Place {
 
 pub fn collect(trace: &Trace) -> Vec<Outcome> {
     let is_final = trace.ending == Ending::Settled;
-    let blank =
-        |id| Outcome { id: ConditionId(id), places: Vec::new(), effects: Vec::new(), blocked: Vec::new(), is_final };
+    let blank = |id| Outcome {
+        id: ConditionId(id),
+        places: Vec::new(),
+        effects: Vec::new(),
+        has_run_time_value: false,
+        blocked: Vec::new(),
+        is_final,
+    };
     let mut outcomes: Vec<Outcome> = (0..trace.query.conditions.len()).map(blank).collect();
     for step in &trace.steps {
         if let Some((fate, ids)) = &step.firing.fate {
@@ -89,6 +97,8 @@ pub fn collect(trace: &Trace) -> Vec<Outcome> {
         let written_here: FxHashSet<ConditionId> = written_sources(node.conjuncts()).collect();
         for conjunct in node.conjuncts() {
             for id in &conjunct.sources {
+                outcomes[id.0].has_run_time_value |=
+                    node.as_scan().is_some() && conjunct.expr.run_time_value().is_some();
                 outcomes[id.0].places.extend(place_of(node, conjunct, written_here.contains(id)));
             }
         }

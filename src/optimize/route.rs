@@ -78,7 +78,7 @@ pub fn route(trace: &Trace, rule_set: &RuleSet, id: ConditionId, site: &ScanSite
         let arrival = if there.origin == Origin::Written { Arrival::Tested } else { Arrival::Copied };
         return Some(Route { arrival: arrival(there.expr.clone()), blockers: Vec::new(), at_scan: there.clone() });
     }
-    let inspector = Inspector::new(rule_set);
+    let inspector = Inspector::new(trace, rule_set);
     let chain: Vec<&Plan> = site.ancestors.iter().chain([&site.node]).collect();
     let starts =
         (0..site.ancestors.len()).rev().flat_map(|at| chain[at].conjuncts().filter(is_ours).map(move |one| (at, one)));

@@ -9,6 +9,9 @@ const LARGEST_KEY: usize = 200;
 /// Of the columns that a filter equates with one key, only this many are followed.
 const MOST_EQUAL_COLUMNS: usize = 20;
 
+/// The conditions of more branches than this are not joined by OR.
+const MOST_ALTERNATIVES: usize = 8;
+
 /// A condition that holds of one expression on every row of a plan.
 #[derive(Clone, Debug)]
 pub struct Fact {
@@ -16,8 +19,26 @@ pub struct Fact {
     pub conjunct: Conjunct,
     /// It holds only where the expression is not NULL, because an outer join may have padded it.
     pub unless_null: bool,
-    /// It was found inside a derived table, CTE or view, or is stated of another column that equals this one.
-    pub is_indirect: bool,
+    pub depth: Depth,
+}
+
+/// How far a planner must look to find a fact.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Depth {
+    Stated,
+    /// It is inside a derived table, CTE or view, or is stated of another column that equals this one.
+    DerivedTable,
+    /// It is below a grouping, a window, a LIMIT or a set operation.
+    Block,
+    /// It is the OR of what holds in each branch of a UNION.
+    Alternatives,
+}
+
+fn at_least(depth: Depth, mut facts: Vec<Fact>) -> Vec<Fact> {
+    for fact in &mut facts {
+        fact.depth = fact.depth.max(depth);
+    }
+    facts
 }
 
 impl Expr {
@@ -78,27 +99,22 @@ impl Plan {
                 [stated(conjuncts, key), through_equalities(conjuncts, key), self.input().facts_about(key)].concat()
             }
             Operator::Project(project) => {
-                let mut facts = self.input().facts_through(key, project.items.iter());
-                for fact in &mut facts {
-                    fact.is_indirect |= project.boundary.is_some();
-                }
-                facts
+                let depth = if project.boundary.is_some() { Depth::DerivedTable } else { Depth::Stated };
+                at_least(depth, self.input().facts_through(key, project.items.iter()))
             }
             Operator::Aggregate(aggregate) => {
                 let is_key = |column: &Column| aggregate.keys_in_every_set().any(|item| item.column == *column);
                 if !key.columns().iter().all(is_key) {
                     return Vec::new();
                 }
-                self.input().facts_through(key, aggregate.keys_in_every_set())
+                at_least(Depth::Block, self.input().facts_through(key, aggregate.keys_in_every_set()))
             }
             Operator::Join(join) => self.facts_of_join(join, key),
-            Operator::Window(_)
-            | Operator::RowId(_)
-            | Operator::AsOf(_)
-            | Operator::DistinctOn(_)
-            | Operator::Sort(_)
-            | Operator::Limit(_) => self.input().facts_about(key),
-            Operator::SetOperation(set) if set.is_paired() => self.facts_of_branches(set, key),
+            Operator::RowId(_) | Operator::Sort(_) => self.input().facts_about(key),
+            Operator::Window(_) | Operator::AsOf(_) | Operator::DistinctOn(_) | Operator::Limit(_) => {
+                at_least(Depth::Block, self.input().facts_about(key))
+            }
+            Operator::SetOperation(set) if set.is_paired() => at_least(Depth::Block, self.facts_of_branches(set, key)),
             Operator::With(_) => self.inputs()[1].facts_about(key),
             _ => Vec::new(),
         }
@@ -130,35 +146,40 @@ impl Plan {
         facts
     }
 
-    /// What holds in every branch that can supply a row.
+    /// What holds in every branch that can supply a row, or else that one of the branches' conditions does.
     fn facts_of_branches(&self, set: &SetOperation, key: &Expr) -> Vec<Fact> {
         let suppliers = if set.kind == SetKind::Union { self.inputs().len() } else { 1 };
-        let mut common: Vec<Fact> = Vec::new();
-        for (position, (input, columns)) in self.inputs().iter().zip(set.branches.iter()).take(suppliers).enumerate() {
+        let mut of_each: Vec<Vec<Fact>> = Vec::new();
+        for (input, columns) in self.inputs().iter().zip(set.branches.iter()).take(suppliers) {
             let below = Substitution::renaming(&set.columns, columns).expr(key);
-            if below.ty() != key.ty() {
-                return Vec::new();
-            }
-            let held_so_far =
-                |fact: &Fact| position == 0 || common.iter().any(|old| old.conjunct.expr == fact.conjunct.expr);
             let mut facts = restate_all(input.facts_about(&below), &below, key);
-            facts.retain(|fact| !fact.unless_null && held_so_far(fact));
-            if facts.is_empty() {
+            facts.retain(|fact| !fact.unless_null);
+            if below.ty() != key.ty() || facts.is_empty() {
                 return Vec::new();
             }
-            common = facts;
+            of_each.push(facts);
         }
-        for fact in &mut common {
-            fact.is_indirect = true;
+        let is_in_all =
+            |fact: &&Fact| of_each.iter().all(|own| own.iter().any(|one| one.conjunct.expr == fact.conjunct.expr));
+        let common: Vec<Fact> = of_each[0].iter().filter(is_in_all).cloned().collect();
+        if !common.is_empty() || of_each.len() > MOST_ALTERNATIVES {
+            return common;
         }
-        common
+        let alternatives = of_each.iter().map(|own| Expr::and(own.iter().map(|fact| fact.conjunct.expr.clone())));
+        let mut conjunct = Conjunct::made(Expr::or(alternatives));
+        conjunct.sources = of_each.iter().flatten().flat_map(|fact| fact.conjunct.sources.iter().copied()).collect();
+        if conjunct.expr.size() > LARGEST_KEY {
+            Vec::new()
+        } else {
+            vec![Fact { conjunct, unless_null: false, depth: Depth::Alternatives }]
+        }
     }
 }
 
 /// The conjuncts that are about `key` alone.
 fn stated(conjuncts: &[Conjunct], key: &Expr) -> Vec<Fact> {
     let about_key = conjuncts.iter().filter(|conjunct| conjunct.expr.is_only_about(key));
-    about_key.map(|conjunct| Fact { conjunct: conjunct.clone(), unless_null: false, is_indirect: false }).collect()
+    about_key.map(|conjunct| Fact { conjunct: conjunct.clone(), unless_null: false, depth: Depth::Stated }).collect()
 }
 
 /// From `key = other AND other > 1`, that `key > 1`.
@@ -179,7 +200,11 @@ fn through_equalities(conjuncts: &[Conjunct], key: &Expr) -> Vec<Fact> {
                 continue;
             }
             if let Some(restated) = comparison.expr.restated(other, key) {
-                facts.push(Fact { conjunct: comparison.implying(restated), unless_null: false, is_indirect: true });
+                facts.push(Fact {
+                    conjunct: comparison.implying(restated),
+                    unless_null: false,
+                    depth: Depth::DerivedTable,
+                });
             }
         }
     }

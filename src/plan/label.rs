@@ -143,6 +143,7 @@ impl Sharing {
             Sharing::Recursive => "it is recursive",
             Sharing::Materialized => "it is MATERIALIZED",
             Sharing::Volatile => "it is volatile",
+            Sharing::ReadTwice => "it is read more than once",
             Sharing::Large => "inlining it would make hundreds of scans",
             Sharing::Unrepeatable => "two runs could give different rows",
         }

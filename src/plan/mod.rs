@@ -30,7 +30,7 @@ pub use conjunct::{Clause, ConditionId, Conjunct, LARGEST_REWORDING, Origin, Wri
 pub use equal_values::Doubt;
 pub use evaluate::{NullRejection, Padding, compare_literals};
 pub use expr::Expr;
-pub use facts::Fact;
+pub use facts::{Depth, Fact};
 pub use label::{MOST_TABLES_COUNTED, and_list, shorten};
 pub use node::{OperatorId, Path, Plan, Query};
 pub use op::*;

@@ -273,6 +273,28 @@ impl Plan {
         self.0.volatile
     }
 
+    /// Whether this operator treats rows together, so that a query around it cannot be merged with it.
+    pub fn is_block(&self) -> bool {
+        use Operator::{Aggregate, DistinctOn, Limit, SetOperation, Window};
+        matches!(self.operator(), Aggregate(_) | Window(_) | DistinctOn(_) | Limit(_) | SetOperation(_))
+    }
+
+    /// The operators of the outermost SELECT, from the top down to its FROM clause.
+    pub fn clauses(&self) -> impl Iterator<Item = &Plan> {
+        let is_inside = |node: &&Plan| !node.is_derived_table() && node.as_join().is_none();
+        std::iter::successors(Some(self), move |node| node.inputs().first().filter(is_inside))
+    }
+
+    /// A derived table's name is on its select list, which its DISTINCT, ORDER BY and LIMIT stand above.
+    fn is_derived_table(&self) -> bool {
+        match self.operator() {
+            Operator::Limit(_) | Operator::Sort(_) | Operator::Aggregate(Aggregate { distinct: true, .. }) => {
+                self.input().is_derived_table()
+            }
+            _ => self.boundary().is_some(),
+        }
+    }
+
     pub fn has_outer_join(&self) -> bool {
         self.0.has_outer_join
     }

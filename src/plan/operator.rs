@@ -379,12 +379,23 @@ impl Values {
     }
 }
 
+/// Which CTEs an engine writes out where they are read, if the query does not say.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CteInlining {
+    Always,
+    IfReadOnce,
+    /// Or if it only selects, joins and filters.
+    IfReadOnceOrSimple,
+}
+
 /// Why a CTE is computed once and not inlined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sharing {
     Recursive,
     Materialized,
     Volatile,
+    /// The engine inlines no such CTE that is read more than once.
+    ReadTwice,
     /// Inlining it would make hundreds of scans.
     Large,
     /// Decorrelation reads it twice, and two runs could give different rows.
@@ -403,6 +414,14 @@ pub struct With {
     pub cte: Cte,
     /// The columns of the first input that each `CteRef` reads, in order.
     pub columns: Vec<Column>,
+    /// What its readers' filters imply has been put inside it.
+    pub has_readers_filters: bool,
+}
+
+impl With {
+    pub fn new(cte: Cte, columns: Vec<Column>) -> Self {
+        Self { cte, columns, has_readers_filters: false }
+    }
 }
 
 #[derive(Clone, Debug)]

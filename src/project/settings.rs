@@ -117,6 +117,7 @@ pub struct Settings {
     pub manifest: Option<PathBuf>,
     pub dialect: Option<Dialect>,
     pub variables: BTreeMap<String, String>,
+    pub names_an_engine: bool,
     /// One for each engine named, and never none.
     pub rule_sets: Vec<RuleSet>,
     pub snapshot_dir: PathBuf,
@@ -156,6 +157,7 @@ impl Settings {
             manifest: flags.manifest.clone().or(config.manifest.as_ref().map(located)),
             dialect: flags.dialect.or(filed_dialect),
             variables: variables.chain(flags.variables.iter().cloned()).collect(),
+            names_an_engine: !flags.engines.is_empty() || config.engine.is_some(),
             rule_sets: rule_sets(flags, &config, &file)?,
             layouts: layouts(&config.prunes),
             lint: selection(&config.lint, &file)?,

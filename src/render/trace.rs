@@ -55,6 +55,7 @@ fn conclusions(report: &Report, findings: &Findings) -> Vec<Block> {
     blocks.extend(advice::warnings(report));
     blocks.extend(evidence::verification(report));
     blocks.extend(findings.answer());
+    blocks.extend(report.own_engine.clone().map(Block::Paragraph));
     blocks
 }
 
@@ -83,8 +84,10 @@ pub fn echo(report: &Report) -> Option<Block> {
 
 fn preamble(report: &Report) -> Vec<Block> {
     let profile = report.rule_set.profile();
-    let engine = (!profile.about.is_empty())
-        .then(|| Block::section(format!("Engine: {}", profile.name), vec![Block::Paragraph(profile.about.into())]));
+    let unmeasured = " This profile comes from reading the engine's sources, and was never measured.";
+    let about = format!("{}{}", profile.about, if profile.is_measured { "" } else { unmeasured });
+    let engine =
+        (!about.is_empty()).then(|| Block::section(format!("Engine: {}", profile.name), vec![Block::Paragraph(about)]));
     engine.into_iter().chain(assumptions(report)).collect()
 }
 

@@ -1,6 +1,6 @@
 //! Short phrases that several formats share.
 
-use crate::engine::{Engine, join_method};
+use crate::engine::{Engine, join_method, subquery_methods};
 use crate::optimize::{Ending, Step, Trace};
 use crate::plan::{Conjunct, Origin, Plan};
 use crate::report::Report;
@@ -27,6 +27,7 @@ pub fn note(report: &Report, node: &Plan, is_final: bool) -> String {
     let mut parts = Vec::from_iter(row_count(report, node));
     if is_final && report.rule_set.engine != Engine::Default {
         parts.extend(join_method(node, report.rule_set.profile()));
+        parts.extend(subquery_methods(node, report.rule_set.profile()));
     }
     parts.join("; ")
 }
@@ -54,10 +55,10 @@ pub fn step_aside(report: &Report, at: usize) -> String {
     parts.join("; ")
 }
 
-/// The step's reason, and where the real engine departs from it.
+/// The step's reason, and what the real engine does differently.
 pub fn step_reason(report: &Report, step: &Step) -> String {
-    match report.rule_set.profile().departure(step.rule) {
-        Some(departure) => format!("{} {departure}", step.firing.why),
+    match report.rule_set.profile().remark(step.rule) {
+        Some(remark) => format!("{} {remark}", step.firing.why),
         None => step.firing.why.clone(),
     }
 }

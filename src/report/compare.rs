@@ -5,9 +5,9 @@ mod fate;
 use fate::{ConditionFate, Fate, SubqueryFate};
 
 use super::Report;
-use crate::optimize::Step;
-use crate::plan::{Plan, Subquery};
-use crate::rules::{Rule, RuleFamily, Stage, capital};
+use crate::optimize::{Blocked, Step};
+use crate::plan::{Operator, Plan, Sharing, Subquery};
+use crate::rules::{ObstacleKind, Rule, RuleFamily, Stage, capital};
 
 /// What becomes of one condition or subquery.
 pub struct Fates {
@@ -70,34 +70,66 @@ fn agreements<F: Fate>(reports: &[Report], fates: Vec<F>, is_about: impl Fn(&Ste
     groups.into_iter().map(|(_, group)| group).collect()
 }
 
-/// Names the first rule that only one of the two applies.
-fn cause(first: &Report, other: &Report, is_about: &impl Fn(&Step) -> bool) -> String {
-    let rules_applied = |report: &Report| -> Vec<&'static Rule> {
-        report.trace.steps.iter().filter(|step| is_about(step)).map(|step| step.rule).collect()
-    };
-    let their_rules = rules_applied(first);
-    let own_rules = rules_applied(other);
-    let extra = own_rules.iter().find(|rule| !their_rules.contains(rule));
-    let lacking = their_rules.iter().find(|rule| !own_rules.contains(rule));
-    // An extra rule that the first engine has too may be no more than a consequence of the one that is lacking.
-    let is_the_cause =
-        |rule: &&&'static Rule| !first.rule_set.runs(rule) || lacking.is_none_or(|lacking| lacking.stage == rule.stage);
-
-    let theirs = first.rule_set.profile().title;
-    let ours = capital(other.rule_set.profile().title);
-    match (extra.filter(is_the_cause), lacking) {
-        (Some(rule), _) => format!("{ours} applies {}.", described(rule)),
-        (None, Some(rule)) if !other.rule_set.runs(rule) => format!("{ours} has nothing like {}.", described(rule)),
-        (None, Some(rule)) => format!("Unlike {theirs}, it does not here apply {}.", described(rule)),
-        (None, None) => format!(
-            "{ours} applies the same rules to it as {theirs}, but in a plan that other steps have shaped differently."
-        ),
-    }
+/// How sure it is that a step which only one engine takes is a cause, and not a consequence.
+#[derive(Clone, Copy, PartialEq)]
+enum Blame {
+    /// The other engine lacks the rule, or was seen to leave it out.
+    Certain,
+    Any,
 }
 
-/// The rule's name, with the first sentence of its page as a clause.
-fn described(rule: &Rule) -> String {
-    let summary = rule.page().summary;
-    let sentence = summary.split_once(". ").map_or(summary.trim_end_matches('.'), |(sentence, _)| sentence);
-    format!("{}, which {}{}", rule.name, sentence[..1].to_lowercase(), &sentence[1..])
+/// The first step on the subject that only one of the two takes, or else the first such step anywhere.
+fn cause(first: &Report, other: &Report, is_about: &impl Fn(&Step) -> bool) -> String {
+    if let Some(cause) = unmatched_step(first, other, is_about, Blame::Certain) {
+        return cause;
+    }
+    let shared_cte = other.trace.query.plan.nodes().find_map(|node| match node.operator() {
+        Operator::With(with) if with.cte.sharing == Sharing::ReadTwice => Some(&with.cte.name),
+        _ => None,
+    });
+    let title = other.rule_set.profile().title;
+    if let Some(name) = shared_cte {
+        return format!("{name} is read more than once, so {title} computes it once for all its readers.");
+    }
+    let elsewhere = || {
+        let cause = unmatched_step(first, other, &|step| step.rule.stage != Stage::Prune, Blame::Certain)?;
+        Some(format!("Another part of the query is planned differently. {cause}"))
+    };
+    let cause = unmatched_step(first, other, is_about, Blame::Any).or_else(elsewhere);
+    cause.unwrap_or_else(|| format!("{} takes the same steps in another order.", capital(title)))
+}
+
+fn unmatched_step(first: &Report, other: &Report, is_about: &impl Fn(&Step) -> bool, blame: Blame) -> Option<String> {
+    let their_steps: Vec<&Step> = first.trace.steps.iter().filter(|step| is_about(step)).collect();
+    let own_steps: Vec<&Step> = other.trace.steps.iter().filter(|step| is_about(step)).collect();
+    let is_lacking_in = |report: &Report, step: &Step| {
+        let left_out = |blocked: &Blocked| blocked.rule == step.rule && blocked.obstacle.kind == ObstacleKind::Engine;
+        blame == Blame::Any || !report.rule_set.runs(step.rule) || report.trace.blocked.iter().any(left_out)
+    };
+    let profile = other.rule_set.profile();
+    if let Some(extra) = unmatched(&own_steps, &their_steps).into_iter().find(|step| !first.rule_set.runs(step.rule)) {
+        return Some(format!("{} applies {}. {}", capital(profile.title), extra.rule.name, extra.firing.why));
+    }
+    if let Some(lacking) = unmatched(&their_steps, &own_steps).into_iter().find(|step| is_lacking_in(other, step)) {
+        let theirs = capital(first.rule_set.profile().title);
+        let why_not = other.rule_set.why_not(lacking.rule);
+        return Some(format!("{why_not} {theirs} has this step: {} ({}).", lacking.firing.action, lacking.rule.name));
+    }
+    let extra = unmatched(&own_steps, &their_steps).into_iter().find(|step| is_lacking_in(first, step))?;
+    Some(format!("{} applies {}. {}", capital(profile.title), extra.rule.name, extra.firing.why))
+}
+
+/// The steps whose rule has fired more often by then than it does in all of `others`.
+fn unmatched<'a>(steps: &[&'a Step], others: &[&Step]) -> Vec<&'a Step> {
+    let mut unused: Vec<&Rule> = others.iter().map(|step| step.rule).collect();
+    let mut found = Vec::new();
+    for &step in steps {
+        match unused.iter().position(|rule| *rule == step.rule) {
+            Some(at) => {
+                unused.swap_remove(at);
+            }
+            None => found.push(step),
+        }
+    }
+    found
 }

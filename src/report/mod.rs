@@ -8,13 +8,14 @@ mod evidence;
 mod exposure;
 mod focus;
 mod guard;
+mod own_engine;
 #[cfg(test)]
 mod tests;
 mod unlisted;
 mod workspace;
 
 pub use account::{FileAccount, FileStatus};
-pub use compare::compare;
+pub use compare::{Fates, compare};
 pub use diff::{Diff, Differ, PlanChange, Verdict, Which, check_binds};
 pub use focus::{Answers, Focus};
 pub use guard::{contained, map_in_parallel, with_deep_stack};
@@ -42,6 +43,8 @@ pub struct Request {
     pub rows: bool,
     /// For all the running of one query's rows, in place of the usual limit.
     pub time_limit: Option<Duration>,
+    /// Also ask the profile of the input's dialect, since the user named none.
+    pub asks_own_engine: bool,
 }
 
 pub struct Report {
@@ -55,6 +58,8 @@ pub struct Report {
     fixes: advice::Fixes,
     /// How the query's file is saved, if it came from one.
     saved: Option<Arc<Saved>>,
+    /// Says that the engine of the input's dialect would do less.
+    pub own_engine: Option<String>,
     pub verification: Option<Verification>,
     /// With `--counterexamples`, one for each blocked move.
     pub searches: Option<Vec<Option<Search>>>,
@@ -73,7 +78,7 @@ pub struct ScanReading {
 
 impl Report {
     pub fn new(job: &Job, request: &Request, data: &Data) -> Result<Report, Diagnostic> {
-        let binding = crate::bind::bind(&job.query, &job.catalog)?;
+        let binding = crate::bind::bind_inlining(&job.query, &job.catalog, request.rule_set.profile().inlining)?;
         let trace = optimize::optimize(binding.query, &request.rule_set, request.last_step);
         let warnings = advice::warnings(&trace, &wrapped_columns(&trace.after, &job.catalog, job.query.dialect), job);
         let mut report = Report {
@@ -85,6 +90,7 @@ impl Report {
             saved: job.saved.clone(),
             warnings,
             trace,
+            own_engine: None,
             verification: None,
             searches: None,
             counts: None,
@@ -93,6 +99,9 @@ impl Report {
         };
         if report.trace.ending == Ending::Runaway {
             report.problems.push(job.error("the rules did not settle, which is a bug in explain".into()));
+        }
+        if request.asks_own_engine && report.trace.ending == Ending::Settled {
+            report.own_engine = own_engine::does_less(job, &request.rule_set, &report.trace);
         }
         report.read_storage(job, data);
         if request.verify || request.counterexamples || request.rows {

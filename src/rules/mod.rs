@@ -36,7 +36,7 @@ mod grouping;
 mod infer;
 mod join;
 mod obstacle;
-mod options;
+pub mod options;
 mod pushdown;
 mod remedy;
 mod repeats;
@@ -47,7 +47,7 @@ mod words;
 
 pub use firing::{Effect, Fate, Firing, Guess, Recast, Removal, Warning, WarningCode, a_join};
 pub use obstacle::{Obstacle, ObstacleKind, Topic};
-pub use options::{DirectJoins, Options};
+pub use options::Options;
 pub use remedy::{Barrier, Remedy};
 pub use site::{Above, Site};
 pub use words::capital;
@@ -79,8 +79,12 @@ pub enum Stage {
     Unnest,
     UnnestScalar,
     Decorrelate,
+    /// Operators become others, that an engine has in their place.
+    Lower,
     Push,
     Infer,
+    /// Equalities with constants spread, in engines that do that apart from other inference.
+    Constants,
     Prune,
     /// Joins change kind according to what is read above them.
     Reshape,

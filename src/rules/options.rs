@@ -1,84 +1,159 @@
 //! How far the rules go. A profile sets these; a rule never asks which engine it stands for.
+//!
+//! Each option names the part of an engine that behaves so.
 
-use crate::plan::JoinKind;
+use crate::plan::{Depth, JoinKind};
 
 #[derive(Clone, Debug)]
 pub struct Options {
     /// Hive's words: "preserved row" and "null supplying" tables, "during-join" and "after-join" predicates.
     pub hive_terms: bool,
-    /// One volatile conjunct keeps the others of its filter in place too.
-    pub volatile_holds_whole_filter: bool,
-    /// Filters pass a select list even when they read a computed column.
-    pub push_through_computed_columns: bool,
-    /// An inner join may have a condition with no equality in it.
+    pub push: PushOptions,
+    pub narrow: NarrowOptions,
+    pub infer: InferOptions,
+    pub unnest: UnnestOptions,
+    /// An inner join may have a condition with no equality in it. Presto and Hive make it a cross join under a filter.
     pub joins_without_equality: bool,
-
-    /// Narrowing works out constants, so that `COALESCE(x, 0) > 10` rejects NULL.
-    pub narrow_by_folding: bool,
-    /// A join's key narrows an outer join below it.
-    pub narrow_by_join_keys: bool,
-    /// A condition that also reads the preserved side can narrow.
-    pub narrow_by_two_sided_conditions: bool,
-
-    /// Inference starts from conditions inside derived tables and subqueries, and on equal columns of one input.
-    pub infer_from_inside: bool,
-    pub infer_across_expressions: bool,
-    pub infer_across_semi_joins: bool,
-    /// An ON condition on an outer join's preserved side is copied to the other side.
-    pub infer_from_outer_on: bool,
-    /// What holds of a padded side wherever it is not NULL crosses a later equality.
-    pub infer_from_padded_side: bool,
-
-    /// Correlated conditions other than equalities become part of a join's condition.
-    pub lift_any_correlation: bool,
-    /// An uncorrelated scalar subquery becomes a join too.
-    pub join_uncorrelated_scalars: bool,
-    /// An aggregate's values for an empty group come from a joined row, not from COALESCE.
-    pub join_empty_group_row: bool,
-    /// Matches are counted over an inner join where only rows with a match are kept.
-    pub count_matches_by_inner_join: bool,
-    /// `COUNT(*) = 0` becomes NOT EXISTS, as `COUNT(*) > 0` becomes EXISTS.
-    pub zero_count_to_not_exists: bool,
-    /// Only IN and EXISTS of these kinds become semi, anti and mark joins.
-    pub direct_joins: DirectJoins,
-    /// Only a join to a DISTINCT or GROUP BY that did not come from EXISTS becomes a semi join.
-    pub semi_join_needs_grouping: bool,
-    /// A left join to an empty input is replaced by its left input.
+    /// An inner join becomes a semi join only as in Calcite's `SemiJoinRule.PROJECT`: under a select list, and on just
+    /// the keys of a grouping that is its right input.
+    pub semi_join_only_to_grouping: bool,
+    /// A left join to an empty input is replaced by its left input. Trino, Calcite and PostgreSQL keep the join.
     pub drop_join_to_empty: bool,
 }
 
+#[derive(Clone, Debug)]
+pub struct PushOptions {
+    /// One volatile conjunct keeps the others of its filter in place too (Hive's `FilterPPD`).
+    pub volatile_holds_whole_filter: bool,
+    /// One volatile item of a select list keeps every filter above it (Spark's `PushPredicateThroughNonJoin`).
+    pub volatile_holds_whole_select_list: bool,
+    /// Filters pass a select list or a grouping even when they read a computed column. Hive's `ExprWalkerProcFactory`
+    /// follows only columns and constants.
+    pub through_computed_columns: bool,
+    /// Filters pass ROLLUP and its kin, on keys that are in every set. Spark's `Expand` gives those new columns.
+    pub through_grouping_sets: bool,
+    /// PostgreSQL's `subquery_is_pushdown_safe` refuses EXCEPT.
+    pub into_except: bool,
+    /// Only what the query writes in WHERE or ON enters a grouping, a window or a set operation. MySQL's derived
+    /// condition pushdown runs before any inference, and leaves HAVING alone.
+    pub only_written_filters_into_blocks: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct NarrowOptions {
+    /// Constants are worked out, so that `COALESCE(x, 0) > 10` rejects NULL. Calcite's `Strong`, PostgreSQL's
+    /// `find_nonnullable_rels` and MySQL's `not_null_tables` only follow NULLs.
+    pub by_folding: bool,
+    /// The condition of a join narrows an outer join below it. Elsewhere only a filter that has reached it does.
+    pub by_join_conditions: bool,
+    /// A condition can narrow although it reads the other side, or a subquery. Spark's `EliminateOuterJoin` runs the
+    /// condition on a row of NULLs, so it can do neither.
+    pub by_open_conditions: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct InferOptions {
+    pub across_inner_joins: Copyable,
+    pub across_outer_joins: Copyable,
+    /// A copy that was pushed into an outer join's input is copied on across it. Spark's `InferFiltersFromConstraints`
+    /// runs once, on what each join knows from below.
+    pub copies_across_outer_joins: bool,
+    /// IS NOT DISTINCT FROM is an equality to copy across. Spark's `inferAdditionalConstraints` reads only `=`.
+    pub across_null_safe_keys: bool,
+    /// Flink and DuckDB push the outer query's filters below a subquery before its join has keys.
+    pub across_subquery_joins: bool,
+    pub expression_keys: ExpressionKeys,
+    /// How deep in an input a condition can lie and still be copied.
+    pub from_depth: Depth,
+    /// An ON condition on an outer join's preserved side is copied to the other side.
+    pub from_outer_on: bool,
+    /// What holds of a padded side wherever it is not NULL crosses a later equality (Presto's
+    /// `EffectivePredicateExtractor`).
+    pub from_padded_side: bool,
+    /// A constant crosses an equality of texts. MySQL's `check_simple_equality` asks the collation, whose default says
+    /// no.
+    pub text_constants: bool,
+    /// An OR in a filter above an outer join gives a filter. Spark and Flink look only at join conditions.
+    pub from_or_above_outer_joins: bool,
+    /// An OR in the ON of an outer join gives a filter. In Flink and DuckDB only an inner join's does.
+    pub from_or_in_outer_on: bool,
+    /// An OR gives a filter to the second input too. MySQL's `make_cond_for_table` helps only tables read before the
+    /// last one that the OR needs.
+    pub from_or_for_both_inputs: bool,
+}
+
+/// The conditions on one key of a join that are copied to the other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Copyable {
+    Any,
+    /// Comparisons with a constant, and BETWEEN (DuckDB's `FilterCombiner`).
+    Ranges,
+    /// One comparison with a constant (`FlinkFilterJoinRule`, at an outer join).
+    OneComparison,
+}
+
+/// What inference does with a join key that is not a plain column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ExpressionKeys {
+    BothWays,
+    /// Presto and Calcite compute the key below the join, so a filter on the same expression is not seen to be on it.
+    OnlyReceive,
+    Never,
+}
+
+#[derive(Clone, Debug)]
+pub struct UnnestOptions {
+    pub direct_joins: DirectJoins,
+    /// Correlated conditions other than equalities become part of a join's condition. Calcite's `RelDecorrelator` and
+    /// DuckDB's `Deliminator` keep the distinct outer values for those.
+    pub lift_any_correlation: bool,
+    pub uncorrelated_scalars: UncorrelatedScalars,
+    /// An aggregate's values for an empty group come from a joined row (Trino's `PushAggregationThroughOuterJoin`).
+    pub join_empty_group_row: bool,
+    /// Matches are counted over an inner join where only rows with a match are kept (Trino).
+    pub count_matches_by_inner_join: bool,
+    /// `COUNT(*) = 0` becomes NOT EXISTS. `FlinkRewriteSubQueryRule` rewrites only `COUNT(*) > 0`.
+    pub zero_count_to_not_exists: bool,
+}
+
+/// The IN and EXISTS that become semi, anti and mark joins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DirectJoins {
     All,
-    /// All but an uncorrelated EXISTS, which stays an expression.
+    /// Spark leaves an uncorrelated EXISTS as an expression.
     ExceptUncorrelatedExists,
+    /// Presto's `SemiJoinNode` has one key and no other condition.
     OnlyUncorrelatedIn,
-    /// IN and EXISTS with no OR in their correlation, and only if every such test of the filter is a conjunct.
+    /// `FlinkSubQueryRemoveRule`: no OR in a correlation, and every such test of the filter is a conjunct.
     OnlyPlainFilters,
+    /// PostgreSQL's `pull_up_sublinks`: not in HAVING, and EXISTS only if it is correlated and has no grouping.
+    OnlySublinks,
+    /// MySQL's semijoin conditions: not in HAVING, and the subquery has no grouping, set operation or LIMIT.
+    OnlySimpleSubqueries,
+    /// DuckDB makes a mark join of each. Its `Deliminator` makes that a semi or anti join only for equalities, and an
+    /// anti join only where no other condition shares the filter.
+    OnlyEqualities,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UncorrelatedScalars {
+    /// A cross join, if the subquery always has one row.
+    CrossJoin,
+    /// Calcite's `SubQueryRemoveRule` always makes a left join on TRUE.
+    LeftJoin,
+    Stay,
 }
 
 impl Options {
     /// Every sound move.
     pub const DEFAULT: Options = Options {
         hive_terms: false,
-        volatile_holds_whole_filter: false,
-        push_through_computed_columns: true,
+        push: PushOptions::ALL,
+        narrow: NarrowOptions::ALL,
+        infer: InferOptions::ALL,
+        unnest: UnnestOptions::ALL,
         joins_without_equality: true,
-        narrow_by_folding: true,
-        narrow_by_join_keys: true,
-        narrow_by_two_sided_conditions: true,
-        infer_from_inside: true,
-        infer_across_expressions: true,
-        infer_across_semi_joins: true,
-        infer_from_outer_on: true,
-        infer_from_padded_side: true,
-        lift_any_correlation: true,
-        join_uncorrelated_scalars: true,
-        join_empty_group_row: false,
-        count_matches_by_inner_join: false,
-        zero_count_to_not_exists: true,
-        direct_joins: DirectJoins::All,
-        semi_join_needs_grouping: false,
+        semi_join_only_to_grouping: false,
         drop_join_to_empty: true,
     };
 
@@ -98,6 +173,50 @@ impl Options {
     pub fn where_condition(&self) -> &'static str {
         if self.hive_terms { "an after-join predicate (WHERE)" } else { "a filter after the join" }
     }
+}
+
+impl PushOptions {
+    pub const ALL: Self = Self {
+        volatile_holds_whole_filter: false,
+        volatile_holds_whole_select_list: false,
+        through_computed_columns: true,
+        through_grouping_sets: true,
+        into_except: true,
+        only_written_filters_into_blocks: false,
+    };
+}
+
+impl NarrowOptions {
+    pub const ALL: Self = Self { by_folding: true, by_join_conditions: true, by_open_conditions: true };
+}
+
+impl InferOptions {
+    pub const ALL: Self = Self {
+        across_inner_joins: Copyable::Any,
+        across_outer_joins: Copyable::Any,
+        copies_across_outer_joins: true,
+        across_null_safe_keys: true,
+        across_subquery_joins: true,
+        expression_keys: ExpressionKeys::BothWays,
+        from_depth: Depth::Alternatives,
+        from_outer_on: true,
+        from_padded_side: true,
+        text_constants: true,
+        from_or_above_outer_joins: true,
+        from_or_in_outer_on: true,
+        from_or_for_both_inputs: true,
+    };
+}
+
+impl UnnestOptions {
+    pub const ALL: Self = Self {
+        direct_joins: DirectJoins::All,
+        lift_any_correlation: true,
+        uncorrelated_scalars: UncorrelatedScalars::CrossJoin,
+        join_empty_group_row: false,
+        count_matches_by_inner_join: false,
+        zero_count_to_not_exists: true,
+    };
 }
 
 /// Each side of a full join is both preserved and null-supplying.

@@ -3,13 +3,15 @@
 use std::cell::RefCell;
 
 use super::{Obstacle, Options};
-use crate::plan::{Column, ColumnSet, Conjunct, Join, Plan, Subquery};
+use crate::plan::{Clause, Column, ColumnSet, Conjunct, Join, Origin, Plan, Subquery, Written};
 
 /// A node of the plan, and the way to it from the root.
 pub struct Site<'a> {
     pub node: &'a Plan,
     pub above: Above<'a>,
     pub options: &'a Options,
+    /// The query's written conditions, by their ids.
+    pub conditions: &'a [Written],
     /// Present only in the last pass, so that reasons for declining cost nothing while rules are firing.
     pub declines: Option<&'a RefCell<Vec<Obstacle>>>,
 }
@@ -58,6 +60,10 @@ impl Site<'_> {
         Some((conjuncts, node, node.as_join()?))
     }
 
+    pub fn is_from_having(&self, conjunct: &Conjunct) -> bool {
+        conjunct.sources.iter().any(|id| self.conditions[id.0].clause == Clause::Having)
+    }
+
     /// Whether anything above this node reads one of the columns.
     pub fn is_read_above(&self, columns: &ColumnSet) -> bool {
         let mut above = &self.above;
@@ -80,12 +86,20 @@ impl Site<'_> {
     /// Offers each conjunct of this Filter or ON to `judge`, which returns what to do with those that move.
     /// A conjunct that is volatile, or holds an unexpanded macro, is never offered.
     pub fn sift<T>(&self, conjuncts: &[Conjunct], mut judge: impl FnMut(&Conjunct) -> Option<T>) -> Option<Sifted<T>> {
-        if self.options.volatile_holds_whole_filter && conjuncts.iter().any(|conjunct| conjunct.expr.is_volatile()) {
+        if self.options.push.volatile_holds_whole_filter && conjuncts.iter().any(|conjunct| conjunct.expr.is_volatile())
+        {
             return None;
         }
-        let must_stay = |conjunct: &Conjunct| conjunct.expr.is_volatile() || conjunct.expr.macro_part().is_some();
+        let guards_block = self.options.push.only_written_filters_into_blocks
+            && self.node.as_filter().is_some()
+            && self.node.input().is_block();
+        let is_held = |one: &Conjunct| {
+            one.expr.is_volatile()
+                || one.expr.macro_part().is_some()
+                || guards_block && (one.origin != Origin::Written || self.is_from_having(one))
+        };
         let verdicts: Vec<Option<T>> =
-            conjuncts.iter().map(|one| if must_stay(one) { None } else { judge(one) }).collect();
+            conjuncts.iter().map(|one| if is_held(one) { None } else { judge(one) }).collect();
         if verdicts.iter().all(Option::is_none) {
             return None;
         }

@@ -33,7 +33,7 @@ fn hive_speaks_its_own_terms_and_its_cost_based_optimizer_narrows() {
 
 #[test]
 fn an_uncorrelated_in_gets_each_engines_own_join() {
-    let kinds = ["semi", "mark", "inner", "semi", "semi", "semi", "semi", "semi", "inner"];
+    let kinds = ["semi", "mark", "inner", "semi", "semi", "semi", "semi", "semi", "inner", "semi", "semi", "semi"];
     for (engine, kind) in ENGINES.into_iter().zip(kinds) {
         let query = json("SELECT l.v FROM l WHERE l.k IN (SELECT r.k FROM r)", &["--engine", engine, "--verify"]);
         assert_eq!(joins(&query), [kind], "{engine}");
@@ -97,7 +97,42 @@ fn a_comparison_merges_engines_that_agree_and_explains_the_rest() {
     explain(sql, &["--compare", "--width", "200"])
         .exits(0)
         .says("l.k = r.k │ all │ join key")
-        .says("default, presto, trino, hive-cbo, spark, flink, calcite, dremio")
-        .says("Hive has nothing like narrow-outer-join");
+        .says("default and the other 10")
+        .says("Hive never changes the type of a join")
+        .says("Never measured against the real engine: hive-cbo and dremio");
     assert_eq!(explain(sql, &["--engine", "hive,spark", "--format", "json"]).queries().len(), 2);
+}
+
+#[test]
+fn postgres_names_its_subplans_and_says_how_far_it_goes() {
+    let postgres = |sql: &str| explain(sql, &["--engine", "postgres", "--summary"]).exits(0);
+    postgres("SELECT v FROM l WHERE k NOT IN (SELECT r.k FROM r)")
+        .says("subquery 1 is a SubPlan")
+        .says("never makes NOT IN an anti join");
+    postgres("SELECT v FROM l WHERE v > (SELECT max(r.v) FROM r)").says("subquery 1 is an InitPlan");
+    postgres("SELECT 1 FROM l JOIN r ON l.k = r.k WHERE l.k > 5").says("copies only an equality with a constant");
+    postgres("WITH w AS (SELECT k, v FROM l) SELECT 1 FROM w a JOIN w b ON a.k = b.k WHERE a.v = 1")
+        .says("it is read more than once");
+}
+
+#[test]
+fn a_step_that_depends_on_cost_says_so() {
+    explain("SELECT 1 FROM l JOIN r ON l.k = r.k WHERE r.k > 5", &["--engine", "mysql"])
+        .says("chooses by cost which table");
+}
+
+#[test]
+fn one_line_says_when_the_dialects_own_engine_would_do_less() {
+    let range = "SELECT 1 FROM l JOIN r ON l.k = r.k WHERE l.k > 5";
+    explain(range, &["--dialect", "postgres"])
+        .says("PostgreSQL would filter fewer tables by l.k > 5. See --engine postgres.");
+    let silent: [(&str, &[&str]); 4] = [
+        (range, &[]),
+        (range, &["--dialect", "duckdb"]),
+        (range, &["--dialect", "postgres", "--engine", "default"]),
+        ("SELECT 1 FROM l JOIN r ON l.k = r.k WHERE l.k = 5", &["--dialect", "postgres"]),
+    ];
+    for (sql, flags) in silent {
+        assert!(!explain(sql, flags).exits(0).has("See --engine"), "{sql} with {flags:?}");
+    }
 }

@@ -85,7 +85,7 @@ fn each_condition_is_told_its_true_fate() {
         ("l JOIN l other ON l.k = 1 AND l.k = other.k", "scan of l, and copied to l other"),
         ("l WHERE 1 = 1", "dropped: always true"),
         ("(SELECT 1 AS k UNION ALL SELECT k FROM l) u WHERE k = 1", "scan of l; elsewhere dropped: always true"),
-        ("l WHERE l.k > (SELECT max(r.k) FROM r)", "scan of l"),
+        ("l WHERE l.k > (SELECT max(r.k) FROM r)", "scan of l, by a value known only at run time"),
         ("(SELECT (SELECT count(*) FROM r WHERE r.k = l.k) FROM l) d", "key of the left join for subquery 1"),
         ("(SELECT k FROM l WHERE k > 1) d LEFT JOIN (SELECT k FROM r WHERE FALSE) e ON d.k = e.k", "scan of l"),
     ];

@@ -21,6 +21,7 @@ mod moves;
 mod options;
 mod partitions;
 mod planning;
+mod recorded;
 mod robustness;
 mod steps;
 mod subqueries;

@@ -199,5 +199,7 @@ pub fn repository_file(path: &str) -> String {
         .replace("\r\n", "\n")
 }
 
-pub const ENGINES: [&str; 9] =
-    ["default", "presto", "trino", "hive", "hive-cbo", "spark", "flink", "calcite", "dremio"];
+pub const ENGINES: [&str; 12] = [
+    "default", "presto", "trino", "hive", "hive-cbo", "spark", "flink", "calcite", "dremio", "postgres", "mysql",
+    "duckdb",
+];

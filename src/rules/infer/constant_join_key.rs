@@ -9,7 +9,7 @@ rule! {
     ///
     /// # Otherwise
     /// `a IN (1, 2)` on both sides is not enough: 1 would be paired with 2.
-    "constant-join-key", Infer, off_by_default
+    "constant-join-key", Constants, off_by_default
 }
 
 fn apply(site: &Site) -> Option<Firing> {
@@ -47,7 +47,7 @@ fn fixed_value(input: &Plan, key: &Expr) -> Option<Expr> {
     for fact in input.facts_about(key).iter().filter(|fact| !fact.unless_null) {
         let Some((first, second)) = fact.conjunct.expr.as_equality() else { continue };
         for (tested, value) in [(first, second), (second, first)] {
-            if tested == key && value.as_literal().is_some() {
+            if tested == key && value.is_one_value() {
                 return Some(value.clone());
             }
         }

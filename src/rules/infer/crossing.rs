@@ -35,12 +35,15 @@ impl<'a> Crossing<'a> {
         ]
     }
 
-    /// Where the keys are equal and the receiver is not preserved: copies all that can be copied.
-    pub fn copy(&self, site: &Site, join: &Join) -> Option<Firing> {
+    /// Where the keys are equal and the receiver is not preserved: copies all that is wanted and can be copied.
+    pub fn copy(&self, site: &Site, join: &Join, is_wanted: impl Fn(&Conjunct) -> bool) -> Option<Firing> {
         let node = site.node;
         let mut originals = Vec::new();
         let mut copies = Vec::new();
         for Copied { original, copy } in self.new_copies(site, join) {
+            if !is_wanted(&original) {
+                continue;
+            }
             match self.obstacle_to_copying(&original.expr) {
                 Some(obstacle) => site.note(|| {
                     let wrong = with_inferred(node, join, self.receiver, vec![copy]);
@@ -103,17 +106,17 @@ impl<'a> Crossing<'a> {
         let options = site.options;
         let source = self.receiver.other();
         let is_inside_subquery = source == Side::Right && matches!(join.source, JoinSource::Subquery { .. });
-        if is_inside_subquery && !options.infer_from_inside {
+        if is_inside_subquery && options.infer.from_depth == Depth::Stated {
             return Vec::new();
         }
         let mut known = Vec::new();
         for fact in site.node.side(source).facts_about(self.from) {
-            let holds_of_matches = !fact.unless_null || (self.null_never_matches && options.infer_from_padded_side);
-            if holds_of_matches && (!fact.is_indirect || options.infer_from_inside) {
+            let holds_of_matches = !fact.unless_null || (self.null_never_matches && options.infer.from_padded_side);
+            if holds_of_matches && fact.depth <= options.infer.from_depth {
                 known.push(fact.conjunct);
             }
         }
-        if options.infer_from_outer_on {
+        if options.infer.from_outer_on {
             let is_about_key = |stated: &&Conjunct| stated.expr.restated(self.from, self.from).is_some();
             known.extend(join.on.iter().filter(is_about_key).cloned());
         }

@@ -2,6 +2,7 @@ use super::crossing::{Copied, Crossing};
 use super::join_conditions::with_inferred;
 use super::range::follows_from;
 use crate::rules::Above;
+use crate::rules::options::{Copyable, ExpressionKeys};
 use crate::rules::prelude::*;
 
 rule! {
@@ -27,7 +28,7 @@ rule! {
 /// ```
 fn apply(site: &Site) -> Option<Firing> {
     let join = site.node.as_join()?;
-    if !site.options.infer_across_semi_joins && !join.kind.outputs(Side::Right) {
+    if !site.options.infer.across_subquery_joins && matches!(join.source, JoinSource::Subquery { .. }) {
         return None;
     }
     crossings(site, join).iter().find_map(|crossing| {
@@ -35,7 +36,7 @@ fn apply(site: &Site) -> Option<Firing> {
             note_preserved_side(site, join, crossing);
             return None;
         }
-        crossing.copy(site, join)
+        crossing.copy(site, join, |condition| is_copied(site, join, condition, crossing))
     })
 }
 
@@ -44,11 +45,39 @@ fn crossings<'a>(site: &Site<'a>, join: &'a Join) -> Vec<Crossing<'a>> {
     let mut crossings = Vec::new();
     for equality in join.on.iter().chain(null_aware) {
         let Some(keys) = site.node.key_pair(&equality.expr) else { continue };
-        if site.options.infer_across_expressions || keys.iter().all(|key| key.as_column().is_some()) {
-            crossings.extend(Crossing::both_ways(equality, keys, equality.expr.as_equality().is_some()));
-        }
+        let is_followed = |crossing: &Crossing| match site.options.infer.expression_keys {
+            ExpressionKeys::BothWays => true,
+            ExpressionKeys::OnlyReceive => crossing.from.as_column().is_some(),
+            ExpressionKeys::Never => keys.iter().all(|key| key.as_column().is_some()),
+        };
+        let both_ways = Crossing::both_ways(equality, keys, equality.expr.as_equality().is_some());
+        crossings.extend(both_ways.into_iter().filter(is_followed));
     }
     crossings
+}
+
+/// Whether the profile copies such a condition across such a join.
+fn is_copied(site: &Site, join: &Join, condition: &Conjunct, crossing: &Crossing) -> bool {
+    let options = &site.options.infer;
+    let is_outer = matches!(join.kind, JoinKind::Left | JoinKind::Right);
+    let follows_from_below = || {
+        let below = site.node.side(crossing.receiver.other()).nodes().flat_map(Plan::conjuncts);
+        below
+            .filter(|one| one.origin == Origin::Written)
+            .any(|one| one.sources.iter().any(|id| condition.sources.contains(id)))
+    };
+    if is_outer && !options.copies_across_outer_joins && condition.origin == Origin::Inferred && !follows_from_below() {
+        return false;
+    }
+    if !crossing.null_never_matches && !options.across_null_safe_keys {
+        return false;
+    }
+    let has_shape = match if is_outer { options.across_outer_joins } else { options.across_inner_joins } {
+        Copyable::Any => return true,
+        Copyable::Ranges => matches!(condition.expr.op(), Op::Compare(_) | Op::Between { negated: false }),
+        Copyable::OneComparison => matches!(condition.expr.op(), Op::Compare(_)),
+    };
+    has_shape && condition.expr.only_compares(crossing.from)
 }
 
 /// Where only matches pass the filter on its mark, a mark join filters as a semi join does.

@@ -16,7 +16,7 @@ rule! {
 }
 
 fn apply(site: &Site) -> Option<Firing> {
-    let conditions = JoinConditions::at(site)?;
+    let conditions = JoinConditions::with_usable_ors(site)?;
     for or in conditions.spanning_both_sides().filter(|conjunct| *conjunct.expr.op() == Op::Or) {
         let firing = conditions.filterable_sides.iter().find_map(|&side| infer_for(site, &conditions, or, side));
         if firing.is_some() {

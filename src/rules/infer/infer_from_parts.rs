@@ -45,6 +45,9 @@ fn copy_across_fields(site: &Site, join: &Join, link: &Conjunct) -> Option<Firin
     field_pairs(first, second)?.into_iter().find_map(|(first, second)| {
         let equality = first.clone().equals(second.clone());
         let crossings = Crossing::both_ways(link, site.node.key_pair(&equality)?, false);
-        crossings.iter().filter(|crossing| !join.kind.preserves(crossing.receiver)).find_map(|one| one.copy(site, join))
+        crossings
+            .iter()
+            .filter(|crossing| !join.kind.preserves(crossing.receiver))
+            .find_map(|one| one.copy(site, join, |_| true))
     })
 }

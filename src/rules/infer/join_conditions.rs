@@ -40,6 +40,21 @@ impl<'a> JoinConditions<'a> {
         }
     }
 
+    /// As `at`, as far as the profile takes filters from an OR there.
+    pub fn with_usable_ors(site: &Site<'a>) -> Option<Self> {
+        let mut conditions = Self::at(site)?;
+        let options = &site.options.infer;
+        let is_in_on = site.node.is(conditions.node);
+        let is_used_at_outer_join =
+            if is_in_on { options.from_or_in_outer_on } else { options.from_or_above_outer_joins };
+        if Side::BOTH.into_iter().any(|side| conditions.join.kind.pads(side)) && !is_used_at_outer_join {
+            return None;
+        }
+        let first = if conditions.join.kind == JoinKind::Right { Side::Right } else { Side::Left };
+        conditions.filterable_sides.retain(|&side| side == first || options.from_or_for_both_inputs);
+        Some(conditions)
+    }
+
     /// The conditions that read both inputs, and may be repeated.
     pub fn spanning_both_sides(&self) -> impl Iterator<Item = &'a Conjunct> {
         let spans = |one: &&Conjunct| self.node.side_read_by(&one.expr).is_none() && !one.expr.is_volatile();

@@ -27,7 +27,7 @@ fn apply(site: &Site) -> Option<Firing> {
         let filter = node.side(side);
         let keys = super::key_columns(node, side);
         if keys.is_empty()
-            || site.options.semi_join_needs_grouping && !is_grouped_under_projection(site, join, side)
+            || site.options.semi_join_only_to_grouping && !joins_just_a_grouping(site, join, side)
             || site.is_read_above(filter.outputs())
         {
             return None;
@@ -67,13 +67,18 @@ fn apply(site: &Site) -> Option<Firing> {
     })
 }
 
-fn is_grouped_under_projection(site: &Site, join: &Join, side: Side) -> bool {
+/// Whether the join stands under a select list, and only equates the keys of a grouping that is its right input.
+fn joins_just_a_grouping(site: &Site, join: &Join, side: Side) -> bool {
     let mut input = site.node.side(side);
-    while let Operator::Project(_) | Operator::Filter(_) = input.operator() {
+    let mut keys: Vec<Expr> = super::key_columns(site.node, side).into_iter().cloned().collect();
+    while let Operator::Project(project) = input.operator() {
+        keys = keys.iter().map(|key| Substitution::of_items(&project.items).expr(key)).collect();
         input = input.input();
     }
-    side == Side::Right
-        && matches!(input.operator(), Operator::Aggregate(_))
-        && !matches!(join.source, JoinSource::Subquery { kind: SubqueryKind::Exists | SubqueryKind::Scalar, .. })
-        && !matches!(site.above, Above::Operator { node, .. } if node.as_join().is_some() || node.as_filter().is_some())
+    let Operator::Aggregate(grouping) = input.operator() else { return false };
+    let are_its_keys =
+        grouping.keys.len() == join.on.len() && grouping.keys.iter().all(|key| keys.contains(&(&key.column).into()));
+    let is_under_join_or_filter =
+        matches!(site.above, Above::Operator { node, .. } if node.as_join().is_some() || node.as_filter().is_some());
+    side == Side::Right && are_its_keys && !is_under_join_or_filter
 }

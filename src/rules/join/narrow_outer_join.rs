@@ -32,11 +32,12 @@ fn apply(site: &Site) -> Option<Firing> {
         Operator::Join(join) => (&join.on, Side::BOTH.into_iter().filter(|&side| !join.kind.preserves(side)).collect()),
         _ => return None,
     };
-    let is_key = |conjunct: &Conjunct| node.as_join().is_some() && node.key_pair(&conjunct.expr).is_some();
-    let usable = conjuncts
-        .iter()
-        .filter(|conjunct| !conjunct.expr.is_volatile() && (site.options.narrow_by_join_keys || !is_key(conjunct)));
-    for conjunct in usable {
+    // A condition on one input is a filter, wherever it is written.
+    let is_of_join = |conjunct: &Conjunct| node.as_join().is_some() && super::reads_both(node, conjunct);
+    let is_usable = |conjunct: &&Conjunct| {
+        !conjunct.expr.is_volatile() && (site.options.narrow.by_join_conditions || !is_of_join(conjunct))
+    };
+    for conjunct in conjuncts.iter().filter(is_usable) {
         for &side in &sides {
             if let Some(found) = narrow(site, node.side(side), &conjunct.expr) {
                 return Some(firing(site, conjunct, side, found));
@@ -71,16 +72,17 @@ fn narrow(site: &Site, plan: &Plan, condition: &Expr) -> Option<Narrowing> {
         }
         Operator::Join(join) => Side::BOTH.into_iter().filter(|&side| join.kind.outputs(side)).find_map(|side| {
             if !join.kind.pads(side) {
-                return below(side, condition);
+                return if site.options.narrow.by_join_conditions { below(side, condition) } else { None };
             }
             let nulls = plan.side(side).outputs();
             let applies = condition.columns().overlaps(nulls)
-                && (site.options.narrow_by_two_sided_conditions || condition.columns().is_subset(nulls));
+                && (site.options.narrow.by_open_conditions
+                    || condition.columns().is_subset(nulls) && !condition.has_subquery());
             if !applies {
                 return None;
             }
             let kind = narrowed(join.kind, side)?;
-            let rejects = condition.rejects(Padding { nulls, fold_constants: site.options.narrow_by_folding });
+            let rejects = condition.rejects(Padding { nulls, fold_constants: site.options.narrow.by_folding });
             rejects.then(|| Narrowing { plan: with_kind(plan, join, kind), join: plan.clone(), padded: side, kind })
         }),
         _ => None,

@@ -18,6 +18,9 @@ fn apply(site: &Site) -> Option<Firing> {
     let conjuncts = site.node.as_filter()?;
     let node = site.node.input();
     let Operator::Project(project) = node.operator() else { return None };
+    if site.options.push.volatile_holds_whole_select_list && project.items.iter().any(|item| item.expr.is_volatile()) {
+        return None;
+    }
     let read: ColumnSet = conjuncts.iter().flat_map(|conjunct| conjunct.columns().iter().cloned()).collect();
     let changed: Vec<&Item> =
         project.items.iter().filter(|item| read.contains(&item.column) && !item.passes()).collect();
@@ -46,7 +49,7 @@ fn apply(site: &Site) -> Option<Firing> {
                 );
                 return site.decline(|| Obstacle::unsupported("subquery-column", why).stops(conjunct, node));
             }
-            if expr.as_column().is_none() && !site.options.push_through_computed_columns {
+            if expr.as_column().is_none() && !expr.is_constant() && !site.options.push.through_computed_columns {
                 return None;
             }
         }

@@ -19,6 +19,9 @@ fn apply(site: &Site) -> Option<Firing> {
     let conjuncts = site.node.as_filter()?;
     let node = site.node.input();
     let Operator::SetOperation(set) = node.operator() else { return None };
+    if set.kind == SetKind::Except && !site.options.push.into_except {
+        return None;
+    }
     let sifted = site.sift(conjuncts, |conjunct| {
         if !set.is_paired() {
             return site.decline(|| {

@@ -17,6 +17,13 @@ pub fn push_on_keys(site: &Site, aggregate: &Aggregate, why: impl Fn(Subject) ->
             });
             return None;
         }
+        let is_computed = |column: &Column| definitions.get(column).is_some_and(|key| key.as_column().is_none());
+        let options = &site.options.push;
+        if !options.through_grouping_sets && aggregate.sets.is_some()
+            || !options.through_computed_columns && conjunct.columns().iter().any(is_computed)
+        {
+            return None;
+        }
         let below = definitions.conjunct(conjunct);
         match obstacle_on_keys(node, aggregate, conjunct).or_else(|| overgrown(&below, node)) {
             None => Some(below),

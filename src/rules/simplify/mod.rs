@@ -3,6 +3,7 @@
 family![
     merge_filters,
     simplify_condition,
+    case_to_conditions,
     factor_or,
     find_contradiction,
     false_condition,

@@ -45,7 +45,7 @@ fn as_exists(site: &Site, test: &Expr) -> Option<Expr> {
     };
     let rows = counted_rows(subquery)?;
     let is_negated = holds_only_for_zero(comparison, bound)?;
-    if is_negated && !site.options.zero_count_to_not_exists {
+    if is_negated && !site.options.unnest.zero_count_to_not_exists {
         return None;
     }
     let any_row =

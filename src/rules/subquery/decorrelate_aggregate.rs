@@ -43,8 +43,7 @@ fn apply(site: &Site) -> Option<Firing> {
     let names = MadeNames::for_join(node);
     let groups = GroupedTotal::new(site, &total, &names)?;
 
-    let only_counts_rows = total.aggregate.calls.iter().all(|call| call.expr.is_count_star());
-    let prefer_empty_row = site.options.join_empty_group_row && !only_counts_rows;
+    let prefer_empty_row = site.options.unnest.join_empty_group_row;
     let (grouped, restoration) = Restoration::new(groups.plan.clone(), total.aggregate, prefer_empty_row, &names);
     let paired = restoration.with_empty_row(groups.left_join(node, join, grouped));
     let plan = groups.finished(total.result_of(join, paired, &Substitution::of_items(&restoration.items)));

@@ -261,7 +261,7 @@ impl<'a> Lifter<'a> {
         let is_join_key = condition.as_equality().is_some() && !condition.columns().is_subset(self.outer);
         !condition.is_volatile()
             && !condition.has_per_row_subquery()
-            && (self.options.lift_any_correlation || is_join_key)
+            && (self.options.unnest.lift_any_correlation || is_join_key)
     }
 
     /// The values of `input` that the conditions equate with outer ones, for `operator` to keep apart. `None` if they

@@ -30,4 +30,6 @@ family![
     lift_correlation,
     decorrelate_aggregate,
     decorrelate_by_outer_values,
+    in_comparison_into_subquery,
+    semi_join_with_outer_keys,
 ];

@@ -6,8 +6,8 @@ use super::errors::{conditions_to_reach, exposed_by_joining, exposed_by_lifting,
 use super::lift::{self, SubqueryJoin};
 use super::outer_values;
 use crate::catalog::Type;
-use crate::rules::DirectJoins;
 use crate::rules::firing::NewError;
+use crate::rules::options::DirectJoins;
 use crate::rules::prelude::*;
 
 /// A subquery that can become a join, and where it occurs.
@@ -47,7 +47,7 @@ impl<'a> Occurrence<'a> {
     }
 
     /// A subquery whose operands hold another is left out, until that one has become a join.
-    fn all(site: &'a Site<'a>) -> Vec<Self> {
+    pub fn all(site: &'a Site<'a>) -> Vec<Self> {
         let node = site.node;
         let mut found = Vec::new();
         if node.subqueries().is_empty() {
@@ -90,7 +90,7 @@ impl<'a> Occurrence<'a> {
             return Some(Obstacle::unsupported("reads-both-sides", why));
         }
         // A dependent join is of use only if one of the two ways to decorrelate it will work.
-        if self.can_lift(self.join(JoinKind::Semi, self.comparisons()), &self.subquery.plan) {
+        if self.lifts() {
             return None;
         }
         outer_values::obstacle(&self.subquery.plan, self.input().outputs())
@@ -150,12 +150,49 @@ impl<'a> Occurrence<'a> {
 
     /// Whether the profile makes semi, anti and mark joins of this kind of subquery.
     pub fn joins_directly(&self) -> bool {
-        match self.site.options.direct_joins {
+        match self.site.options.unnest.direct_joins {
             DirectJoins::All => true,
             DirectJoins::ExceptUncorrelatedExists => self.is_correlated() || !self.is_exists(),
             DirectJoins::OnlyUncorrelatedIn => !self.is_correlated() && !self.is_exists(),
             DirectJoins::OnlyPlainFilters => self.site.node.conjuncts().all(|conjunct| is_plain(&conjunct.expr)),
+            DirectJoins::OnlySublinks => {
+                let is_simple_exists = self.is_correlated() && !self.subquery.plan.clauses().any(groups_rows);
+                !self.is_in_having() && self.lifts() && (is_simple_exists || self.is_any())
+            }
+            DirectJoins::OnlySimpleSubqueries => {
+                let is_in_or_exists = self.is_exists() || self.subquery.kind == SubqueryKind::IN;
+                !self.is_in_having()
+                    && self.lifts()
+                    && is_in_or_exists
+                    && !self.subquery.plan.clauses().any(groups_rows)
+            }
+            DirectJoins::OnlyEqualities => {
+                let shares_its_filter = || self.site.node.conjuncts().any(|other| !other.expr.has_subquery());
+                match self.is_correlated() {
+                    true if self.keeps(KeptRows::Unmatched) && shares_its_filter() => false,
+                    true => self.lifts() && !self.subquery.plan.clauses().any(groups_rows),
+                    false => !self.is_exists(),
+                }
+            }
         }
+    }
+
+    /// Whether the profile makes a mark join of it, where it makes no semi or anti join.
+    pub fn joins_with_mark(&self) -> bool {
+        self.site.options.unnest.direct_joins == DirectJoins::OnlyEqualities || self.joins_directly()
+    }
+
+    fn is_any(&self) -> bool {
+        matches!(self.subquery.kind, SubqueryKind::Quantified(_, Quantifier::Any))
+    }
+
+    fn is_in_having(&self) -> bool {
+        self.conjunct().is_some_and(|conjunct| self.site.is_from_having(conjunct))
+    }
+
+    /// Whether its correlation can become the condition of a semi join.
+    fn lifts(&self) -> bool {
+        self.can_lift(self.join(JoinKind::Semi, self.comparisons()), &self.subquery.plan)
     }
 
     /// `None` unless the subquery, perhaps under one NOT, is a whole conjunct of a Filter.
@@ -319,4 +356,9 @@ fn is_plain(conjunct: &Expr) -> bool {
         }
         _ => test.find(&|part| part.as_subquery().is_some_and(|own| own.kind != SubqueryKind::Scalar)).is_none(),
     }
+}
+
+/// DISTINCT does not count, since it changes no match.
+fn groups_rows(node: &Plan) -> bool {
+    node.is_block() && !matches!(node.operator(), Operator::Aggregate(Aggregate { distinct: true, .. }))
 }

@@ -115,7 +115,7 @@ impl<'a> OuterValues<'a> {
         let cte =
             Cte { id: MentionId::fresh(), name: Name::new(&names.next("outer_rows")), sharing: Sharing::Unrepeatable };
         let defined_columns = left.outputs().iter().map(|column| renaming.column(column)).collect();
-        let with = With { cte: cte.clone(), columns: defined_columns };
+        let with = With::new(cte.clone(), defined_columns);
         let reference = CteRef { alias: cte.name.clone(), cte, columns: left.outputs().to_vec() };
         let left = Plan::new(Operator::CteRef(reference), Vec::new(), None);
         Self { names, left: left.clone(), columns: read.to_vec(), source: left, shared_left: Some((with, definition)) }

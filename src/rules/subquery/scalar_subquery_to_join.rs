@@ -1,5 +1,6 @@
 use super::errors::conditions_to_reach;
 use super::occurrence::Occurrence;
+use crate::rules::options::UncorrelatedScalars;
 use crate::rules::prelude::*;
 
 rule! {
@@ -34,13 +35,14 @@ fn apply(site: &Site) -> Option<Firing> {
 
 fn is_wanted(found: &Occurrence) -> bool {
     found.subquery.kind == SubqueryKind::Scalar
-        && (found.is_correlated() || found.site.options.join_uncorrelated_scalars)
+        && (found.is_correlated() || found.site.options.unnest.uncorrelated_scalars != UncorrelatedScalars::Stay)
 }
 
 /// The simplest join that gives each outer row the subquery's value.
 fn join_for(scalar: &Occurrence) -> Option<Join> {
     let rows = &scalar.subquery.plan;
-    if rows.has_one_row() && !scalar.is_correlated() {
+    let may_cross_join = scalar.site.options.unnest.uncorrelated_scalars == UncorrelatedScalars::CrossJoin;
+    if rows.has_one_row() && !scalar.is_correlated() && may_cross_join {
         return Some(scalar.join(JoinKind::Inner, Vec::new()));
     }
     if rows.is_unique_on(&ColumnSet::default()) {

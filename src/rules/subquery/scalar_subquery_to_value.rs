@@ -13,7 +13,7 @@ rule! {
     /// # Otherwise
     /// `total > (SELECT avg(total) FROM orders p WHERE p.shop = o.shop)` has another bound for each shop, and no one
     /// value can stand for it.
-    "scalar-subquery-to-value", Unnest
+    "scalar-subquery-to-value", UnnestScalar
 }
 
 fn apply(site: &Site) -> Option<Firing> {

@@ -21,6 +21,8 @@ fn apply(site: &Site) -> Option<Firing> {
 
     let distinct_rows = if test.is_exists() {
         test.one_row_if_any(&test.numbered_column("found", Type::Boolean))
+    } else if test.subquery.plan.is_unique_on(&test.subquery.columns.clone().into()) && !test.is_correlated() {
+        test.subquery.plan.clone()
     } else {
         test.subquery.plan.distinct(test.subquery.columns.iter().map(Item::pass).collect())
     };
@@ -28,7 +30,7 @@ fn apply(site: &Site) -> Option<Firing> {
     let plan = test.without_conjunct(joined.plan.clone());
 
     let why = format!(
-        "{} keeps the rows of {} that have a match. With the subquery's duplicates removed there is at most one, so \
+        "{} keeps the rows of {} that have a match. With no duplicates in the subquery there is at most one, so \
          an inner join repeats no row.{}",
         test.enclosing,
         test.input().tables(),

@@ -22,7 +22,7 @@ rule! {
 ///                                                        └─ orders o
 /// ```
 fn apply(site: &Site) -> Option<Firing> {
-    let test = Occurrence::find(site, |found| (found.is_exists() || found.is_quantified()) && found.joins_directly())?;
+    let test = Occurrence::find(site, |found| (found.is_exists() || found.is_quantified()) && found.joins_with_mark())?;
 
     let mark = test.numbered_column(mark_name(test.subquery.kind), Type::Boolean);
     let can_be_unknown = !test.nullable_operands().is_empty();

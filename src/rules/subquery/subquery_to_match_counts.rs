@@ -24,7 +24,7 @@ rule! {
 /// ```
 fn apply(site: &Site) -> Option<Firing> {
     let test = Occurrence::find(site, is_wanted)?;
-    let only_matches = site.options.count_matches_by_inner_join && test.keeps(KeptRows::Matched);
+    let only_matches = site.options.unnest.count_matches_by_inner_join && test.keeps(KeptRows::Matched);
 
     let row_id = test.numbered_column("row", Type::BIGINT);
     let flag = test.numbered_column("found", Type::Boolean);

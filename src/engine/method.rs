@@ -1,7 +1,7 @@
-//! Whether a join can be hashed. Which valid method an engine picks depends on statistics, which we do not have.
+//! How a join or a subquery can run. Which valid method an engine picks depends on statistics, which we do not have.
 
-use super::Profile;
-use crate::plan::{Conjunct, Plan, and_list};
+use super::profile::Profile;
+use crate::plan::{Conjunct, Plan, SubqueryKind, and_list};
 
 /// How this join can be run, and why.
 pub fn join_method(node: &Plan, profile: &Profile) -> Option<String> {
@@ -21,4 +21,16 @@ pub fn join_method(node: &Plan, profile: &Profile) -> Option<String> {
         [] => "nested loop: no condition equates a value of the left with one of the right".into(),
         _ => "nested loop: a NULL counts as matching any value, so it has no one hash bucket".into(),
     })
+}
+
+/// For each subquery that this operator still holds: what the engine calls it.
+pub fn subquery_methods(node: &Plan, profile: &Profile) -> Vec<String> {
+    let Some(names) = profile.subquery_names else { return Vec::new() };
+    let mut methods = Vec::new();
+    for subquery in node.subqueries() {
+        let tests_outer_value = matches!(subquery.kind, SubqueryKind::Quantified(..));
+        let runs_once = subquery.plan.outer_columns().is_empty() && !tests_outer_value;
+        methods.push(format!("subquery {} is {}", subquery.number, if runs_once { names.once } else { names.per_row }));
+    }
+    methods
 }
