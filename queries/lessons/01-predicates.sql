@@ -41,13 +41,32 @@ FROM shops;
 -- result, whatever the tables hold. Moving a condition down the tree, so that rows are dropped
 -- sooner, is called predicate pushdown. The best place for a condition is in the scan itself.
 --
--- In the trace below, the lines marked - become those marked +, and the rows that leave each
--- operator are counted in square brackets.
+-- The trace below gives the plan before and after its steps. The rows that leave each operator are
+-- counted in square brackets: at first the scan hands up all four shops, and in the end only two.
 
 -- @trace
 SELECT id FROM shops WHERE city = 'Oslo';
 
 -- # Try it
 --
--- Change the second query to WHERE city <> 'Oslo' OR city IS NULL. Does shop 4 come back? Then try
--- WHERE city = NULL, and read what the optimizer makes of it.
+-- Change this query so that it finds every shop that is not known to be in Oslo, shop 4 among them.
+-- Then try WHERE city = NULL, and read what the optimizer makes of it.
+
+-- @exercise
+SELECT id FROM shops WHERE city <> 'Oslo';
+
+-- @solution
+-- IS NULL is true where the comparison is unknown.
+
+-- @rows
+SELECT id FROM shops WHERE city <> 'Oslo' OR city IS NULL;
+
+-- city = NULL is unknown for every row, even that of shop 4. The optimizer sees that no row can
+-- pass, and the plan reads no table at all.
+
+-- @summary
+SELECT id FROM shops WHERE city = NULL;
+
+-- @quiz
+SELECT id FROM shops WHERE city IS NULL AND 1 < 2;
+SELECT id FROM shops WHERE city <> NULL;

@@ -22,6 +22,8 @@ FROM shops s JOIN orders o ON o.shop_id = s.id;
 -- The parts of a condition that AND connects are its conjuncts. A row must pass them all, so each
 -- can move by itself. A conjunct that reads one table gives the same answer for a row of that table
 -- before the join as after it, so it can run first, and the join has fewer rows to pair.
+--
+-- In a step's tree, - marks where a condition was, and + where it is now.
 
 -- @trace
 SELECT s.id AS shop, o.id AS order_id
@@ -36,7 +38,7 @@ WHERE s.city = 'Oslo' AND o.total > 100;
 -- both tables cannot go below the join, but it can go into it, and then the pairs that fail are
 -- never made. For an inner join, ON and WHERE mean the same.
 
--- @summary
+-- @summary columns
 SELECT s.id AS shop, o.id AS order_id
 FROM shops s, orders o
 WHERE o.shop_id = s.id;
@@ -45,5 +47,23 @@ WHERE o.shop_id = s.id;
 --
 -- # Try it
 --
--- In the second query, change AND to OR. The condition is now one conjunct that reads both tables.
--- How far does it get?
+-- Change AND to OR. The condition is now one conjunct that reads both tables. How far does it get?
+
+-- @exercise
+SELECT s.id AS shop, o.id AS order_id
+FROM shops s JOIN orders o ON o.shop_id = s.id
+WHERE s.city = 'Oslo' AND o.total > 100;
+
+-- @solution
+-- It goes into the join's condition, and no further. A shop outside Oslo may still pass with a
+-- large order, and a small order with a shop in Oslo, so neither scan can drop a row.
+
+-- @summary
+SELECT s.id AS shop, o.id AS order_id
+FROM shops s JOIN orders o ON o.shop_id = s.id
+WHERE s.city = 'Oslo' OR o.total > 100;
+
+-- @quiz
+SELECT s.id, o.id
+FROM shops s JOIN orders o ON o.shop_id = s.id AND s.city = 'Lima'
+WHERE o.id > 10 * s.id AND o.total < 200;

@@ -32,5 +32,31 @@ WHERE s.city = 'Oslo';
 
 -- # Try it
 --
--- Change s.id = 1 to s.id IN (1, 2), and then to s.id < 3. Then ask for s.id = 1 AND o.shop_id = 2,
--- which no pair can satisfy, and see how much of the plan is left.
+-- Change s.id = 1 to s.id < 3. Is it still copied? Then ask for s.id = 1 AND o.shop_id = 2, which
+-- no pair can satisfy, and see how much of the plan is left.
+
+-- @exercise
+SELECT s.city, o.total
+FROM shops s JOIN orders o ON o.shop_id = s.id
+WHERE s.id = 1;
+
+-- @solution
+-- The two keys of a matching pair are equal, so whatever one compares to, the other does too.
+
+-- @summary
+SELECT s.city, o.total
+FROM shops s JOIN orders o ON o.shop_id = s.id
+WHERE s.id < 3;
+
+-- A copy then meets a condition that contradicts it. One input is empty, so the join is, and no
+-- table is read.
+
+-- @summary
+SELECT s.city, o.total
+FROM shops s JOIN orders o ON o.shop_id = s.id
+WHERE s.id = 1 AND o.shop_id = 2;
+
+-- @quiz
+SELECT s.city, o.total
+FROM shops s JOIN orders o ON o.shop_id = s.id
+WHERE o.shop_id IN (1, 3) AND o.id > 10;

@@ -44,7 +44,7 @@ SELECT s.id AS shop, o.total
 FROM shops s LEFT JOIN orders o ON o.shop_id = s.id AND s.city = 'Oslo';
 
 -- Nor can a WHERE condition on the null-supplying side simply run first. It has to see the padding.
--- Note (1) below rules out a second move too: narrowing the join, which means making it inner.
+-- A note below rules out a second move too: narrowing the join, which means making it inner.
 
 -- @summary counterexamples
 SELECT s.id AS shop, o.total
@@ -81,5 +81,26 @@ SELECT * FROM shops s FULL JOIN orders o ON o.shop_id = s.id WHERE o.total > 100
 --
 -- # Try it
 --
--- In the query whose ON tests s.city, move that condition to WHERE. Run both forms with --rows.
--- Which shops disappear?
+-- Run this query, then move the test of s.city from ON to WHERE and run it again. Which shops
+-- disappear, and where does the condition end up?
+
+-- @exercise summary
+SELECT s.id AS shop, o.total
+FROM shops s LEFT JOIN orders o ON o.shop_id = s.id AND s.city = 'Oslo';
+
+-- @solution
+-- Shops 2 and 4 disappear. In ON the condition only took away their matches, and in WHERE it takes
+-- away the shops. Shop 3 is in Oslo, so it stays, padded. The condition now reaches the scan.
+
+-- @summary
+SELECT s.id AS shop, o.total
+FROM shops s LEFT JOIN orders o ON o.shop_id = s.id
+WHERE s.city = 'Oslo';
+
+-- @quiz
+SELECT s.id, o.total
+FROM shops s LEFT JOIN orders o ON o.shop_id = s.id
+  AND s.city <> 'Lima' AND o.total < 100;
+SELECT s.id, o.total
+FROM shops s RIGHT JOIN orders o ON o.shop_id = s.id AND s.city = 'Oslo'
+WHERE o.total > 50;

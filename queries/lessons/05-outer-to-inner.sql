@@ -40,5 +40,27 @@ WHERE COALESCE(o.total, 0) < 100;
 
 -- # Try it
 --
--- Change the last condition to COALESCE(o.total, 0) > 100. Work out its answer for a padded row,
--- predict the join's kind, and then run it.
+-- Change < to >. Work out the condition's answer for a padded row, predict the join's kind, and
+-- then run it.
+
+-- @exercise
+SELECT s.id AS shop, o.total
+FROM shops s LEFT JOIN orders o ON o.shop_id = s.id
+WHERE COALESCE(o.total, 0) < 100;
+
+-- @solution
+-- For a padded row it is 0 > 100, which is false. So this condition rejects NULLs, COALESCE or not,
+-- and the join turns inner.
+
+-- @summary
+SELECT s.id AS shop, o.total
+FROM shops s LEFT JOIN orders o ON o.shop_id = s.id
+WHERE COALESCE(o.total, 0) > 100;
+
+-- @quiz
+SELECT s.id, o.total
+FROM shops s LEFT JOIN orders o ON o.shop_id = s.id
+WHERE o.total <> 40;
+SELECT s.id, o.total
+FROM shops s LEFT JOIN orders o ON o.shop_id = s.id
+WHERE o.total > 200 OR o.total IS NULL;

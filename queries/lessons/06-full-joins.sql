@@ -14,7 +14,8 @@ SELECT s.id AS shop, s.city, o.id AS order_id, o.total
 FROM shops s FULL JOIN orders o ON o.shop_id = s.id;
 
 -- An ON condition may not go to a preserved side, and a WHERE condition may not go to a
--- null-supplying one. In a full join that rules out every move.
+-- null-supplying one. In a full join that leaves neither side to a condition on one table, as long
+-- as the join stays full.
 
 -- @summary counterexamples
 SELECT s.id AS shop, o.id AS order_id
@@ -30,7 +31,43 @@ SELECT s.id AS shop, o.id AS order_id
 FROM shops s FULL JOIN orders o ON o.shop_id = s.id
 WHERE s.city = 'Oslo';
 
+-- # A move that needs no narrowing
+--
+-- COALESCE(s.id, o.shop_id) is the key of a row of the join, from whichever side has one. A
+-- condition on it can go to both sides at once. Two rows that match have the same key, so they pass
+-- or fail together, and no row loses its match and comes back padded.
+
+-- @summary
+SELECT s.id AS shop, o.id AS order_id
+FROM shops s FULL JOIN orders o ON o.shop_id = s.id
+WHERE COALESCE(s.id, o.shop_id) > 1;
+
 -- # Try it
 --
--- Replace the last condition with o.total > 100. Which kind of join is left? Then use both
--- conditions, connected by AND, and then by OR.
+-- Replace the condition with o.total > 100. Which kind of join is left? Then use both conditions,
+-- connected by AND, and then by OR.
+
+-- @exercise summary
+SELECT s.id AS shop, o.id AS order_id
+FROM shops s FULL JOIN orders o ON o.shop_id = s.id
+WHERE s.city = 'Oslo';
+
+-- @solution
+-- o.total > 100 drops the rows in which orders is padded, which leaves a right join. With AND, each
+-- conjunct takes away one side's padding, which leaves an inner join. With OR, a row that is padded
+-- on one side can still pass by the other, so the join stays full.
+
+-- @grid
+SELECT * FROM shops s FULL JOIN orders o ON o.shop_id = s.id
+WHERE o.total > 100;
+SELECT * FROM shops s FULL JOIN orders o ON o.shop_id = s.id
+WHERE s.city = 'Oslo' AND o.total > 100;
+SELECT * FROM shops s FULL JOIN orders o ON o.shop_id = s.id
+WHERE s.city = 'Oslo' OR o.total > 100;
+
+-- @quiz
+SELECT s.id, o.id
+FROM shops s FULL JOIN orders o ON o.shop_id = s.id
+WHERE o.total < 100;
+SELECT s.id, o.id
+FROM shops s FULL JOIN orders o ON o.shop_id = s.id AND s.city = 'Oslo';

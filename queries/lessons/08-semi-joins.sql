@@ -37,5 +37,27 @@ WHERE EXISTS (SELECT * FROM orders o WHERE o.shop_id = s.id AND o.total > 100);
 
 -- # Try it
 --
--- Add AND s.id < 3 to the end of the last query. Inference crosses a semi join too: which filter
--- does orders get?
+-- Add AND s.id < 3 to the end of this query. Inference crosses a semi join too: which filter does
+-- orders get?
+
+-- @exercise summary
+SELECT s.id, s.city
+FROM shops s
+WHERE EXISTS (SELECT * FROM orders o WHERE o.shop_id = s.id AND o.total > 100);
+
+-- @solution
+-- It gets o.shop_id < 3. No other order can match a shop that is kept.
+
+-- @summary
+SELECT s.id, s.city
+FROM shops s
+WHERE EXISTS (SELECT * FROM orders o WHERE o.shop_id = s.id AND o.total > 100)
+  AND s.id < 3;
+
+-- @quiz
+SELECT o.id
+FROM orders o
+WHERE o.shop_id IN (SELECT s.id FROM shops s WHERE s.city = 'Oslo');
+SELECT s.id
+FROM shops s
+WHERE EXISTS (SELECT * FROM orders o WHERE o.total > 100 * s.id);

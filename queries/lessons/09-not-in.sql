@@ -22,7 +22,8 @@ SELECT s.id FROM shops s WHERE s.id NOT IN (SELECT o.shop_id FROM orders o);
 -- # One NULL is enough
 --
 -- For shop 3, NOT IN means 3 <> 1 AND 3 <> 2 AND 3 <> NULL. The last conjunct comes from order 13.
--- It is unknown, so the whole is unknown, and WHERE drops the row. The same happens to every shop.
+-- It is unknown, so the whole is unknown, and WHERE drops the row. Shop 4 fares the same. For shops
+-- 1 and 2, which do have an order, one conjunct is false, and so is the whole. No shop gets true.
 
 -- @rows
 SELECT s.id, s.id NOT IN (SELECT o.shop_id FROM orders o) AS has_no_order
@@ -42,5 +43,25 @@ WHERE s.id NOT IN (SELECT o.shop_id FROM orders o);
 --
 -- # Try it
 --
--- Add WHERE o.shop_id IS NOT NULL inside the last subquery. What happens to the join, and to the
--- result?
+-- Add WHERE o.shop_id IS NOT NULL inside the subquery. What happens to the join, and to the result?
+
+-- @exercise summary
+SELECT s.id
+FROM shops s
+WHERE s.id NOT IN (SELECT o.shop_id FROM orders o);
+
+-- @solution
+-- Now neither side can be NULL, since s.id is a PRIMARY KEY. The join is a plain anti join, and
+-- shops 3 and 4 come out.
+
+-- @summary
+SELECT s.id
+FROM shops s
+WHERE s.id NOT IN (SELECT o.shop_id FROM orders o WHERE o.shop_id IS NOT NULL);
+
+-- @quiz
+SELECT o.id FROM orders o WHERE o.shop_id NOT IN (SELECT s.id FROM shops s);
+SELECT o.id FROM orders o WHERE o.id NOT IN (SELECT s.id FROM shops s);
+SELECT o.id
+FROM orders o
+WHERE NOT EXISTS (SELECT * FROM shops s WHERE s.id = o.shop_id);

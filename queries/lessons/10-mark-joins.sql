@@ -33,5 +33,28 @@ FROM shops s;
 
 -- # Try it
 --
--- Change the OR of the first query to AND. Which join do you get, and where does s.city = 'Oslo'
--- end up?
+-- Change OR to AND. Which join do you get, and where does s.city = 'Oslo' end up?
+
+-- @exercise summary
+SELECT s.id, s.city
+FROM shops s
+WHERE s.city = 'Oslo'
+   OR s.id IN (SELECT o.shop_id FROM orders o WHERE o.total > 100);
+
+-- @solution
+-- A semi join, since a shop without a match can no longer be saved. s.city = 'Oslo' is now a
+-- conjunct of its own, and reaches the scan.
+
+-- @summary
+SELECT s.id, s.city
+FROM shops s
+WHERE s.city = 'Oslo'
+  AND s.id IN (SELECT o.shop_id FROM orders o WHERE o.total > 100);
+
+-- @quiz
+SELECT s.id
+FROM shops s
+WHERE s.city IS NULL
+   OR s.id IN (SELECT o.shop_id FROM orders o WHERE o.total < 100);
+SELECT s.id, EXISTS (SELECT * FROM orders o WHERE o.shop_id = s.id) AS busy
+FROM shops s;

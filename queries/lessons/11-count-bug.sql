@@ -45,4 +45,29 @@ FROM shops s;
 -- # Try it
 --
 -- Change count(*) to sum(o.total). The sum of no rows is NULL, not 0: is COALESCE still there? Then
--- change it to plain o.total, and look at the join.
+-- change it to plain o.total, and look at the join. Run that one with no-rows after the directive,
+-- since on these tables it fails.
+
+-- @exercise summary
+SELECT s.id, (SELECT count(*) FROM orders o WHERE o.shop_id = s.id) AS n
+FROM shops s;
+
+-- @solution
+-- The left join's own NULL is the right sum for a shop without orders, so nothing is put back.
+
+-- @summary
+SELECT s.id, (SELECT sum(o.total) FROM orders o WHERE o.shop_id = s.id) AS n
+FROM shops s;
+
+-- Without an aggregate the subquery can return two rows, as it does for shop 1. So the join is a
+-- single join, which raises that error.
+
+-- @summary no-rows
+SELECT s.id, (SELECT o.total FROM orders o WHERE o.shop_id = s.id) AS n
+FROM shops s;
+
+-- @quiz
+SELECT s.id, (SELECT max(o.total) FROM orders o WHERE o.shop_id = s.id) AS top
+FROM shops s;
+SELECT o.id, (SELECT s.city FROM shops s WHERE s.id = o.shop_id) AS city
+FROM orders o;

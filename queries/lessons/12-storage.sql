@@ -16,7 +16,7 @@
 -- This lesson reads two real Parquet files, of orders and of their line items. Each is sorted on
 -- orderkey, and has ten row groups.
 
--- @summary sample
+-- @summary sample columns
 SELECT o.total, l.quantity
 FROM orders o JOIN lineitem l ON l.orderkey = o.orderkey
 WHERE l.orderkey = 2;
@@ -34,6 +34,20 @@ SELECT count(*) FROM lineitem WHERE quantity = 7 AND abs(orderkey) < 100;
 
 -- # Try it
 --
--- The two files are in queries/lake of explain's repository. Run this lesson with --data
--- queries/lake, after changing abs(orderkey) < 100 to orderkey BETWEEN -99 AND 99. Then point
--- --data at Parquet files of your own.
+-- Say the same as abs(orderkey) < 100, but of the bare column. How many row groups are read then?
+
+-- @exercise summary sample
+SELECT count(*) FROM lineitem WHERE quantity = 7 AND abs(orderkey) < 100;
+
+-- @solution
+-- One of the ten. The statistics of the others show that all their keys are above 99.
+
+-- @summary sample
+SELECT count(*)
+FROM lineitem
+WHERE quantity = 7 AND orderkey BETWEEN -99 AND 99;
+
+-- @quiz sample
+SELECT o.total, l.quantity
+FROM orders o JOIN lineitem l ON l.orderkey = o.orderkey
+WHERE o.orderkey < 3 AND l.quantity > 5;

@@ -26,6 +26,10 @@ WHERE o.shop_id < 3
   AND EXISTS (SELECT * FROM orders big
               WHERE big.shop_id = s.id AND big.total > 100);
 
+-- The order of the rules matters as much as which there are. Spark copies conditions across joins
+-- while EXISTS is still a subquery, and only afterwards makes it a semi join. By then the copying
+-- is over, so orders big gets no filter on shop_id.
+--
 -- # One engine closely
 --
 -- Under a named engine, each join also says how it can run. A hash join files the rows of one input
@@ -40,5 +44,31 @@ WHERE o.total > 100;
 
 -- # Try it
 --
--- Run this lesson with --engine spark, and look for filters that nobody wrote. Then run a query of
--- your own with --compare.
+-- Change the profile in the directive from hive to spark. Which filter appears that nobody wrote?
+-- Then change the directive to @compare.
+
+-- @exercise summary hive
+SELECT s.id, o.total
+FROM shops s LEFT JOIN orders o ON o.shop_id = s.id
+WHERE o.total > 100;
+
+-- @solution
+-- Spark narrows the join, and adds o.shop_id IS NOT NULL, since a NULL key matches nothing. s.id
+-- needs no such test: it is a PRIMARY KEY.
+
+-- @summary spark
+SELECT s.id, o.total
+FROM shops s LEFT JOIN orders o ON o.shop_id = s.id
+WHERE o.total > 100;
+
+-- Only Hive's classic rules leave the condition above the join.
+
+-- @compare
+SELECT s.id, o.total
+FROM shops s LEFT JOIN orders o ON o.shop_id = s.id
+WHERE o.total > 100;
+
+-- @quiz hive
+SELECT s.id, o.total
+FROM shops s LEFT JOIN orders o ON o.shop_id = s.id
+WHERE o.total < 100 AND s.city = 'Oslo';

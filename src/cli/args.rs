@@ -65,16 +65,8 @@ pub enum Command {
         #[command(flatten)]
         output: OutputArgs,
     },
-    /// List the lessons, or give one
-    Learn {
-        /// Its name or number
-        lesson: Option<String>,
-        /// Print the lesson as a SQL file to edit and run
-        #[arg(long, requires = "lesson", conflicts_with = "format")]
-        source: bool,
-        #[command(flatten)]
-        output: OutputArgs,
-    },
+    /// List the lessons, or give one of them or of your own
+    Learn(super::learn::LearnArgs),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }

@@ -6,6 +6,7 @@ mod check;
 mod console;
 mod diff;
 mod explain;
+mod learn;
 mod lint;
 mod snapshot;
 mod teach;
@@ -40,7 +41,7 @@ fn run(cli: &Cli, note: Option<&str>) -> anyhow::Result<Status> {
         Some(Command::Snapshot { gate, .. } | Command::Check(CheckArgs { gate, .. })) => {
             Console::new(&gate.terminal, None)
         }
-        Some(Command::Rules { output, .. } | Command::Learn { output, .. }) => {
+        Some(Command::Rules { output, .. } | Command::Learn(learn::LearnArgs { output, .. })) => {
             Console::new(&output.terminal, output.file.as_deref())
         }
         Some(Command::Lint(args)) => Console::new(&args.terminal, args.file.as_deref()),
@@ -64,10 +65,8 @@ fn dispatch(cli: &Cli, console: &mut Console) -> Result<(), Problem> {
         Some(Command::Snapshot { gate, prune }) => snapshot::run(gate, *prune, console),
         Some(Command::Check(args)) => check::run(args, console),
         Some(Command::Lint(args)) => lint::run(args, console),
-        Some(Command::Rules { rule, output }) => teach::rules(rule.as_deref(), output.format, console),
-        Some(Command::Learn { lesson, source, output }) => {
-            teach::learn(lesson.as_deref(), *source, output.format, console)
-        }
+        Some(Command::Rules { rule, output }) => teach::rules(rule.as_deref(), output, console),
+        Some(Command::Learn(args)) => learn::run(args, console),
         Some(Command::Diff(args)) => diff::run(args, console),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

@@ -181,13 +181,20 @@ fn pair_by<K: std::hash::Hash + Eq>(old: &mut [Visit], new: &mut [Visit], key: i
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Wording {
     Exact(Expr),
-    /// An expression's hash covers the number of a subquery, and not its plan.
+    /// A hash that covers the number and the form of each subquery, and not its plan.
     AroundSubquery(u64),
 }
 
 impl Wording {
     fn of(expr: &Expr) -> Self {
-        if expr.has_subquery() { Self::AroundSubquery(FxBuildHasher.hash_one(expr)) } else { Self::Exact(expr.clone()) }
+        if !expr.has_subquery() {
+            return Self::Exact(expr.clone());
+        }
+        let mut forms = Vec::new();
+        expr.visit(&mut |part| {
+            forms.extend(part.as_subquery().map(|own| (discriminant(&own.kind), own.is_run_time_value)))
+        });
+        Self::AroundSubquery(FxBuildHasher.hash_one((expr, forms)))
     }
 }
 
@@ -230,17 +237,22 @@ fn moves(old: &[Visit], new: &[Visit], subjects: &[Conjunct]) -> Vec<Move> {
     let mut unmoved = FxHashSet::default();
     let mut by_wording = FxHashMap::default();
     let mut by_lineage = FxHashMap::default();
-    for one in old.iter().filter(|one| !one.is_shared) {
+    for (old_index, one) in old.iter().enumerate().filter(|(_, one)| !one.is_shared) {
         for (position, conjunct) in one.spots() {
             let wording = Wording::of(&conjunct.expr);
             let is_same_place = |other: &Visit, index: usize| {
-                if one.partner == Some(index) {
-                    return true;
+                let is_same_holder = one.partner == Some(index);
+                if !one.is_filter() || !other.is_filter() {
+                    return is_same_holder;
+                }
+                if old[one.base].partner == Some(other.base) {
+                    // Of two Filters that merge, it is the upper whose conjuncts move.
+                    let is_as_high = one.base - old_index == other.base - index;
+                    return is_as_high || !subjects.contains(&wording);
                 }
                 // A Filter has not moved merely because an operator came or went below it.
                 let has_new_base = old[one.base].partner.is_none() || new[other.base].partner.is_none();
-                let has_same_base = old[one.base].partner == Some(other.base);
-                one.is_filter() && other.is_filter() && (has_same_base || has_new_base && !subjects.contains(&wording))
+                is_same_holder || has_new_base && !subjects.contains(&wording)
             };
             let namesakes = unclaimed.entry(wording.clone()).or_default();
             if let Some(at) = namesakes.iter().position(|&(index, _)| is_same_place(&new[index], index)) {

@@ -9,7 +9,7 @@ mod route;
 mod validate;
 
 pub use blocked::Blocked;
-pub use change::{Change, Located, Spot, Vacancy};
+pub use change::{Change, Located, Move, Spot, Vacancy};
 pub use ends_up::subquery_number;
 pub use exposure::{Exposure, Guard};
 pub use outcome::{Outcome, Place};

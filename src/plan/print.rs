@@ -2,7 +2,10 @@
 
 use std::fmt::Write;
 
-use super::{Arithmetic, Comparison, Expr, Literal, Op, Quantifier, SubqueryKind, Test};
+use rustc_hash::FxHashMap;
+
+use super::{Arithmetic, Column, Comparison, Expr, Literal, Op, Quantifier, SubqueryKind, Test};
+use crate::catalog::Name;
 use crate::dialect::Role;
 
 /// How tightly a piece of SQL binds. Where dialects rank operators differently, parentheses settle it.
@@ -47,7 +50,28 @@ pub fn print(expr: &Expr, spelling: &mut Spelling) -> Printed {
 }
 
 pub(super) fn display(expr: &Expr) -> String {
-    print(expr, &mut |_| None).text
+    let numbers = namesakes(expr.columns());
+    let mut spelling = |part: &Expr| {
+        let column = part.as_column()?;
+        numbers.get(column).map(|number| Printed::atom(format!("{column}#{number}")))
+    };
+    print(expr, &mut spelling).text
+}
+
+/// Numbers each column that would print as an earlier one does, or comparing the two would read as always true.
+fn namesakes(columns: &[Column]) -> FxHashMap<&Column, usize> {
+    let mut numbers = FxHashMap::default();
+    let mut counts = FxHashMap::default();
+    if columns.len() > 1 {
+        for column in columns.iter().filter(|column| !column.is_rest()) {
+            let count = counts.entry((column.qualifier.as_ref().map(Name::as_str), column.name.as_str())).or_insert(0);
+            *count += 1;
+            if *count > 1 {
+                numbers.insert(column, *count);
+            }
+        }
+    }
+    numbers
 }
 
 pub fn quote_string(text: &str) -> String {

@@ -1,10 +1,11 @@
 //! The document for `--compare`.
 
 use super::document::{Block, Table};
+use super::label::within_reason;
 use super::trace::LastPlan;
 use super::view::{Detail, View};
 use super::{evidence, trace, tree};
-use crate::plan::{and_list, shorten};
+use crate::plan::and_list;
 use crate::report::{Fates, Report, compare};
 
 /// The largest group of engines is not listed if it has more than this many.
@@ -16,7 +17,7 @@ pub fn blocks(reports: &[Report], view: &View) -> Vec<Block> {
     for fates in compare(reports) {
         for (at, group) in fates.groups.iter().enumerate() {
             let citation = group.cause.as_ref().map(|cause| format!(" {}", cite(&mut causes, cause)));
-            let [line, subject] = [fates.line.to_string(), shorten(&fates.subject, 60).into_owned()]
+            let [line, subject] = [fates.line.to_string(), within_reason(fates.subject.clone())]
                 .map(|cell| if at == 0 { cell } else { String::new() });
             rows.push(vec![
                 line,

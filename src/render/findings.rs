@@ -168,6 +168,29 @@ impl<'a> Findings<'a> {
         (0..self.notes.len()).map(note).collect()
     }
 
+    /// What keeps a filter from its table: the note on it, or the cause that needs none.
+    pub fn what_holds(&self, outcome: &Outcome) -> Option<Block> {
+        if self.reach(outcome) != Some(Reach::HeldBack) {
+            return None;
+        }
+        let moves = outcome.blocked.iter().map(|&index| (index, self.blocked(index)));
+        let (index, blocked) =
+            moves.min_by_key(|(_, blocked)| (blocked.obstacle.only_on_request, !blocked.is_move()))?;
+        Some(match self.note_numbers.get(&index) {
+            Some(&number) => self.note(number, &self.notes[number - 1]),
+            None => Block::Paragraph(blocked.obstacle.why.clone()),
+        })
+    }
+
+    /// The first note that is about an operator itself, and about no condition.
+    pub fn note_on_operator(&self, operator: &Plan) -> Option<Block> {
+        let is_about_it = |blocked: &Blocked| {
+            blocked.obstacle.condition.is_none() && self.site_of(blocked).is_some_and(|site| site.id() == operator.id())
+        };
+        let at = self.notes.iter().position(|indexes| is_about_it(self.blocked(indexes[0])))?;
+        Some(self.note(at + 1, &self.notes[at]))
+    }
+
     fn note(&self, number: usize, indexes: &[usize]) -> Block {
         let obstacle = &self.blocked(indexes[0]).obstacle;
         let mut subjects: Vec<String> = indexes.iter().map(|&index| self.subject(self.blocked(index))).collect();
@@ -213,7 +236,12 @@ impl<'a> Findings<'a> {
 
     /// `None` for a condition that is not a filter in the end, such as a join's key.
     pub fn reach(&self, outcome: &Outcome) -> Option<Reach> {
-        let is_held = |place: &Place| matches!(place, Place::Above(_) | Place::StillInOn(_));
+        let has_note = outcome.blocked.iter().any(|index| self.note_numbers.contains_key(index));
+        let is_held = |place: &Place| match place {
+            Place::Above(_) | Place::StillInOn(_) => true,
+            Place::JoinCondition(_) => has_note,
+            _ => false,
+        };
         if outcome.places.iter().any(is_held) {
             return Some(Reach::HeldBack);
         }

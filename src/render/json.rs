@@ -32,10 +32,11 @@ object!(Query {
     conditions: Vec<Written>, blocked: Vec<Blocked>, warnings: Vec<Warning>,
 } optional { result: Vec<Vec<serde_json::Value>> });
 object!(Stage { plan: Node } optional { sql: String, no_sql: String, check: &'static str });
-object!(Step { rule: &'static str, why: String, before: Node, after: Node } optional {
+object!(Step { rule: &'static str, why: String, path: Vec<u32>, before: Node, after: Node, moves: Vec<Move> } optional {
     engine_rule: &'static str, sql: String, check: &'static str, databases: usize, unchecked_because: String,
     stopped_by_time_limit: bool,
 });
+object!(Move { sql: String, from: Option<Vec<u32>>, to: Vec<Vec<u32>> });
 object!(Written { sql: String, line: u32, ends_up: String, reaches: Vec<String> } optional { scans: Vec<Route> });
 object!(Route { scan: String, arrives: bool, blockers: Vec<String> });
 object!(Blocked {
@@ -98,6 +99,15 @@ pub fn query(report: &Report, view: &View) -> String {
     escape_controls(serde_json::to_string(&query).expect("these types always serialize"))
 }
 
+fn moved(one: &optimize::Move) -> Option<Move> {
+    let from = one.from.as_ref().map(|(spot, _)| spot);
+    Some(Move {
+        sql: from.or(one.to.first())?.conjunct.expr.text().into(),
+        from: from.map(|spot| spot.holder.path.clone()),
+        to: one.to.iter().map(|spot| spot.holder.path.clone()).collect(),
+    })
+}
+
 fn routes_of(scans: &[optimize::ScanSite], routes: &[Option<optimize::Route>]) -> Vec<Route> {
     let route = |(site, route): (&optimize::ScanSite, &Option<optimize::Route>)| {
         let route = route.as_ref()?;
@@ -150,6 +160,8 @@ impl Writer<'_> {
         Step {
             rule: step.rule.name,
             why: super::words::step_reason(self.report, step),
+            path: step.path.clone(),
+            moves: step.change().moves.iter().filter_map(moved).collect(),
             before: self.node(&step.before, Moment::Between),
             after: self.node(&step.firing.plan, Moment::Between),
             engine_rule: self.report.rule_set.profile().name_for(step.rule),

@@ -249,8 +249,9 @@ impl Scope<'_> {
     pub fn item(&self, item: &Item) -> String {
         let value = self.expr(&item.expr);
         let alias = item.expr.as_column().and_then(|column| self.names.aliases.get(column));
-        let needs_no_name =
-            alias == Some(&item.column.name) || item.keeps_its_name() || item.is_named_after_its_value();
+        let definition = self.names.definitions.get(&item.column);
+        let is_its_own_name = item.is_named_after_its_value() && definition.is_none_or(|own| own.text == value);
+        let needs_no_name = alias == Some(&item.column.name) || item.keeps_its_name() || is_its_own_name;
         if item.passes() || needs_no_name && !self.is_renamed(&item.column) {
             return value;
         }

@@ -109,9 +109,8 @@ class Drawing {
   }
 
   chainBox(chain) {
-    const named = chain.map((node) => node.detail).filter((detail) => detail.startsWith("["));
     const whole = chain.map((node) => node.whole ?? node.detail).join("\n");
-    const short = named.join(" from ") || chain[0].detail;
+    const short = [...new Set(chain.map((node) => node.detail))].join(" from ");
     return element("div", "node columns", element("b", "", chain[0].title), " ", this.openable(short, whole, false));
   }
 

@@ -41,16 +41,24 @@ impl Quote {
     pub fn new(conditions: Vec<Span>, blockers: &[Span]) -> Self {
         let condition_count = conditions.len();
         let mut spans = conditions;
-        spans.extend(blockers.iter().map(operator_words));
+        for blocker in blockers {
+            // A subquery that is in its own way is underlined once.
+            if !spans[..condition_count].iter().any(|own| own.contains(blocker) && blocker.text().contains(' ')) {
+                spans.push(operator_words(blocker));
+            }
+        }
         let mut excerpts = excerpts(&spans, None);
         excerpts.iter_mut().for_each(Excerpt::drop_common_indent);
         Self { excerpts, condition_count }
     }
 }
 
-/// An operator's span is its keyword. This takes in the words that go with that, on its first line.
+/// An operator's span is one word of it. This takes in the words that go with that, on its first line.
 pub fn operator_words(span: &Span) -> Span {
-    const BEFORE: [&str; 9] = ["NATURAL", "INNER", "CROSS", "LEFT", "RIGHT", "FULL", "OUTER", "SEMI", "ANTI"];
+    const BEFORE: [&str; 15] = [
+        "LIMIT", "OFFSET", "TOP", "FETCH", "FIRST", "NEXT", "NATURAL", "INNER", "CROSS", "LEFT", "RIGHT", "FULL",
+        "OUTER", "SEMI", "ANTI",
+    ];
     const AFTER: [&str; 2] = ["BY", "ALL"];
     let is_among = |word: &str, words: &[&str]| words.iter().any(|own| own.eq_ignore_ascii_case(word));
     let text = &span.file.text;

@@ -70,14 +70,14 @@ fn contents() -> Vec<Block> {
 }
 
 /// The list, and then every page.
-pub fn rule_manual() -> Vec<Block> {
+pub fn rule_manual(view: &View) -> Vec<Block> {
     let opening = vec![
         Block::Title("Rules".into()),
         Block::Paragraph(
             "Each rule with the profiles that run it, and then each rule's page, as explain rules prints them.".into(),
         ),
     ];
-    [opening, contents()].into_iter().chain(rules::all().map(rule_page)).flatten().collect()
+    [opening, contents()].into_iter().chain(rules::all().map(|rule| rule_page(rule, view))).flatten().collect()
 }
 
 /// The example's report under the first profile in which the rule fires, and the index of that step.
@@ -92,7 +92,7 @@ pub fn run_example(rule: &'static Rule) -> Option<(Report, usize)> {
     })
 }
 
-pub fn rule_page(rule: &'static Rule) -> Vec<Block> {
+pub fn rule_page(rule: &'static Rule, view: &View) -> Vec<Block> {
     let page = rule.page();
     let prose = |text: &str| Block::Paragraph(text.replace('`', ""));
     let mut blocks = vec![Block::Title(rule.name.into()), prose(&page.summary)];
@@ -100,7 +100,7 @@ pub fn rule_page(rule: &'static Rule) -> Vec<Block> {
         let engine =
             (report.rule_set.engine != Engine::Default).then(|| format!("--engine {}", report.rule_set.profile().name));
         let lists = if rule.stage == Stage::Prune { Lists::Whole } else { Lists::Short };
-        let diff = step_diff(&report.trace.steps[at], &labels(&report, &View { lists, ..View::default() }));
+        let diff = step_diff(&report.trace.steps[at], &labels(&report, &View { lists, ..view.clone() }));
         let body = vec![Block::Code(rule.example.trim().into()), diff];
         blocks.push(Block::Section { heading: "Example".into(), aside: engine.unwrap_or_default(), body });
     }

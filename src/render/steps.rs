@@ -47,6 +47,11 @@ fn is_quiet(step: &Step) -> bool {
     matches!(step.rule.stage, Stage::Prune | Stage::IntoScan)
 }
 
+/// Whether it is among the steps that decide where a condition ends up.
+pub fn moves_conditions(step: &Step) -> bool {
+    !is_quiet(step) && !matches!(step.rule.stage, Stage::Reshape | Stage::Prepare)
+}
+
 struct Writer<'a> {
     report: &'a Report,
     labels: &'a Labels,

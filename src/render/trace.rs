@@ -59,27 +59,32 @@ fn conclusions(report: &Report, findings: &Findings) -> Vec<Block> {
     blocks
 }
 
-/// The query, under the line numbers that the reasons cite.
+/// The query, if it is short.
 pub fn echo(report: &Report) -> Option<Block> {
-    let span = report.span();
-    let text = span.text();
+    let text = report.span().text();
     if text.len() >= MOST_ECHOED_BYTES
         || text.lines().filter(|line| !line.trim().is_empty()).count() > MOST_ECHOED_LINES
     {
         return None;
     }
+    Some(numbered_query(report))
+}
+
+/// The query, under the line numbers that the reasons cite.
+pub fn numbered_query(report: &Report) -> Block {
+    let span = report.span();
     let last = span.last_line();
     let digits = last.to_string().len();
     let mut offset = span.range().start;
     let mut lines = Vec::new();
-    for line in text.split('\n') {
+    for line in span.text().split('\n') {
         let number = span.file.line_at(offset + line.len() - line.trim_start().len());
         offset += line.len() + 1;
         if !line.trim().is_empty() {
             lines.push(if last > 1 { format!("{number:digits$}  {line}") } else { line.to_owned() });
         }
     }
-    Some(Block::Code(lines.join("\n")))
+    Block::Code(lines.join("\n"))
 }
 
 fn preamble(report: &Report) -> Vec<Block> {

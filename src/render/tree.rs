@@ -105,11 +105,16 @@ pub fn chain<'a>(top: &'a Plan, labels: &Labels, may_fold: impl Fn(&Plan) -> boo
         return None;
     }
     let mut branch = head(top, labels, Lists::Short);
-    if names.len() > MOST_CHAINED_NAMES {
-        branch.detail = format!("[{}, through {} more, from {}]", names[0], names.len() - 2, names[names.len() - 1]);
-    } else if !names.is_empty() {
-        branch.detail = format!("[{}]", names.join(", from "));
-    }
+    let names = match names.as_slice() {
+        [] => return Some((branch, below)),
+        [first, .., last] if names.len() > MOST_CHAINED_NAMES => {
+            format!("{first}, through {} more, from {last}", names.len() - 2)
+        }
+        _ => names.join(", from "),
+    };
+    // A select list with no name of its own is known by its columns.
+    branch.detail =
+        if top.boundary().is_some() { format!("[{names}]") } else { format!("{} from [{names}]", branch.detail) };
     Some((branch, below))
 }
 

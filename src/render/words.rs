@@ -65,7 +65,11 @@ pub fn step_reason(report: &Report, step: &Step) -> String {
 
 /// Tells a condition that follows from the query's from one that the query has.
 pub fn origin_remark(conjunct: &Conjunct) -> &'static str {
-    if conjunct.origin != Origin::Written && !conjunct.sources.is_empty() { "inferred" } else { "" }
+    match conjunct.origin {
+        Origin::NotNull => "inferred",
+        Origin::Inferred if !conjunct.sources.is_empty() => "inferred",
+        _ => "",
+    }
 }
 
 pub fn last_plan_title(trace: &Trace) -> String {

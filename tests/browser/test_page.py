@@ -45,23 +45,22 @@ TWO_READS = """WITH recent AS (SELECT id, shop, total FROM orders WHERE day > 7)
 SELECT a.id, b.id FROM recent a JOIN recent b ON a.shop = b.shop
 WHERE a.total > 100 AND b.total > 100"""
 
-# The labels of the boxes from the top of the plan down to each element.
-ANCESTRY = """(elements) => elements.map((element) => {
-  const labels = [];
+# The labels from the top of the plan down to an element, and the one just below it.
+SURROUNDINGS = """(element) => {
+  let labels = element.closest("li").querySelector(":scope > ul .node")?.textContent ?? "";
   for (let item = element.closest("li"); item; item = item.parentElement.closest("li")) {
-    labels.unshift(item.firstChild.textContent);
+    labels += item.firstChild.textContent;
   }
-  return labels.join(" / ");
-})"""
+  return labels;
+}"""
 
 
 def copies_holding(page: Page, selector: str) -> list[str]:
     """For each element, the read of the CTE that it is in or just above, or `top`."""
     found = []
     for element in page.locator(f".plan {selector}").all():
-        above = element.evaluate(f"(element) => ({ANCESTRY})([element])[0]")
-        below = element.evaluate("(element) => element.closest('li').querySelector('ul .node')?.textContent ?? ''")
-        found.append(next((alias for alias in "ab" if f"[CTE recent {alias}]" in above + below), "top"))
+        labels = element.evaluate(SURROUNDINGS)
+        found.append(next((alias for alias in "ab" if f"[CTE recent {alias}]" in labels), "top"))
     return found
 
 
@@ -156,7 +155,7 @@ def test_a_row_or_a_note_shows_its_condition_and_blocker(page: Page, tmp_path: P
     page.goto(written(tmp_path, "-c", sql))
     page.locator(chooser).click()
     shown = {
-        ".panes .sql mark.blocker": "LIMIT",
+        ".panes .sql mark.blocker": "LIMIT 5",
         ".panes .sql mark:not(.blocker)": "v = 1",
         ".plan .blocker": "Limit 5",
         ".plan mark": "v = 1",

@@ -28,4 +28,5 @@ mod subqueries;
 mod support;
 mod teaching;
 mod templates;
+mod trace;
 mod types;
