@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::fix::Fix;
 use super::proposal::{Goal, Proposal, Subject};
-use super::{inside, joins, not_exists, unwrap};
+use super::{by_hand, inside, joins, not_exists, unwrap};
 use crate::catalog::Catalog;
 use crate::engine::RuleSet;
 use crate::optimize::{self, Ending, Outcome, Place, Trace};
@@ -58,7 +58,7 @@ impl Adviser {
         self.trials_left.set(self.trials_left.get() - 1);
 
         let source = self.query.changed(&changes)?;
-        let query = crate::bind::bind(&source, &self.catalog).ok()?.query;
+        let query = crate::bind::bind_inlining(&source, &self.catalog, self.rule_set.profile().inlining).ok()?.query;
         let old_start = self.query.tokens.span.range().start;
         let trial =
             Trial { source, trace: optimize::optimize(query, &self.rule_set, None), changes: &changes, old_start };
@@ -108,6 +108,8 @@ fn propose<'a>(subject: Subject<'a>, remedy: &Remedy) -> Option<Proposal<'a>> {
         Remedy::AddToPartition(place) => inside::add_to_partition(subject, place),
         Remedy::DropMaterialized(cte) => inside::drop_materialized(subject, cte),
         Remedy::FilterFirstBranch(cte) => inside::filter_first_branch(subject, cte),
+        Remedy::WriteCopy { link, copy } => by_hand::write_copy(Subject { id: *link, ..subject }, copy),
+        Remedy::WriteInnerJoin(place) => by_hand::write_inner_join(subject, place),
         Remedy::UseNotExists => not_exists::use_not_exists(subject),
         Remedy::UnwrapColumn => unwrap::unwrap_column(subject),
     }

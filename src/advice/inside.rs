@@ -6,7 +6,7 @@ use super::editor::{Editor, Piece, is_word, range_of};
 use super::fix::Rows;
 use super::proposal::{Goal, Proposal, Subject, is_same_place, spelled};
 use super::select::{Select, through, way_down};
-use crate::plan::{Comparison, Cte, Expr, JoinKind, Op, Operator, Plan, Side};
+use crate::plan::{Comparison, Cte, Expr, JoinKind, Op, Operator, Plan, Sharing, Side};
 use crate::rules::Barrier;
 use crate::source::Span;
 
@@ -126,7 +126,10 @@ pub fn drop_materialized<'a>(subject: Subject<'a>, cte: &Cte) -> Option<Proposal
     let with = definition(subject, cte)?;
     let mut editor = subject.editor();
     let after_name = editor.own(with.span()?)?.end..subject.query.tokens.span.range().end;
-    let keyword = editor.outermost_tokens(after_name).take(4).find(|token| is_word(token, "materialized"))?;
+    let keyword = match cte.sharing {
+        Sharing::ReadTwice => editor.outermost_tokens(after_name).skip_while(|token| !is_word(token, "as")).nth(1)?,
+        _ => editor.outermost_tokens(after_name).take(4).find(|token| is_word(token, "materialized"))?,
+    };
     // An engine computes a CTE once, unasked, when it has several readers.
     let has_one_reader = readers(with, cte).len() == 1;
     let title = if has_one_reader {
@@ -136,7 +139,10 @@ pub fn drop_materialized<'a>(subject: Subject<'a>, cte: &Cte) -> Option<Proposal
         );
         "Remove MATERIALIZED".into()
     } else {
-        editor.insert(range_of(keyword).start, vec![editor.keywords("NOT ")]);
+        editor.insert(
+            range_of(keyword).start,
+            vec![editor.keywords(if is_word(keyword, "materialized") { "NOT " } else { "NOT MATERIALIZED " })],
+        );
         format!("Write NOT MATERIALIZED, so that {} is computed for each of its readers", cte.name)
     };
     let rows = match has_one_reader || with.input().is_repeatable() {

@@ -1,6 +1,7 @@
 //! Remedies as edits of the user's own text. Each is applied, bound and planned, and offered only if it then helps.
 
 mod adviser;
+mod by_hand;
 mod conditions;
 mod editor;
 mod fix;

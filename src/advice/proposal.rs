@@ -115,6 +115,11 @@ pub fn is_same_place(a: &Span, b: &Span) -> bool {
 
 /// An expression as an operand of a comparison. `None` if it reads a column that has no name.
 pub fn spelled(expr: &Expr, qualify: bool, dialect: Dialect) -> Option<String> {
+    Some(in_users_words(expr, qualify, dialect)?.at(Precedence::Atom))
+}
+
+/// An expression with its names quoted as the dialect does.
+pub fn in_users_words(expr: &Expr, qualify: bool, dialect: Dialect) -> Option<Printed> {
     let is_unnamed = |part: &Expr| part.as_column().is_some_and(|column| matches!(column.kind, ColumnKind::Computed));
     if expr.has_subquery() || expr.is_volatile() || expr.find(&is_unnamed).is_some() {
         return None;
@@ -131,5 +136,5 @@ pub fn spelled(expr: &Expr, qualify: bool, dialect: Dialect) -> Option<String> {
             _ => name(&column.name),
         }))
     });
-    Some(printed.at(Precedence::Atom))
+    Some(printed)
 }

@@ -35,10 +35,10 @@ fn first_branch(mut body: &SetExpr) -> &SetExpr {
     body
 }
 
-fn inlines_copies(inlining: CteInlining, definition: &Plan) -> bool {
+fn inlines_copies(inlining: CteInlining, is_asked_to: bool, definition: &Plan) -> bool {
     match inlining {
         CteInlining::Always => true,
-        CteInlining::IfReadOnce => false,
+        CteInlining::IfReadOnce => is_asked_to,
         CteInlining::IfReadOnceOrSimple => !definition.clauses().any(Plan::is_block),
     }
 }
@@ -81,7 +81,9 @@ impl Binder<'_> {
                 Some(ast::CteAsMaterialized::Materialized) => shared(&name, Sharing::Materialized),
                 _ if plan.is_volatile() => shared(&name, Sharing::Volatile),
                 _ if copies > 1 && copies * plan.size() > LARGEST_INLINING => shared(&name, Sharing::Large),
-                None if copies > 1 && !inlines_copies(self.inlining, plan) => shared(&name, Sharing::ReadTwice),
+                _ if copies > 1 && !inlines_copies(self.inlining, cte.materialized.is_some(), plan) => {
+                    shared(&name, Sharing::ReadTwice)
+                }
                 _ => None,
             };
             self.ctes.in_scope.push(definition);

@@ -115,7 +115,7 @@ impl<'a> Inspector<'a> {
         let mut subquery_was_named = false;
         for &(rule, runs) in &self.rules {
             let firing = (rule.apply)(&site);
-            found.extend(declines.borrow_mut().drain(..).map(|obstacle| (rule, obstacle)));
+            found.extend(declines.borrow_mut().drain(..).map(|obstacle| (rule, unless_redundant(node, obstacle))));
             // A rule that the default profile ran has had its chance.
             let has_had_its_chance = runs && self.rule_set.engine == Engine::Default;
             // Several rules could take one subquery. The first is the one that the default profile uses.
@@ -146,7 +146,26 @@ impl<'a> Inspector<'a> {
         let blocker = if node.as_filter().is_some() { node.input() } else { node };
         match firing.subjects.as_slice() {
             [] => vec![obstacle.about(Topic::Operator(blocker.clone()), blocker.span())],
-            subjects => subjects.iter().map(|subject| obstacle.clone().stops(subject, blocker)).collect(),
+            subjects => {
+                let of_subject =
+                    |(at, subject)| obstacle.clone().stops(subject, blocker).remedy(firing.by_hand.get(at).cloned());
+                subjects.iter().enumerate().map(of_subject).collect()
+            }
         }
     }
+}
+
+/// No move of a condition can change the result if every row that it meets passes it.
+fn unless_redundant(node: &Plan, obstacle: Obstacle) -> Obstacle {
+    let Some(condition) = &obstacle.condition else { return obstacle };
+    let [column] = &condition.columns()[..] else { return obstacle };
+    let is_claim_on_filter = obstacle.kind == ObstacleKind::Unsound && node.as_filter().is_some();
+    if !is_claim_on_filter
+        || condition.expr.is_volatile()
+        || !rules::removes_nothing(node.input(), &condition.expr, &column.into())
+    {
+        return obstacle;
+    }
+    let why = "Every row that comes to it passes it already, so moving it would gain nothing.".into();
+    Obstacle::inherent("redundant", why).stops(condition, node.input())
 }

@@ -379,10 +379,11 @@ impl Values {
     }
 }
 
-/// Which CTEs an engine writes out where they are read, if the query does not say.
+/// Which CTEs an engine writes out where they are read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CteInlining {
     Always,
+    /// Or if it is NOT MATERIALIZED.
     IfReadOnce,
     /// Or if it only selects, joins and filters.
     IfReadOnceOrSimple,

@@ -24,6 +24,8 @@ pub struct Firing {
     pub effect: Option<Effect>,
     pub warning: Option<Warning>,
     pub new_error: Option<NewError>,
+    /// For an engine that lacks the rule: how the author can make the move, for each subject in turn.
+    pub by_hand: Vec<Remedy>,
     /// What it took to be so without knowing.
     pub guesses: Vec<Guess>,
     /// Tempting rewrites of the same node that would have been wrong.
@@ -42,6 +44,7 @@ impl Firing {
             effect: None,
             warning: None,
             new_error: None,
+            by_hand: Vec::new(),
             guesses: Vec::new(),
             alternatives: Vec::new(),
         }

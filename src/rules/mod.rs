@@ -46,6 +46,7 @@ mod subquery;
 mod words;
 
 pub use firing::{Effect, Fate, Firing, Guess, Recast, Removal, Warning, WarningCode, a_join};
+pub use infer::infer_across_join::removes_nothing;
 pub use obstacle::{Obstacle, ObstacleKind, Topic};
 pub use options::Options;
 pub use remedy::{Barrier, Remedy};

@@ -1,6 +1,6 @@
 //! What the author could write instead. A rule only names a remedy: `advice` makes the edit, and sees that it helps.
 
-use crate::plan::{Cte, Expr};
+use crate::plan::{ConditionId, Cte, Expr};
 use crate::source::Span;
 
 /// Each is about the condition of the obstacle or the warning that names it.
@@ -17,6 +17,7 @@ pub enum Remedy {
     FilterFirst(Barrier, Span),
     /// Add its column to the PARTITION BY of the window that is called here.
     AddToPartition(Span),
+    /// Have the CTE inlined.
     DropMaterialized(Cte),
     /// Test it also in the first branch of this recursive CTE.
     FilterFirstBranch(Cte),
@@ -26,6 +27,13 @@ pub enum Remedy {
         column: Expr,
         key: Expr,
     },
+    /// Write out what inference would find, beside the join's condition from which it follows.
+    WriteCopy {
+        link: ConditionId,
+        copy: Expr,
+    },
+    /// Write this outer join as the inner join that it amounts to.
+    WriteInnerJoin(Span),
     /// Compare the bare column.
     UnwrapColumn,
 }

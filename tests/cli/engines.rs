@@ -136,3 +136,23 @@ fn one_line_says_when_the_dialects_own_engine_would_do_less() {
         assert!(!explain(sql, flags).exits(0).has("See --engine"), "{sql} with {flags:?}");
     }
 }
+
+#[test]
+fn a_move_that_the_engine_lacks_is_offered_as_an_edit() {
+    let cases = [
+        ("postgres", "SELECT 1 FROM l LEFT JOIN r ON l.k = r.k WHERE l.k > 5", " AND r.k > 5", true),
+        ("postgres", "SELECT 1 FROM l, r WHERE l.k = r.k AND (r.k = 1 OR r.k > 7)", " AND (l.k = 1 OR l.k > 7)", true),
+        ("postgres", "SELECT 1 FROM l WHERE l.k NOT IN (SELECT r.k FROM r)", "NOT EXISTS ", false),
+        ("postgres", "WITH w AS (SELECT k FROM l) SELECT 1 FROM w a, w b WHERE a.k = 1", "NOT MATERIALIZED ", true),
+        ("hive", "SELECT 1 FROM l LEFT OUTER JOIN r ON l.k = r.k WHERE r.v = 1", "JOIN", true),
+    ];
+    for (engine, sql, inserted, keeps_rows) in cases {
+        let query = json(sql, &["--engine", engine]);
+        let fix = list(&query["blocked"]).iter().find_map(|blocked| blocked.get("fix").filter(|fix| fix.is_object()));
+        let fix = fix.unwrap_or_else(|| panic!("no fix for {sql}"));
+        assert_eq!((text(&fix["edits"][0]["text"]), &fix["keeps_rows"]), (inserted, &keeps_rows.into()), "{sql}");
+    }
+    let in_mysql =
+        json("WITH w AS (SELECT DISTINCT k FROM l) SELECT 1 FROM w a, w b WHERE a.k = 1", &["--engine", "mysql"]);
+    assert!(list(&in_mysql["blocked"]).iter().all(|blocked| !blocked["fix"].is_object()));
+}

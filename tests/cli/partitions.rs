@@ -125,3 +125,12 @@ fn no_chain_of_definitions_grows_a_condition_without_bound() {
         explain(sql, &["--summary"]).exits(0).says("too large to follow");
     }
 }
+
+#[test]
+fn a_filter_that_every_row_already_passes_is_not_called_unsound() {
+    let is_claimed = |outer: &str| {
+        let query = json(format!("SELECT * FROM (SELECT n FROM t WHERE n > 3 LIMIT 2) s WHERE {outer}"), &[]);
+        list(&query["blocked"]).iter().any(|blocked| blocked["kind"] == "unsound")
+    };
+    assert!(!is_claimed("n > 3") && !is_claimed("n >= 1") && is_claimed("n > 4"));
+}

@@ -72,7 +72,12 @@ impl<'a> Crossing<'a> {
             self.link,
             Subject(inferred),
         );
-        Firing::new(plan, originals, format!("copied to {receiver} as {}", Subject(inferred)), why)
+        let mut firing = Firing::new(plan, originals, format!("copied to {receiver} as {}", Subject(inferred)), why);
+        if let [link] = self.link.sources.as_slice() {
+            firing.by_hand =
+                inferred.iter().map(|copy| Remedy::WriteCopy { link: *link, copy: copy.expr.clone() }).collect();
+        }
+        firing
     }
 
     /// The copies that the receiving side does not have yet.

@@ -115,7 +115,7 @@ fn note_preserved_side(site: &Site, join: &Join, crossing: &Crossing) {
 }
 
 /// Whether every row of `input` is known to pass `condition`, which is about `key`.
-fn removes_nothing(input: &Plan, condition: &Expr, key: &Expr) -> bool {
+pub fn removes_nothing(input: &Plan, condition: &Expr, key: &Expr) -> bool {
     if *condition == key.clone().test_not(Test::Null) {
         return key.is_never_null(&|column| input.is_never_null(column));
     }

@@ -124,9 +124,13 @@ fn firing(site: &Site, conjunct: &Conjunct, side: Side, found: Narrowing) -> Fir
             remedy: join.span().map(|span| Remedy::KeepUnmatched { join: span.clone() }),
         }
     });
+    let by_hand = match join.span() {
+        Some(span) if by_the_author && kind == JoinKind::Inner => vec![Remedy::WriteInnerJoin(span.clone())],
+        _ => Vec::new(),
+    };
     let effect = Effect::Narrowed { join, to: kind };
     let firing = Firing::new(site.node.with_side(side, plan), vec![conjunct.clone()], effect.to_string(), why);
-    Firing { warning, effect: Some(effect), ..firing }
+    Firing { warning, effect: Some(effect), by_hand, ..firing }
 }
 
 /// Says why a filter that reads the padded side of the join just below it leaves that join as it is.

@@ -46,7 +46,7 @@ fn shared(conjunct: &Conjunct, node: &Plan, cte: &Cte) -> Obstacle {
     );
     let obstacle = Obstacle::unsupported("shared-cte", why).stops(conjunct, node);
     match cte.sharing {
-        Sharing::Materialized => obstacle.remedy(Remedy::DropMaterialized(cte.clone())),
+        Sharing::Materialized | Sharing::ReadTwice => obstacle.remedy(Remedy::DropMaterialized(cte.clone())),
         Sharing::Recursive => obstacle.remedy(Remedy::FilterFirstBranch(cte.clone())),
         _ => obstacle,
     }

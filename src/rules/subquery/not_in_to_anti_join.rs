@@ -37,7 +37,7 @@ fn as_plain_anti_join(not_in: &Occurrence) -> Firing {
         meaning(not_in),
         joined.correlation_note()
     );
-    not_in.firing(plan, Recast::Join(JoinKind::Anti), why)
+    Firing { by_hand: vec![Remedy::UseNotExists], ..not_in.firing(plan, Recast::Join(JoinKind::Anti), why) }
 }
 
 fn as_null_aware(not_in: &Occurrence, nullable: &[Expr]) -> Firing {
@@ -50,6 +50,7 @@ fn as_null_aware(not_in: &Occurrence, nullable: &[Expr]) -> Firing {
         joined.correlation_note()
     );
     let mut firing = not_in.firing(plan, Recast::NullAwareAntiJoin, why);
+    firing.by_hand.push(Remedy::UseNotExists);
     // Where the correlation finds no row for a NULL, there is no comparison for that NULL to make unknown.
     let meets_no_row = |operand: &Expr| {
         operand.as_column().is_some() && joined.lifted.iter().any(|lifted| lifted.expr.rejects_nulls(operand.columns()))
