@@ -47,7 +47,9 @@ impl Diagnostic {
             return self.mentioning_macro();
         }
         let message = format!("{}, and the SQL beside it does not parse without it", nearest.sentence());
-        Self { message, span: file.tag_of(nearest), help: None, blames_macro: true, ..self }
+        // A macro that is left out is nowhere in the expanded text, so its tag is shown instead.
+        let span = if nearest.range.is_empty() { file.tag_of(nearest) } else { self.span.clone() };
+        Self { message, span, help: Some(format!("as it stands: {}", self.message)), blames_macro: true, ..self }
     }
 
     /// Says that an unexpanded macro in the same file may be the cause, if there is one.

@@ -8,6 +8,7 @@ use super::diagnostic::{Diagnostic, Severity};
 use super::file::{Role, SourceFile};
 use super::options::ReadOptions;
 use super::parse::{Choice, ScriptParser, Statement};
+use super::split::code_outline;
 use super::template::{self, compiled::Compiled};
 use crate::dialect::Dialect;
 
@@ -33,6 +34,15 @@ pub fn read(name: &str, text: &str, role: Role, options: &ReadOptions) -> Script
             let mut script = parse(Arc::new(expansion.file), text, options);
             script.choices.splice(0..0, expansion.choices.into_iter().map(|text| Choice { text, at: None }));
             blame_macros(&mut script);
+            if let Some(guess) =
+                expansion.first_guess.filter(|_| script.statements.is_empty() && is_blank(&script.file))
+            {
+                let problem = Diagnostic::warning(
+                    script.file.span(0..0),
+                    "this file is not read: it gives no query as we expand it",
+                );
+                script.statements.push(Statement::Invalid(Diagnostic { blames_macro: true, ..problem.help(guess) }));
+            }
             Script { config: expansion.config, ..script }
         }
         Err(problem) => Script {
@@ -88,4 +98,8 @@ fn blame_macros(script: &mut Script) {
         let problem = Diagnostic::warning(script.file.tag_of(last), message);
         script.statements.push(Statement::Invalid(Diagnostic { blames_macro: true, ..problem }));
     }
+}
+
+fn is_blank(file: &SourceFile) -> bool {
+    code_outline(&file.text).trim().is_empty()
 }

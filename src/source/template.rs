@@ -35,6 +35,8 @@ use value::Dict;
 pub struct Expansion {
     pub file: SourceFile,
     pub choices: Vec<String>,
+    /// The first of the choices that rests on an unknown value.
+    pub first_guess: Option<String>,
     /// What `config()` set, as a dictionary. Each unknown value in it is none.
     pub config: Value,
 }
@@ -58,7 +60,13 @@ pub fn expand(file: &Arc<SourceFile>, options: &ReadOptions) -> Result<Option<Ex
     }
     let dialect = options.dialect.unwrap_or_else(|| Dialect::detect(&file.text));
     let expanded = spell::spell(text, &marks, dialect, options, &mut choices);
-    Ok(Some(Expansion { file: file.expanded(expanded), choices: choices.into_sentences(), config: Dict::of(config) }))
+    let first_guess = choices.first_guess.take();
+    Ok(Some(Expansion {
+        first_guess,
+        file: file.expanded(expanded),
+        choices: choices.into_sentences(),
+        config: Dict::of(config),
+    }))
 }
 
 /// A value from a YAML file with its Jinja run, and the choices made. The value is absent if it is unknown.

@@ -155,7 +155,37 @@ fn macros_that_list_columns_keep_the_scans() {
     let listed = "select * from (select {% for c in adapter.get_columns_in_relation(ref('up')) %}{{ c.name }}, {% endfor %} 1 as one
         from {{ ref('up') }}) s where day = 1";
     assert_eq!(filters(listed, &[("seeds/up.csv", "id,day\n")]), ["up.day"]);
-    assert!(filters(listed, &[]).is_empty());
+    assert_eq!(filters(listed, &[("models/up.sql", "select id, day from t")]), ["t.day"]);
+    assert!(filters(listed, &[("models/up.sql", "select * from t")]).is_empty());
+    let cycle = ("models/up.sql", "select 1 as day {% do adapter.get_columns_in_relation(ref('model')) %}");
+    assert!(filters(listed, &[cycle]).is_empty());
+}
+
+#[test]
+fn yes_and_no_are_booleans_unless_quoted() {
+    let settings = ("dbt_project.yml", "name: shop\nvars:\n  sample: no # for now\n  answer: 'no'\n");
+    let model = "select * from t where {{ 'a' if var('sample') else 'b' }} and {{ var('answer') }}_c";
+    assert_eq!(filters(model, &[settings]), ["t.b", "t.no_c"]);
+}
+
+#[test]
+fn a_schema_may_use_the_warehouses_names() {
+    let project = project(
+        "select * from {{ source('web', 'visits') }} v join {{ ref('up') }} u on u.id = v.id where day = 1",
+        &[
+            ("models/up.sql", "{{ config(materialized='table', alias='users') }} select 1 as id"),
+            ("models/s.yml", "sources:\n- {name: web, schema: raw, tables: [{name: visits, identifier: visits_v2}]}"),
+            ("schema.sql", "create table raw.visits_v2 (id int, day int); create table users (id int)"),
+        ],
+    );
+    let query = query(&project, &["--schema", "schema.sql"]);
+    assert!(filtered(&query) == ["visits.day"] && !assumes(&query, "no schema"));
+}
+
+#[test]
+fn a_file_that_a_guess_leaves_empty_is_unread() {
+    let project = project("{% if target.name == 'prod' %} select 1 {% endif %}", &[]);
+    project.run(&["models", "--format", "json"]).exits(2).says("\"status\":\"unread\"").says("is taken as false");
 }
 
 #[test]

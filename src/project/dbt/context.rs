@@ -9,7 +9,7 @@ use minijinja::Value;
 use super::index::Index;
 use super::node::Node;
 use super::package::Kind;
-use super::{profile, yaml};
+use super::{columns, profile, yaml};
 use crate::source::template::context::{DbtContext, MacroSource, Packages, RelationName};
 use crate::source::template::render_setting;
 use crate::source::{ReadOptions, Reference};
@@ -24,6 +24,8 @@ pub struct FileContext {
     given: Arc<ReadOptions>,
     /// From the manifest, or else the profile.
     adapter: Option<Arc<str>>,
+    /// The file is read only to learn its columns. It may then not ask for another model's, which ends every cycle.
+    is_listing_columns: bool,
 }
 
 impl fmt::Debug for FileContext {
@@ -37,7 +39,7 @@ impl FileContext {
     pub fn new(index: Arc<Index>, given: Arc<ReadOptions>, manifest_adapter: Option<&str>) -> Self {
         let adapter = manifest_adapter.or(index.target.get("type").map(String::as_str));
         let adapter = adapter.filter(|adapter| profile::agrees_with(adapter, given.dialect)).map(Arc::from);
-        Self { index, package: 0, node: None, given, adapter }
+        Self { index, package: 0, node: None, given, adapter, is_listing_columns: false }
     }
 
     pub fn of_node(&self, node: usize) -> Self {
@@ -169,11 +171,12 @@ impl DbtContext for FileContext {
     }
 
     fn columns(&self, node: &str) -> Option<Vec<String>> {
-        let seed = &self.index.nodes[self.node_with_id(node)?];
-        if seed.kind != Kind::Seed || self.index.setting(seed, "delimiter").is_some() {
+        let position = self.node_with_id(node)?;
+        let node = &self.index.nodes[position];
+        if self.is_listing_columns && node.kind != Kind::Seed || self.index.setting(node, "delimiter").is_some() {
             return None;
         }
-        let text = self.index.reader.read(&seed.path).ok()?;
-        Some(csv::Reader::from_reader(text.as_bytes()).headers().ok()?.iter().map(str::to_owned).collect())
+        let options = || Self { is_listing_columns: true, ..self.of_node(position) }.options();
+        node.columns.get_or_init(|| columns::of(node, &options(), &self.index.reader)).clone()
     }
 }

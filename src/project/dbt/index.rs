@@ -124,7 +124,7 @@ impl Index {
         if !matches!(kind, Kind::Test | Kind::Analysis) {
             self.by_name.entry(name.to_lowercase()).or_default().push(self.nodes.len());
         }
-        self.nodes.push(Node { id, kind, name, package, path: path.to_owned(), way });
+        self.nodes.push(Node { id, kind, name, package, path: path.to_owned(), way, columns: OnceLock::new() });
     }
 
     pub fn root(&self) -> &Package {

@@ -30,6 +30,13 @@ pub fn from_settings(mut setting: impl FnMut(&str) -> Option<Value>) -> Vec<Layo
     layouts
 }
 
+/// The partitions that a source declares for the package dbt_external_tables.
+pub fn of_external_table(table: &Value) -> Vec<Layout> {
+    let partitions = yaml::field(table, "external").map(|external| yaml::list(&external, "partitions"));
+    let names: Value = partitions.iter().flatten().filter_map(|partition| yaml::text(partition, "name")).collect();
+    layout(LayoutKind::Partition, &names).into_iter().collect()
+}
+
 /// It ends before the first part that is more than a column, or a function of one.
 fn layout(kind: LayoutKind, parts: &Value) -> Option<Layout> {
     let texts = yaml::texts(parts);

@@ -1,5 +1,6 @@
 //! dbt projects. One is opened when the first of its files is read, and nothing in it is parsed before it is needed.
 
+mod columns;
 mod context;
 mod index;
 mod layouts;

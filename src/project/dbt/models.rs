@@ -13,7 +13,7 @@ use super::package::{Kind, has_extension};
 use super::reading::Surroundings;
 use super::upstream::{Upstream, declared_table};
 use super::yaml;
-use crate::catalog::{Catalog, Name, Relation};
+use crate::catalog::{Catalog, Name, Relation, Table};
 use crate::project::paths::{from_here, shown};
 use crate::project::reader::Reader;
 use crate::report::Workspace;
@@ -62,8 +62,13 @@ impl Models {
             Some(setting) => setting.as_str().map(|name| name.trim().to_owned()),
             None => is_model.then(|| "view".to_owned()),
         };
+        let strategy = surroundings.setting(&reading, "incremental_strategy", &mut Vec::new());
         let mut script = Script { materialized, ..reading.script };
-        let notices = self.declare(&script, workspace);
+        let mut notices = self.declare(&script, workspace);
+        if strategy.is_some_and(|strategy| strategy.as_str() == Some("microbatch")) {
+            notices
+                .push("For each batch, dbt also filters the inputs that have an event_time. That is not shown.".into());
+        }
         script.choices.extend(notices.into_iter().map(|text| Choice { text, at: None }));
         script
     }
@@ -89,6 +94,7 @@ impl Models {
                     }
                     None if seen_tables.insert(path.clone()) => {
                         let catalog = Arc::make_mut(&mut workspace.catalog);
+                        declare_as_stored(&upstream.stored_path, &path, catalog);
                         notices.extend(self.declare_table(id, path.clone(), script, catalog));
                         upstream.layouts.iter().for_each(|layout| catalog.add_layout(&path, layout.clone()));
                     }
@@ -118,6 +124,9 @@ impl Models {
     }
 
     fn read_upstream(&self, id: &str) -> Upstream {
+        if let Some(source) = self.context.as_ref().and_then(|context| Upstream::of_source(id, context)) {
+            return source;
+        }
         let compiled = self.manifest.as_ref().and_then(|manifest| manifest.node(id));
         let stored = || Upstream {
             layouts: layouts::from_settings(|name| yaml::field(&compiled?.config.0, name)),
@@ -172,6 +181,21 @@ impl Models {
             );
         }
         found.into_iter().map(from_here).collect()
+    }
+}
+
+/// `--schema` knows a table by its name in the warehouse, and a plan by its name in the project.
+fn declare_as_stored(stored_path: &[Name], path: &[Name], catalog: &mut Catalog) {
+    if stored_path.is_empty() || stored_path == path || catalog.table(path).is_some() {
+        return;
+    }
+    for layout in catalog.layouts(stored_path).into_iter().cloned().collect::<Vec<_>>() {
+        catalog.add_layout(path, layout);
+    }
+    if let Some(table) = catalog.table(stored_path) {
+        let mut renamed = Table::clone(table);
+        renamed.path = path.to_vec();
+        catalog.insert(Relation::Table(Arc::new(renamed)));
     }
 }
 

@@ -1,7 +1,7 @@
 //! A model, seed, snapshot, test or analysis.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::package::{Kind, has_extension};
 
@@ -16,6 +16,8 @@ pub struct Node {
     pub path: PathBuf,
     /// The names that lead to its settings in a project file: its package's, its folders', and its own.
     pub way: Vec<String>,
+    /// Worked out when a template first asks for them.
+    pub columns: OnceLock<Option<Vec<String>>>,
 }
 
 impl Node {

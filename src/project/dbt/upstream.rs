@@ -2,12 +2,16 @@
 
 use std::sync::Arc;
 
-use super::layouts;
+use minijinja::Value;
+
+use super::context::FileContext;
 use super::manifest::{CatalogColumn, Manifest};
 use super::reading::{Reading, Surroundings};
+use super::{layouts, yaml};
 use crate::catalog::{ColumnDefinition, Layout, Name, Table, Type, View};
 use crate::dialect::Dialect;
 use crate::plan::and_list;
+use crate::source::template::render_setting;
 use crate::source::{Diagnostic, Severity, Statement};
 
 #[derive(Default)]
@@ -15,6 +19,8 @@ pub struct Upstream {
     /// Present for a view or an ephemeral model.
     pub view: Option<Arc<View>>,
     pub layouts: Vec<Layout>,
+    /// Its name in the warehouse, as far as the project says. Empty if that is its name in the project.
+    pub stored_path: Vec<Name>,
     /// What a query that reads it must be told.
     pub notices: Vec<String>,
     /// Why a view cannot be read through.
@@ -35,6 +41,8 @@ impl Upstream {
         if materialized.is_some_and(|value| !matches!(value.to_string().trim(), "view" | "ephemeral")) {
             upstream.layouts =
                 layouts::from_settings(|setting| surroundings.setting(&reading, setting, &mut Vec::new()));
+            let alias = surroundings.setting(&reading, "alias", &mut Vec::new());
+            upstream.stored_path.extend(alias.as_ref().and_then(Value::as_str).map(Name::new));
             return upstream;
         }
         let choices = reading.script.choices.into_iter().map(|choice| choice.text).collect();
@@ -58,6 +66,21 @@ impl Upstream {
             }
         }
         upstream
+    }
+
+    /// `None` if the id is not that of a source in a property file.
+    pub fn of_source(id: &str, context: &FileContext) -> Option<Upstream> {
+        let ["source", package, source, table] = id.splitn(4, '.').collect::<Vec<_>>()[..] else { return None };
+        let package = context.index.packages.iter().position(|own| own.name == package)?;
+        let entry = context.index.properties(package).source(source, table)?;
+        let options = context.options();
+        let name = |stated: Option<Value>, default: &str| {
+            let known = stated.and_then(|value| render_setting(&value, &options).0);
+            Name::new(known.as_ref().and_then(Value::as_str).unwrap_or(default))
+        };
+        let schema = yaml::field(&entry.source, "schema").or_else(|| yaml::field(&entry.source, "dataset"));
+        let stored_path = vec![name(schema, source), name(yaml::field(&entry.table, "identifier"), table)];
+        Some(Upstream { stored_path, layouts: layouts::of_external_table(&entry.table), ..Upstream::default() })
     }
 
     pub fn stored_because(name: &str, cause: &str) -> Upstream {

@@ -10,13 +10,28 @@ use crate::source::template::{data, value};
 use crate::source::{Diagnostic, Role, SourceFile};
 
 pub fn parse(path: &Path, text: &str) -> Result<Value, Diagnostic> {
-    data::from_yaml(text).map_err(|error| {
-        let file = Arc::new(SourceFile::new(&shown(&from_here(path)), text.to_owned(), Role::Definitions));
+    let text = with_plain_booleans(text);
+    data::from_yaml(&text).map_err(|error| {
+        let file = Arc::new(SourceFile::new(&shown(&from_here(path)), text.clone(), Role::Definitions));
         let at = error.location().map_or(0, |location| location.index());
         let message = error.to_string();
         let cause = message.split(" at line ").next().unwrap_or(&message);
         Diagnostic::error(file.span(at..at + 1), format!("this is not YAML: {cause}"))
     })
+}
+
+/// dbt reads YAML 1.1, in which a bare `yes`, `no`, `on` or `off` is a boolean. Our library reads 1.2.
+fn with_plain_booleans(text: &str) -> String {
+    let mut result = String::with_capacity(text.len());
+    for line in text.split_inclusive('\n') {
+        let code = line.split(" #").next().unwrap_or(line).trim_end();
+        match code.rsplit_once(": ").map(|(key, value)| (key, value.trim_start())) {
+            Some((key, "yes" | "Yes" | "YES" | "on" | "On" | "ON")) => result.extend([key, ": true\n"]),
+            Some((key, "no" | "No" | "NO" | "off" | "Off" | "OFF")) => result.extend([key, ": false\n"]),
+            _ => result += line,
+        }
+    }
+    result
 }
 
 /// A field that is there and not null.

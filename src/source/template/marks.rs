@@ -25,6 +25,8 @@ pub enum Lack {
     Rows,
     /// The warehouse's list of a table's columns.
     Columns,
+    /// The types of columns whose names we know.
+    Types,
     /// SQL that a macro would write.
     Macro { why: Arc<str> },
 }
@@ -168,6 +170,7 @@ pub fn name_for(description: &str) -> String {
 #[derive(Default)]
 pub struct Choices {
     sentences: indexmap::IndexSet<String>,
+    pub first_guess: Option<String>,
 }
 
 impl Choices {
@@ -177,8 +180,18 @@ impl Choices {
         self.sentences.insert(sentence);
     }
 
+    /// A choice that rests on a value that we do not have.
+    pub fn add_guess(&mut self, sentence: String) {
+        self.first_guess.get_or_insert_with(|| sentence.clone());
+        self.add(sentence);
+    }
+
     pub fn add_unknown(&mut self, description: &str, treatment: &str) {
-        self.add(format!("The template's {} is unknown, so {treatment}.", shortened(description)));
+        self.add_guess(format!("The template's {} is unknown, so {treatment}.", shortened(description)));
+    }
+
+    pub fn add_about_types(&mut self, unknown: &Unknown) {
+        self.add_guess(format!("Only the warehouse knows {}, so each is taken to be like no other.", unknown.root));
     }
 
     pub fn into_sentences(self) -> Vec<String> {

@@ -195,7 +195,11 @@ impl Speller<'_> {
 
     fn name(&mut self, unknown: &Unknown, range: Range<usize>) {
         let name = self.marks.as_name(&self.input.text[range.clone()]);
-        self.note(&range, &format!("it is taken as the name {name}"));
+        if unknown.lack == Lack::Types {
+            self.choices.add_about_types(unknown);
+        } else {
+            self.note(&range, &format!("it is taken as the name {name}"));
+        }
         let is_in_select_list = self.position.is_in_select_list();
         let written = self.write(&name, range.clone());
         // The real name may be the one that the rest of the query uses.
@@ -270,7 +274,7 @@ impl Speller<'_> {
 fn why_any_sql(unknown: &Unknown) -> Option<Arc<str>> {
     match &unknown.lack {
         Lack::Macro { why } => Some(Arc::clone(why)),
-        Lack::Rows | Lack::Columns => Some("only the warehouse knows it (--manifest has dbt's answer)".into()),
-        Lack::Name | Lack::Variable | Lack::RunTime => None,
+        Lack::Rows | Lack::Columns => Some("it asks the warehouse (--manifest has dbt's answer)".into()),
+        Lack::Name | Lack::Variable | Lack::RunTime | Lack::Types => None,
     }
 }

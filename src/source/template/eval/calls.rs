@@ -49,6 +49,8 @@ impl Machine<'_> {
             }
         } else if let Some(provided) = function.downcast_object_ref::<Provided>() {
             self.call_provided(&provided.0, &arguments)
+        } else if let Some(unknown) = self.as_unknown(function).filter(|unknown| unknown.lack == Lack::Types) {
+            Ok(Value::from_object(unknown))
         } else {
             return self.call_undefined(name, &arguments);
         };
@@ -81,8 +83,8 @@ impl Machine<'_> {
             Some((package, _)) if is_missing(package) => {
                 format!("the package {package} is not installed (run `dbt deps`)")
             }
-            Some((package, _)) => format!("the installed version of {package} does not define it"),
-            None => "the project does not define it".to_owned(),
+            Some((package, _)) => format!("we find no definition of it in {package}"),
+            None => "we find no definition of it".to_owned(),
         };
         Ok(self.unexpanded(&self.call_text(name, arguments)?, &why))
     }

@@ -256,6 +256,10 @@ impl<'a> Machine<'a> {
                 self.note_warehouse(&unknown);
                 true
             }
+            Lack::Types => {
+                self.choices.add_about_types(&unknown);
+                false
+            }
             _ => {
                 self.choices.add_unknown(&unknown.description, "it is taken as false");
                 false
@@ -266,12 +270,12 @@ impl<'a> Machine<'a> {
     /// One sentence covers every guess about one answer of the warehouse.
     pub(super) fn note_warehouse(&mut self, unknown: &Unknown) {
         let root = shortened(&unknown.root);
-        self.choices.add(match unknown.lack {
+        self.choices.add_guess(match unknown.lack {
             Lack::Columns => format!(
-                "Only the warehouse knows {root}, so a column that is looked for is taken to exist, and a loop over \
+                "Only the warehouse can answer {root}, so a column that is looked for is taken to exist, and a loop over \
                  them runs once."
             ),
-            _ => format!("Only the warehouse knows {root}, so it is taken as one row of unknown values."),
+            _ => format!("Only the warehouse can answer {root}, so it is taken as one row of unknown values."),
         });
     }
 }

@@ -19,7 +19,7 @@ static CROSS_DATABASE: LazyLock<FxHashMap<String, MacroSource>> = LazyLock::new(
 
 /// The functions and objects of dbt's own that `call_provided` and `member` know.
 const PROVIDED: &str = "adapter api builtins config context dbt dict env_var exceptions flags fromjson fromyaml \
-    get_columns_in_query is_incremental load_cached_relation load_relation load_result local_md5 log model modules \
+    get_column_schema_from_query get_columns_in_query is_incremental load_cached_relation load_relation load_result local_md5 log model modules \
     namespace print range ref render return run_query set set_strict should_full_refresh source statement target \
     tojson toyaml var zip zip_strict";
 const PROVIDED_FOR_FIRST_FORMAT: &str =

@@ -5,7 +5,7 @@ use minijinja::formatting::{FormatStyle, format};
 use minijinja::value::ValueKind;
 
 use super::machine::{Machine, Result, failed};
-use crate::source::template::marks::{Unknown, shortened};
+use crate::source::template::marks::{Lack, Unknown, shortened};
 use crate::source::template::syntax::tree::{Arithmetic, Comparison};
 use crate::source::template::value::{List, entries_of, items_of};
 
@@ -100,6 +100,8 @@ impl Machine<'_> {
     pub(super) fn note_guess(&mut self, unknown: &Unknown, test: &str, verdict: bool) {
         if unknown.lack.is_in_warehouse() {
             self.note_warehouse(unknown);
+        } else if unknown.lack == Lack::Types {
+            self.choices.add_about_types(unknown);
         } else {
             let test = shortened(test);
             self.choices.add_unknown(&unknown.root, &format!("`{test}` is taken as {verdict}"));

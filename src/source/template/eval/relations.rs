@@ -10,6 +10,9 @@ use crate::source::template::context::RelationName;
 use crate::source::template::marks::{Lack, Mark, is_mark};
 use crate::source::template::value::{Arguments, Dict, List, Relation};
 
+/// What a column can be asked about its type.
+const TYPE_FIELDS: &str = "dtype data_type is_string is_numeric is_number is_integer is_float string_size";
+
 /// A name that needs no quotes.
 fn plain(name: &str) -> String {
     let name = name.trim().trim_matches(['"', '`']);
@@ -29,9 +32,9 @@ impl Machine<'_> {
                 self.assume_exists(relation)
             }
             "load_relation" | "load_cached_relation" | "adapter.load_relation" => self.assume_exists(first),
-            "adapter.get_columns_in_relation" => self.columns_of(&first),
-            "get_columns_in_query" | "adapter.get_column_schema_from_query" => {
-                self.unknown("the columns of a query", Lack::Columns)
+            "adapter.get_columns_in_relation" => self.columns_of(&first)?,
+            "get_columns_in_query" | "get_column_schema_from_query" | "adapter.get_column_schema_from_query" => {
+                self.unknown("get_columns_in_query(...)", Lack::Columns)
             }
             "run_query"
             | "load_result"
@@ -132,28 +135,30 @@ impl Machine<'_> {
 
     pub(super) fn known_columns(&self, relation: &Value) -> Option<Vec<String>> {
         match self.marks.get(relation.to_string().chars().next()?)? {
-            Mark::Relation(reference) => self.context()?.columns(reference.node.as_deref()?),
-            Mark::Unknown(_) => None,
+            // What is stored under `this` may be older than the model.
+            Mark::Relation(Reference { node: Some(node), is_stored: false }) => self.context()?.columns(node),
+            _ => None,
         }
     }
 
-    fn columns_of(&mut self, relation: &Value) -> Value {
+    fn columns_of(&mut self, relation: &Value) -> Result<Value> {
         let table = self.marks.described(&relation.to_string());
         let Some(names) = self.known_columns(relation) else {
-            return self.unknown(&format!("the columns of {table}"), Lack::Columns);
+            return Ok(self.unknown(&format!("get_columns_in_relation({table})"), Lack::Columns));
         };
-        List::of(names.into_iter().map(|name| {
-            let data_type = self.unknown(&format!("the type of {table}.{name}"), Lack::Variable);
-            let quoted = self.quoted(&name);
-            let name = Value::from(name);
-            Dict::of([
-                ("name", name.clone()),
-                ("column", name),
-                ("quoted", quoted),
-                ("dtype", data_type.clone()),
-                ("data_type", data_type),
-            ])
-        }))
+        self.spend(names.len())?;
+        self.choices.add(format!("The columns of {table} are taken from its file, and not from the warehouse."));
+        let types = self.marks.unknown(&format!("the types in {table}"), Lack::Types, None);
+        let mut columns = Vec::new();
+        for name in names {
+            let mut fields =
+                vec![("name", Value::from(&name)), ("column", Value::from(&name)), ("quoted", self.quoted(&name))];
+            for field in TYPE_FIELDS.split(' ') {
+                fields.push((field, self.derived(&types, &format!("{name}.{field}"))?));
+            }
+            columns.push(Dict::of(fields));
+        }
+        Ok(List::of(columns))
     }
 
     fn quotes_with_backticks(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use minijinja::Value;
 
-use super::machine::{Machine, Result, failed};
+use super::machine::{Machine, Result, Stop, failed};
 use crate::source::template::marks::Lack;
 use crate::source::template::value::{Arguments, Callable, Home};
 
@@ -16,7 +16,14 @@ impl Machine<'_> {
             return Ok(None);
         }
         match &*callable.definition.name {
-            "default__star" => self.star("dbt_utils.star", arguments).map(Some),
+            "default__star" => match self.star("dbt_utils.star", arguments) {
+                Err(Stop::Failed(_))
+                    if arguments.get(0, "from").is_some_and(|from| self.known_columns(from).is_some()) =>
+                {
+                    Ok(None)
+                }
+                star => star.map(Some),
+            },
             "default__union_relations" => self.union_relations(arguments).map(Some),
             "default__get_column_values"
             | "default__get_single_value"
