@@ -19,9 +19,8 @@ pub struct Additions {
     whole_rows: FxHashSet<Mention>,
     /// Declared tables, by path, with the pseudo-columns that are read after their own.
     widened: FxHashMap<Vec<Name>, Arc<Table>>,
-    /// A `*` has covered the elements of an UNNEST, which are taken for plain values until a name is missed.
-    has_starred_element: bool,
-    elements_are_structs: bool,
+    /// A pass has failed, so the readings that are a last resort are tried.
+    pub has_failed: bool,
     has_grown: bool,
 }
 
@@ -45,19 +44,6 @@ impl Additions {
 
     pub fn with_pseudo_columns(&self, table: &Arc<Table>) -> Arc<Table> {
         Arc::clone(self.widened.get(&table.path).unwrap_or(table))
-    }
-
-    /// Notes that `*` covers an element, and says whether it stands for that element's fields.
-    pub fn star_opens_element(&mut self) -> bool {
-        self.has_starred_element = true;
-        self.elements_are_structs
-    }
-
-    pub fn note_failure(&mut self) {
-        if self.has_starred_element && !self.elements_are_structs {
-            self.elements_are_structs = true;
-            self.has_grown = true;
-        }
     }
 
     /// Whether another pass is needed.

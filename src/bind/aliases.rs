@@ -1,6 +1,8 @@
 //! When a name means an alias from the select list, and not a column of FROM.
 
-use super::binder::Binder;
+use sqlparser::ast;
+
+use super::binder::{Binder, Result};
 use super::case::Matching;
 use super::scope::{Field, Scope};
 use super::shared::{LARGEST_COPIED, weight};
@@ -65,6 +67,33 @@ impl Binder<'_> {
             self.assume(format!("{name} on {line} is the select list's alias, which {dialect} does not allow there"));
         }
         Some(self.use_alias(level, position))
+    }
+
+    pub(super) fn aliases_for_from(&self, select: &ast::Select) -> Vec<(Name, ast::Expr)> {
+        if !self.undeclared.additions.has_failed || !self.source.dialect.sees_aliases_in_from() {
+            return Vec::new();
+        }
+        let aliased = |item: &ast::SelectItem| match item {
+            ast::SelectItem::ExprWithAlias { expr, alias } => Some((Name::from(alias), expr.clone())),
+            _ => None,
+        };
+        select.projection.iter().filter_map(aliased).collect()
+    }
+
+    /// In ON or a table function's arguments: an alias of the select list, when nothing else has the name.
+    pub(super) fn later_alias(&mut self, name: &Name) -> Result<Option<Expr>> {
+        let Some(position) = self.later_aliases.iter().position(|(alias, _)| alias == name) else { return Ok(None) };
+        // It may read only the aliases before it.
+        let later = self.later_aliases.split_off(position);
+        let covered = self.covered.take();
+        let bound = self.expr_at(&later[0].1, None);
+        self.covered = covered;
+        self.later_aliases.extend(later);
+        let bound = bound?;
+        if weight(&bound) > 10 * LARGEST_COPIED {
+            return self.error(format!("the alias {name} is too large to be written out in FROM"));
+        }
+        Ok(Some(bound))
     }
 
     fn find_alias(&self, level: usize, name: &Name, matching: Matching) -> Option<usize> {

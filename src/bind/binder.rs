@@ -33,6 +33,8 @@ pub struct Binder<'a> {
     pub alias_guesses: Vec<(String, Vec<Name>)>,
     /// The names shown for the tables so far of the FROM clause being bound.
     pub shown_tables: Vec<Name>,
+    /// While FROM is bound: the aliases of its select list, for dialects that let FROM read them.
+    pub later_aliases: Vec<(Name, sqlparser::ast::Expr)>,
     pub subquery_count: usize,
     pub depth: usize,
     /// The source text met since `spanning` began.
@@ -59,6 +61,7 @@ impl<'a> Binder<'a> {
             assumptions: Vec::new(),
             alias_guesses: Vec::new(),
             shown_tables: Vec::new(),
+            later_aliases: Vec::new(),
             subquery_count: 0,
             depth: 0,
             covered: None,

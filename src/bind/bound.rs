@@ -44,7 +44,9 @@ impl Bound {
     /// This query as a table: with columns of its own, under an alias, and renamed as far as `names` goes.
     pub(super) fn behind(self, boundary: Boundary, names: &[Name]) -> Bound {
         // With an undeclared table's `*` no one knows which column a name is for, so the names read it as a whole.
-        if let Some(rest) = self.columns.iter().find(|column| column.is_rest()).filter(|_| !names.is_empty()) {
+        if !names.is_empty()
+            && let Some(rest) = self.columns.iter().find(|column| column.is_rest())
+        {
             let columns: Vec<Column> = names
                 .iter()
                 .map(|name| Column::new(name.clone(), Some(boundary.alias.clone()), Type::Unknown, ColumnKind::Named))

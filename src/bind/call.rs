@@ -6,14 +6,17 @@ use sqlparser::ast::{self, Expr as E, FunctionArg, FunctionArgExpr, FunctionArgu
 
 use super::binder::{Binder, Result};
 use super::scope::{Arguments, Scope};
-use super::tree::is_time_unit;
+use super::time_units::unit_position;
 use crate::catalog::Name;
-use crate::dialect::{Dialect, Function, OnEmpty, Role, takes_time_unit, takes_whole_rows};
+use crate::dialect::{Dialect, Function, OnEmpty, Role, takes_whole_rows};
 use crate::plan::{Call, Expr, Item, Op, SubqueryKind, Syntax};
 use crate::source::Diagnostic;
 
 impl Binder<'_> {
     pub(super) fn function(&mut self, function: &ast::Function) -> Result<Expr> {
+        if let Some(call) = self.as_method_call(function) {
+            return self.function(&call);
+        }
         let idents = || function.name.0.iter().filter_map(ast::ObjectNamePart::as_ident);
         let span = self.touch(sqlparser::tokenizer::Span::union_iter(idents().map(|ident| ident.span)));
         let name = function.name.to_string().to_lowercase();
@@ -36,6 +39,30 @@ impl Binder<'_> {
             None if is_aggregate => self.aggregate(call?, span),
             None => call,
         }
+    }
+
+    /// `t.doc.value(...)` and `name.lower()` with the column as their first argument, since it is no package.
+    fn as_method_call(&self, call: &ast::Function) -> Option<ast::Function> {
+        let FunctionArguments::List(list) = &call.args else { return None };
+        let (method, path) = call.name.0.split_last()?;
+        let path: Vec<ast::Ident> = path.iter().filter_map(|part| part.as_ident().cloned()).collect();
+        let first = Name::from(path.first()?);
+        let fields = || self.scopes.iter().flat_map(|scope| &scope.fields);
+        let starts_with_table =
+            path.len() > 1 && fields().any(|field| field.table() == Some(&first) && field.schema().is_empty());
+        let is_chained = self.source.dialect.chains_calls()
+            && (fields().any(|field| field.name == first)
+                || list.args.is_empty() && fields().any(|field| field.open_table().is_some()));
+        if !starts_with_table && !is_chained {
+            return None;
+        }
+        let mut list = list.clone();
+        list.args.insert(0, FunctionArg::Unnamed(FunctionArgExpr::Expr(E::CompoundIdentifier(path))));
+        Some(ast::Function {
+            name: ast::ObjectName(vec![method.clone()]),
+            args: FunctionArguments::List(list),
+            ..call.clone()
+        })
     }
 
     fn call(&mut self, function: &ast::Function, name: String, resolved: Function) -> Result<Expr> {
@@ -62,7 +89,6 @@ impl Binder<'_> {
             && resolved.role() == Some(Role::Count)
             && list.duplicate_treatment != Some(ast::DuplicateTreatment::Distinct);
         let is_plain = |argument: &FunctionArg| match argument {
-            FunctionArg::Unnamed(FunctionArgExpr::Expr(expr)) => !(takes_time_unit(&name) && is_time_unit(expr)),
             FunctionArg::Unnamed(FunctionArgExpr::Wildcard) => counts_rows || self.source.naming().has_star_arguments(),
             FunctionArg::Unnamed(_) => true,
             _ => false,
@@ -71,7 +97,10 @@ impl Binder<'_> {
             || !function.within_group.is_empty()
             || function.null_treatment.is_some()
             || function.parameters != FunctionArguments::None;
-        if has_extras || !list.args.iter().all(is_plain) {
+        if has_extras
+            || unit_position(function, &name, self.source.dialect).is_some()
+            || !list.args.iter().all(is_plain)
+        {
             let mut function = ast::Function { over: None, ..function.clone() };
             if let FunctionArguments::List(list) = &mut function.args {
                 list.args.iter_mut().for_each(expose_operand);

@@ -81,7 +81,10 @@ impl Definition {
     }
 
     fn stacked_on(self, body: Bound) -> Bound {
-        let Some(cte) = self.shared.filter(|_| self.reads > 0) else { return body };
+        let Some(cte) = self.shared else { return body };
+        if self.reads == 0 {
+            return body;
+        }
         let with = Operator::With(With::new(cte, self.bound.columns));
         Bound { plan: Plan::new(with, vec![self.bound.plan, body.plan], Some(self.span)), ..body }
     }

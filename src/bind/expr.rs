@@ -48,6 +48,11 @@ impl Binder<'_> {
             E::Identifier(name) => self.column(std::slice::from_ref(name)),
             E::CompoundIdentifier(parts) => self.column(parts),
             E::Nested(inner) => self.expr(inner),
+            E::Value(ast::ValueWithSpan { value: ast::Value::Placeholder(number), span })
+                if self.source.dialect.numbers_columns() && number.starts_with('$') =>
+            {
+                self.column(&[ast::Ident::with_span(*span, number)])
+            }
             E::Value(value) => Ok(self.value(value)),
             E::Prefixed { value, .. } => self.expr(value),
             E::TypedString(typed) => {

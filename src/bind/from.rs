@@ -133,7 +133,7 @@ impl Binder<'_> {
         }
         let mut candidates = self.catalog.candidates(&path);
         if let Some(reference) = span.file.reference_at(span.range()) {
-            let node = reference.node.as_ref().filter(|_| !reference.is_stored);
+            let node = if reference.is_stored { None } else { reference.node.as_ref() };
             if let Some(view) = node.and_then(|node| self.catalog.model(node)) {
                 return Ok(Source::of(alias.owner, self.view(view, &alias.shown, &alias.columns, span.clone())?));
             }
@@ -214,9 +214,10 @@ impl Binder<'_> {
         self.shown_tables.pop();
         let written = whole.to_string();
         let suffix = written.strip_prefix(&input.to_string()).and_then(|rest| Some(rest[..=rest.rfind(')')?].trim()));
-        let form = suffix
-            .filter(|_| alias.is_none_or(|alias| alias.columns.is_empty()))
-            .map_or(OpaqueForm::Unwritable, |suffix| OpaqueForm::Suffix(suffix.into()));
+        let form = match suffix {
+            Some(suffix) if alias.is_none_or(|alias| alias.columns.is_empty()) => OpaqueForm::Suffix(suffix.into()),
+            _ => OpaqueForm::Unwritable,
+        };
         let input_name =
             source.fields.iter().find_map(|field| field.table().cloned()).unwrap_or_else(|| Name::new("pivoted"));
         let alias = self.alias(alias, &[input_name]);

@@ -15,7 +15,10 @@ use crate::source::{Diagnostic, Span};
 impl Binder<'_> {
     pub(super) fn sources(&mut self, select: &ast::Select) -> Result<Source> {
         let outer_tables = std::mem::take(&mut self.shown_tables);
+        let aliases = self.aliases_for_from(select);
+        let outer_aliases = std::mem::replace(&mut self.later_aliases, aliases);
         let sources = self.comma_list(select);
+        self.later_aliases = outer_aliases;
         self.shown_tables = outer_tables;
         sources
     }

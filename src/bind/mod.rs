@@ -36,6 +36,7 @@ mod table_alias;
 mod table_function;
 #[cfg(test)]
 mod tests;
+mod time_units;
 mod tree;
 mod undeclared;
 mod unexpanded;
@@ -89,7 +90,12 @@ fn bind_all<const N: usize>(
     loop {
         let mut bindings = queries
             .map(|(parsed, catalog)| one_pass(Binder { inlining, ..Binder::new(parsed, catalog, &mut undeclared) }));
-        if !undeclared.finish_pass() {
+        if undeclared.finish_pass() {
+            continue;
+        }
+        if bindings.iter().any(Result::is_err) && !undeclared.additions.has_failed {
+            undeclared.additions.has_failed = true;
+        } else {
             for binding in bindings.iter_mut().flatten() {
                 binding.assumptions.splice(0..0, undeclared.assumptions());
             }
@@ -99,7 +105,7 @@ fn bind_all<const N: usize>(
 }
 
 fn one_pass(mut binder: Binder) -> Result<Binding> {
-    let Bound { plan, columns } = binder.statement().inspect_err(|_| binder.undeclared.additions.note_failure())?;
+    let Bound { plan, columns } = binder.statement()?;
     let assumptions = binder.alias_assumptions().into_iter().chain(binder.assumptions).collect();
     Ok(Binding { query: Query { plan, columns, conditions: binder.conditions }, assumptions })
 }

@@ -30,6 +30,9 @@ impl Binder<'_> {
         if names.len() == 1 && !first.quoted && (first.is("true") || first.is("false")) {
             return Ok(Expr::boolean(first.is("true")));
         }
+        if let Some(column) = self.numbered_column(&names)? {
+            return Ok(column);
+        }
         let is_variable = first.as_str().starts_with(['@', '$']) || names.len() == 1 && is_niladic(first.as_str());
         let is_local = self.scopes.iter().any(|scope| scope.lambda_parameters.contains(first));
         if is_local || is_variable && !first.quoted {
@@ -51,6 +54,29 @@ impl Binder<'_> {
                 let problem = Diagnostic::error(self.here(), format!("no table or alias named `{first}` is in scope"));
                 Err(problem.suggest(first.as_str(), tables.map(Name::as_str)))
             }
+        }
+    }
+
+    /// Snowflake's `$2` and `t.$2`. Of an undeclared table it may be any column, so it reads them all.
+    fn numbered_column(&self, names: &[Name]) -> Result<Option<Expr>> {
+        let Some((name, table)) = names.split_last() else { return Ok(None) };
+        let number = name.as_str().strip_prefix('$').and_then(|digits| digits.parse::<usize>().ok());
+        let (Some(number), Some(scope)) = (number, self.scopes.last()) else { return Ok(None) };
+        if !self.source.dialect.numbers_columns() || scope.fields.is_empty() {
+            return Ok(None);
+        }
+        let is_wanted =
+            |field: &&Field| field.is_in_table_star() && (table.is_empty() || field.table() == table.last());
+        let fields: Vec<&Field> = scope.fields.iter().filter(is_wanted).collect();
+        if fields.iter().any(|field| field.open_table().is_some()) {
+            return Ok(Some(Expr::new(
+                Op::Unowned(name.clone()),
+                fields.iter().map(|field| field.expr.clone()).collect(),
+            )));
+        }
+        match number.checked_sub(1).and_then(|index| fields.get(index)) {
+            Some(field) => Ok(Some(field.expr.clone())),
+            None => self.error(format!("there is no column {name}")),
         }
     }
 
@@ -194,6 +220,9 @@ impl Binder<'_> {
         if let Some(found) = self.without_column(name) {
             return Ok(found);
         }
+        if let Some(alias) = self.later_alias(name)? {
+            return Ok(alias);
+        }
         let known = self.scopes.iter().rev().flat_map(|scope| &scope.fields).map(|field| field.name.as_str());
         let reads_as_string = self.source.dialect.unknown_quoted_name_is_string()
             && self.here().text().starts_with('"')
@@ -217,6 +246,11 @@ impl Binder<'_> {
         if let Some(alias) = self.alias_before_columns(level, name, namesake, matching) {
             return Ok(Some(alias));
         }
+        if known.is_err()
+            && let Some(leftmost) = self.leftmost_beside_using(level, name)
+        {
+            return Ok(Some(leftmost));
+        }
         if let Some(known) = known? {
             return Ok(Some(known));
         }
@@ -227,6 +261,11 @@ impl Binder<'_> {
         if self.source.variables.iter().any(|variable| name.is(variable)) {
             self.assume(format!("{name} is the declared variable, not a column"));
             return Ok(Some(Expr::new(Op::Parameter(name.as_str().into()), Vec::new())));
+        }
+        if self.source.dialect.tables_hide_columns()
+            && let Some(row) = self.whole_row(std::slice::from_ref(name))
+        {
+            return Ok(Some(row));
         }
         if self.scope().arguments.may_be_rows
             && let Some(row) = self.whole_row(std::slice::from_ref(name))
@@ -245,6 +284,18 @@ impl Binder<'_> {
             is_struct,
         };
         Ok(self.assign(name, &open, &rivals))
+    }
+
+    /// Snowflake does not call a name ambiguous in a join with USING.
+    fn leftmost_beside_using(&mut self, level: usize, name: &Name) -> Option<Expr> {
+        let fields = &self.scopes[level].fields;
+        let has_using = fields.iter().any(|field| field.reach == Reach::Qualified);
+        if !has_using || !self.source.dialect.using_favours_left() {
+            return None;
+        }
+        let leftmost = fields.iter().find(|field| field.answers_to_bare_name() && field.name == *name)?.expr.clone();
+        self.assume(format!("{name} is on both sides of a join with USING, and is taken as {leftmost}"));
+        Some(leftmost)
     }
 
     /// What a name that no column has may still be.

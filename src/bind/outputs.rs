@@ -32,6 +32,7 @@ impl Binder<'_> {
             SelectItem::QualifiedWildcard(qualifier, options) => self.qualified_star(qualifier, options),
             SelectItem::ExprWithAlias { expr, alias } => self.aliased(expr, std::slice::from_ref(alias)),
             SelectItem::ExprWithAliases { expr, aliases } => self.aliased(expr, aliases),
+            SelectItem::UnnamedExpr(E::Named { name, expr }) => self.aliased(expr, std::slice::from_ref(name)),
             SelectItem::UnnamedExpr(expr) => {
                 if let Some((alias, value)) = self.as_assignment(expr) {
                     return self.aliased(value, &[alias]);

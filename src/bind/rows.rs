@@ -15,6 +15,9 @@ impl Binder<'_> {
     pub(super) fn whole_row(&mut self, path: &[Name]) -> Option<Expr> {
         let (level, owner) = self.owners(path).into_iter().next()?;
         let fields = self.fields_of(level, &owner);
+        if let Some(element) = fields.iter().find(|field| field.is_element()) {
+            return Some(element.expr.clone());
+        }
         if let Some(row) = fields.iter().find(|field| field.reach == Reach::WholeRow) {
             return Some(row.expr.clone());
         }

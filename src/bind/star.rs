@@ -23,7 +23,8 @@ impl Binder<'_> {
         let Some(position) = fields.iter().rposition(|field| field.is_element() && exposes_fields) else {
             return self.starred(fields, options);
         };
-        if !self.undeclared.additions.star_opens_element() {
+        // The elements are taken for plain values until a name is missed.
+        if !self.undeclared.additions.has_failed {
             return self.starred(fields, options);
         }
         let element = fields.remove(position);

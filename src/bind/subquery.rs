@@ -25,8 +25,11 @@ impl Binder<'_> {
         self.subquery_count += 1;
         let number = self.subquery_count;
         let (mut bound, range) = self.spanning(|binder| binder.query(query))?;
-        let (span, wanted) = (self.span(range), args.len().max(1));
-        if let Some(plan) = equal_structs(&bound, &args).filter(|_| kind == SubqueryKind::IN) {
+        let span = self.span(range);
+        let wanted = args.len().max(1);
+        if kind == SubqueryKind::IN
+            && let Some(plan) = equal_structs(&bound, &args)
+        {
             let exists = Subquery {
                 kind: SubqueryKind::Exists,
                 plan,

@@ -6,9 +6,9 @@ use std::rc::Rc;
 use sqlparser::ast::{self, Expr as E, VisitMut, VisitorMut};
 
 use super::binder::{Binder, Result};
-use super::tree::is_time_unit;
+use super::time_units::unit_position;
 use crate::catalog::Name;
-use crate::dialect::{Function, Role, takes_time_unit};
+use crate::dialect::{Function, Role};
 use crate::plan::{Expr, Op, SubqueryKind, Syntax};
 
 /// Stands for an operand while a piece of syntax is printed. Decoding admits no NUL, so no query holds one.
@@ -40,7 +40,8 @@ pub fn field_access(value: Expr, fields: &[Name]) -> Expr {
 impl Binder<'_> {
     /// Binds syntax that we do not model, as its text with the operands cut out.
     pub(super) fn syntax(&mut self, expr: &E, name: &str, function: Function) -> Result<Expr> {
-        let mut cutter = Cutter { depth: 0, queries: 0, operands: Vec::new(), skips_units: takes_time_unit(name) };
+        let unit = if let E::Function(call) = expr { unit_position(call, name, self.source.dialect) } else { None };
+        let mut cutter = Cutter { depth: 0, queries: 0, operands: Vec::new(), unit };
         let mut outline = expr.clone();
         let _ = VisitMut::visit(&mut outline, &mut cutter);
         // Operands are numbered, because a few forms print them in another order than they are visited.
@@ -135,7 +136,8 @@ struct Cutter {
     depth: usize,
     queries: usize,
     operands: Vec<E>,
-    skips_units: bool,
+    /// The position of an operand that is a unit of time, and stays in the text.
+    unit: Option<usize>,
 }
 
 impl VisitorMut for Cutter {
@@ -147,7 +149,10 @@ impl VisitorMut for Cutter {
     }
 
     fn pre_visit_expr(&mut self, expr: &mut E) -> ControlFlow<()> {
-        if self.depth == 1 && self.queries == 0 && !(self.skips_units && is_time_unit(expr)) {
+        let is_operand = self.depth == 1 && self.queries == 0;
+        if is_operand && self.unit == Some(self.operands.len()) {
+            self.unit = None;
+        } else if is_operand {
             let hole = E::Identifier(ast::Ident::new(format!("{HOLE}{}{HOLE}", self.operands.len())));
             self.operands.push(std::mem::replace(expr, hole));
         }

@@ -62,14 +62,17 @@ impl Binder<'_> {
         let named =
             |name: &Name| Column::new(name.clone(), Some(alias.shown.clone()), Type::Unknown, ColumnKind::Named);
         let lists_names = !alias.columns.is_empty();
-        let mut columns: Vec<Column> = match function.as_str() {
-            _ if lists_names => alias.columns.iter().map(named).collect(),
-            "unnest" if written_alias.is_some() && self.source.dialect.unnest_alias_names_element() => {
-                alias.owner.kind = OwnerKind::Element;
-                vec![named(&alias.owner.name)]
-            }
-            "flatten" => ["seq", "key", "path", "index", "value", "this"].map(|name| named(&Name::new(name))).to_vec(),
-            _ => self.open_columns(&function, &alias.shown),
+        let names_element =
+            function == "unnest" && written_alias.is_some() && self.source.dialect.unnest_alias_names_element();
+        let mut columns: Vec<Column> = if lists_names {
+            alias.columns.iter().map(named).collect()
+        } else if names_element {
+            alias.owner.kind = OwnerKind::Element;
+            vec![named(&alias.owner.name)]
+        } else if let Some(names) = self.source.naming().columns_of_function(&function) {
+            names.iter().map(|name| named(&Name::new(name))).collect()
+        } else {
+            self.open_columns(&function, &alias.shown)
         };
         let position =
             |name: &Name| Column::new(name.clone(), Some(alias.shown.clone()), Type::BIGINT, ColumnKind::Named);

@@ -283,3 +283,50 @@ fn check_growth() {
     };
     assert!(size((0..30).fold("SELECT 1 AS n".to_owned(), wrap)) < 1_000);
 }
+
+#[test]
+fn no_vendors_form_hides_a_column_or_invents_one() {
+    let read = |dialect, query: &str| conditions(dialect, query).join("; ");
+    assert_eq!(read(MySql, "SELECT 1 FROM t WHERE BINARY a = 'x' AND b"), "CAST(t.a AS BINARY) = 'x'; t.b");
+    assert_eq!(read(TSql, "SELECT 1 FROM t WHERE t.doc.exist('/a') = 1"), "exist(t.doc, '/a') = 1");
+    assert_eq!(read(DuckDb, "SELECT 1 FROM t WHERE a.lower() = 'x'"), "lower(t.a) = 'x'");
+    assert_eq!(read(DuckDb, "SELECT more: a + 1, {k: b} FROM t WHERE more > 2"), "t.a + 1 > 2");
+    assert_eq!(read(Snowflake, &format!("{TRIP} SELECT 1 FROM trip WHERE $2 > 2")), "trip.km > 2");
+    assert_eq!(read(Spark, r"SELECT 1 FROM t WHERE a = r'\d'"), r"t.a = '\d'");
+    assert_eq!(read(Sqlite, "SELECT 1 FROM t, json_each(t.doc) j WHERE key = a"), "j.key = t.a");
+    assert_eq!(
+        read(Trino, "SELECT 1 FROM t WHERE CAST(a AS MAP(INT, ARRAY(INT))) = b"),
+        "CAST(t.a AS MAP(INT, ARRAY(INT))) = t.b"
+    );
+    assert_eq!(read(MySql, "SELECT 1 FROM t LEFT JOIN (u, v) ON u.k = v.k"), "u.k = v.k");
+    let weekly = bind(BigQuery, "SELECT 1 FROM t WHERE DATE_TRUNC(d, WEEK(MONDAY)) = e");
+    assert_eq!(weekly.query.conditions[0].expr.columns().len(), 2);
+    assert_eq!(plan(BigQuery, "SELECT x FROM t x WHERE a = 1")[0], "Project ROW(x.*) AS x");
+}
+
+#[test]
+fn a_column_named_like_a_unit_of_time_is_still_read() {
+    let read = |dialect, call: &str| {
+        let binding = bind(dialect, &format!("SELECT 1 FROM t WHERE {call} IS NULL"));
+        let names: Vec<_> = binding.query.conditions[0].expr.columns().iter().map(|one| one.name.to_string()).collect();
+        names.join(" ")
+    };
+    assert_eq!(read(Postgres, "date_trunc('month', day)"), "day");
+    assert_eq!(read(Snowflake, "date_trunc(month, day)"), "day");
+    assert_eq!(read(BigQuery, "DATE_TRUNC(day, MONTH)"), "day");
+    assert_eq!(read(BigQuery, "DATE_DIFF(d, month, DAY)"), "d month");
+    assert_eq!(read(TSql, "DATEADD(d, n, day)"), "n day");
+    assert_eq!(read(Hive, "datediff(ds, day)"), "ds day");
+    assert_eq!(read(Trino, "date_add('day', n, d)"), "n d");
+    assert_eq!(read(Snowflake, "date_part(epoch_second, ts)"), "ts");
+}
+
+#[test]
+fn snowflake_takes_names_that_others_refuse() {
+    let alias_in_on = format!("{TRIP} SELECT a.km + 1 AS next FROM trip a JOIN trip b ON next = b.km");
+    assert_eq!(conditions(Snowflake, &alias_in_on), ["a.km + 1 = b.km"]);
+    assert_eq!(error(Postgres, &alias_in_on), "unknown column `next`");
+    let on_both_sides = format!("{TRIP} SELECT km FROM trip a JOIN trip b USING (car)");
+    assert!(assumes(Snowflake, &on_both_sides, "is taken as a.km"));
+    assert!(error(Postgres, &on_both_sides).contains("is ambiguous"));
+}

@@ -16,15 +16,6 @@ pub fn as_query(expr: &E) -> Option<&ast::Query> {
     if let E::Subquery(query) = without_parentheses(expr) { Some(query) } else { None }
 }
 
-pub fn is_time_unit(expr: &E) -> bool {
-    const UNITS: &str = "year yy yyyy isoyear quarter qq q month mm m week wk ww isoweek iso_week weekday dw dow day \
-        dd d dayofyear dy doy hour hh minute mi n second ss s millisecond ms microsecond epoch";
-    let E::Identifier(name) = expr else { return false };
-    let word = name.value.to_lowercase();
-    name.quote_style.is_none()
-        && UNITS.split_whitespace().any(|unit| word == unit || word.strip_suffix('s') == Some(unit))
-}
-
 pub fn sort_key(expr: Expr, options: &ast::OrderByOptions, dialect: Dialect) -> SortKey {
     let descending = options.sort == Some(ast::OrderBySort::Desc);
     let nulls_first_by_default = (dialect != Dialect::Generic).then(|| dialect.sorts_nulls_first(descending));

@@ -36,6 +36,11 @@ impl Dialect {
         }
     }
 
+    /// Whether `r'...'` has no escapes. BigQuery's grammar reads those by itself.
+    pub fn has_raw_strings(self) -> bool {
+        matches!(self, Self::Hive | Self::Spark)
+    }
+
     pub fn nests_comments(self) -> bool {
         matches!(self, Self::Generic | Self::Postgres | Self::DuckDb | Self::Redshift | Self::Spark | Self::TSql)
     }

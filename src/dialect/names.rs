@@ -159,6 +159,51 @@ impl Dialect {
         matches!(self, Self::TSql | Self::Sqlite | Self::Snowflake)
     }
 
+    /// Whether `total: a + b` in a select list gives an alias.
+    pub fn has_prefix_aliases(self) -> bool {
+        self == Self::DuckDb
+    }
+
+    /// Whether `$1` is a table's first column, and not a parameter.
+    pub fn numbers_columns(self) -> bool {
+        self == Self::Snowflake
+    }
+
+    /// Whether a name that is both a table's and a column's means the table's row.
+    pub fn tables_hide_columns(self) -> bool {
+        self == Self::BigQuery
+    }
+
+    /// Whether `x.f()` is `f(x)`.
+    pub fn chains_calls(self) -> bool {
+        self == Self::DuckDb
+    }
+
+    /// The columns of a table function with this lower-case name, where they never vary.
+    pub fn columns_of_function(self, function: &str) -> Option<&'static [&'static str]> {
+        Some(match (function, self) {
+            ("flatten", _) => &["seq", "key", "path", "index", "value", "this"],
+            ("split_to_table" | "strtok_split_to_table", _) => &["seq", "index", "value"],
+            ("json_each" | "json_tree", Self::Sqlite | Self::DuckDb) => {
+                &["key", "value", "type", "atom", "id", "parent", "fullkey", "path"]
+            }
+            ("json_each", Self::Postgres) | ("jsonb_each" | "json_each_text" | "jsonb_each_text", _) => {
+                &["key", "value"]
+            }
+            _ => return None,
+        })
+    }
+
+    /// Whether ON and a table function's arguments can read an alias from the select list.
+    pub fn sees_aliases_in_from(self) -> bool {
+        matches!(self, Self::Snowflake | Self::Sqlite)
+    }
+
+    /// Whether a name that both sides of a join with USING have means the left side's.
+    pub fn using_favours_left(self) -> bool {
+        self == Self::Snowflake
+    }
+
     /// Whether `total = a + b` in a select list gives an alias.
     pub fn names_outputs_with_equals(self) -> bool {
         self == Self::TSql

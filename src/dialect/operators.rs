@@ -95,6 +95,16 @@ impl Dialect {
         matches!(self, Self::Generic | Self::Postgres | Self::DuckDb | Self::Redshift)
     }
 
+    /// Whether `BINARY x` is a cast.
+    pub fn casts_with_binary(self) -> bool {
+        self == Self::MySql
+    }
+
+    /// Whether it writes `DATE_TRUNC(d, MONTH)`, and not `DATE_TRUNC(MONTH, d)`.
+    pub fn puts_time_units_last(self) -> bool {
+        self == Self::BigQuery
+    }
+
     pub fn plus_joins_strings(self) -> bool {
         self == Self::TSql
     }

@@ -115,7 +115,8 @@ impl ParsedQuery {
                 continue;
             }
             // The parser may have tried SELECT as a column's name before it went back.
-            let expression = self.extents.starting_at(range.start).filter(|_| keyword(&token.token) != K::SELECT);
+            let expression =
+                if keyword(&token.token) == K::SELECT { None } else { self.extents.starting_at(range.start) };
             pieces.push(match (expression, &token.token) {
                 (Some(expression), _) => Piece { kind: PieceKind::Other, range: expression.range() },
                 (None, Token::Comma) => Piece { kind: PieceKind::Comma, range },

@@ -182,7 +182,8 @@ impl Writer<'_> {
         let names: Vec<Name> = unnest.columns.iter().map(inner_name).collect();
         let alias = self.new_alias(&unnest.alias);
         let is_open = unnest.columns.iter().any(Column::is_rest);
-        let list = if is_open { String::new() } else { format!("({})", name_list(&names)) };
+        let has_own_names = !unnest.lists_names && unnest.first_position.is_none() && names.len() > 1;
+        let list = if is_open || has_own_names { String::new() } else { format!("({})", name_list(&names)) };
         let numbering = if unnest.first_position.is_some() { " WITH ORDINALITY" } else { "" };
         let from = format!("{}{numbering} {alias}{list}", self.expr(&unnest.call)?.text);
         let mut block = self.over(from, alias, &unnest.columns, &names);

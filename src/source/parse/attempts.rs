@@ -76,13 +76,15 @@ impl Attempts<'_> {
                     None => return Ok(Parsed { ast, extents: grammar.take_extents(), grammar: dialect }),
                     Some((range, message)) => misread = Some(Diagnostic::error(self.file.span(range), message)),
                 },
-                Err(error @ ParserError::RecursionLimitExceeded) => return Err(describe(self.file, &error, tokens)),
+                Err(error @ ParserError::RecursionLimitExceeded) => {
+                    return Err(describe(self.file, &error, tokens, usize::MAX));
+                }
                 Err(error) => failures.push((grammar, error)),
             }
         }
-        let problems = failures
-            .into_iter()
-            .map(|(grammar, error)| describe(self.file, &true_error(&grammar, error, tokens), tokens));
+        let problems = failures.into_iter().map(|(grammar, error)| {
+            describe(self.file, &true_error(&grammar, error, tokens), tokens, grammar.furthest())
+        });
         Err(misread.or_else(|| problems.reduce(furthest)).expect("at least one grammar was tried"))
     }
 

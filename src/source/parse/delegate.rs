@@ -80,7 +80,6 @@ macro_rules! delegate_to_base {
             is_table_alias(word: &Keyword, parser: &mut Parser) -> bool;
             is_table_factor(word: &Keyword, parser: &mut Parser) -> bool;
             is_table_factor_alias(explicit: bool, word: &Keyword, parser: &mut Parser) -> bool;
-            parse_data_type(parser: &mut Parser) -> Option<Result<ast::DataType, ParserError>>;
             peek_nested_delimited_identifier_quotes(rest: std::iter::Peekable<std::str::Chars<'_>>)
                 -> Option<(char, Option<char>)>;
             supports_string_literal_column_alias(explicit: bool) -> bool;

@@ -9,7 +9,7 @@ use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::Token;
 
 use super::delegate::delegate_to_base;
-use super::operands::{last_token, special_operand};
+use super::operands::{last_token, nested_type, special_operand};
 use super::precedence::Ranking;
 use super::recorder::Recorder;
 use crate::dialect::Dialect;
@@ -110,6 +110,10 @@ impl dialect::Dialect for Grammar {
     ) -> Option<Result<ast::Expr, ParserError>> {
         self.recorder.borrow_mut().take_operator();
         self.base.parse_infix(parser, left, precedence)
+    }
+
+    fn parse_data_type(&self, parser: &mut Parser) -> Option<Result<ast::DataType, ParserError>> {
+        self.base.parse_data_type(parser).or_else(|| nested_type(parser).map(Ok))
     }
 
     fn prec_value(&self, precedence: Precedence) -> u8 {

@@ -44,6 +44,20 @@ pub fn special_operand(parser: &mut Parser, ranking: Ranking) -> Result<Option<E
         }
         (Token::Tilde, _) => signed(parser, UnaryOperator::BitwiseNot)?,
         (Token::ExclamationMark, _) if dialect.bang_binds_tightly() => signed(parser, UnaryOperator::Not)?,
+        // The parser would take the rest of the condition for the operand.
+        (_, K::BINARY) if dialect.casts_with_binary() && starts_operand(peek(1)) => {
+            parser.advance_token();
+            let expr = Box::new(parser.parse_subexpr(SIGN)?);
+            Expr::Cast { kind: ast::CastKind::Cast, expr, data_type: ast::DataType::Binary(None), format: None }
+        }
+        (word, _) if dialect.has_raw_strings() && is_word(word, "r") && touches_string(parser) => raw_string(parser)?,
+        (Token::Word(_), _)
+            if dialect.has_prefix_aliases() && *peek(1) == Token::Colon && starts_select_item(parser) =>
+        {
+            let name = parser.parse_identifier()?;
+            parser.advance_token();
+            Expr::Named { name, expr: Box::new(parser.parse_expr()?) }
+        }
         // On any mistake the parser would take CASE for a column, and lose the place of the mistake.
         (_, K::CASE) if !matches!(peek(1), Token::Period | Token::Comma) => {
             parser.advance_token();
@@ -75,6 +89,64 @@ pub fn special_operand(parser: &mut Parser, ranking: Ranking) -> Result<Option<E
 fn signed(parser: &mut Parser, op: UnaryOperator) -> Result<Expr> {
     parser.advance_token();
     Ok(Expr::UnaryOp { op, expr: Box::new(parser.parse_subexpr(SIGN)?) })
+}
+
+fn starts_operand(token: &Token) -> bool {
+    matches!(token, Token::Word(_) | Token::SingleQuotedString(_) | Token::Placeholder(_) | Token::LParen)
+}
+
+/// Whether a string follows the next token with no space between.
+fn touches_string(parser: &Parser) -> bool {
+    let string = parser.peek_nth_token_ref(1);
+    matches!(string.token, Token::SingleQuotedString(_)) && parser.peek_token_ref().span.end == string.span.start
+}
+
+fn raw_string(parser: &mut Parser) -> Result<Expr> {
+    let prefix = parser.next_token();
+    let string = parser.parse_value()?;
+    let value = ast::Value::SingleQuotedRawStringLiteral(string.value.into_string().unwrap_or_default());
+    Ok(Expr::Value(value.with_span(prefix.span.union(&string.span))))
+}
+
+fn starts_select_item(parser: &Parser) -> bool {
+    let previous = &last_token(parser).token;
+    let follows_separator = *previous == Token::Comma || matches!(keyword(previous), K::SELECT | K::DISTINCT);
+    follows_separator && list_opener(parser).is_some_and(|opener| keyword(opener) == K::SELECT)
+}
+
+/// The bracket or keyword that starts the list that the parser is in.
+fn list_opener<'a>(parser: &'a Parser) -> Option<&'a Token> {
+    let mut depth = 0;
+    taken(parser).map(|token| &token.token).find(|token| {
+        depth += nesting(token) + i32::from(**token == Token::LBrace) - i32::from(**token == Token::RBrace);
+        depth > 0 || depth == 0 && matches!(keyword(token), K::SELECT | K::BY)
+    })
+}
+
+/// `ARRAY(INT)` and `MAP(VARCHAR, ARRAY(INT))`, as a type that keeps its spelling.
+pub fn nested_type(parser: &mut Parser) -> Option<ast::DataType> {
+    let previous = &last_token(parser).token;
+    let is_nested = is_word(&parser.peek_token_ref().token, "array map row")
+        && parser.peek_nth_token_ref(1).token == Token::LParen
+        && (keyword(previous) == K::AS || *previous == Token::DoubleColon);
+    if !is_nested {
+        return None;
+    }
+    let name = parser.parse_object_name(false).ok()?;
+    parser.advance_token();
+    let mut inside = String::new();
+    let mut depth = 1;
+    loop {
+        let token = parser.next_token().token;
+        depth += nesting(&token);
+        if depth == 0 || token == Token::EOF {
+            return Some(ast::DataType::Custom(name, vec![ast::TypeModifier::Identifier(ast::Ident::new(inside))]));
+        }
+        if matches!(token, Token::Word(_) | Token::Number(..)) && !inside.is_empty() && !inside.ends_with('(') {
+            inside.push(' ');
+        }
+        inside += &token.to_string();
+    }
 }
 
 /// Whether a parenthesis opens the arguments of a function, and not a query.
@@ -121,17 +193,7 @@ fn starts_arrow_lambda(parser: &Parser) -> bool {
 
 /// Whether the nearest open parenthesis holds arguments.
 fn is_in_call(parser: &Parser) -> bool {
-    let mut depth = 0;
-    for token in taken(parser) {
-        depth += nesting(&token.token);
-        if depth > 0 {
-            return token.token == Token::LParen;
-        }
-        if depth == 0 && matches!(keyword(&token.token), K::SELECT | K::BY) {
-            break;
-        }
-    }
-    false
+    list_opener(parser) == Some(&Token::LParen)
 }
 
 fn arrow_lambda(parser: &mut Parser) -> Result<Expr> {

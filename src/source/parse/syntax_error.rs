@@ -30,18 +30,20 @@ pub fn offset_of(error: &ParserError) -> usize {
     }
 }
 
-pub fn describe(file: &Arc<SourceFile>, error: &ParserError, tokens: &[TokenWithSpan]) -> Diagnostic {
+/// `reached` places an error that has no place of its own.
+pub fn describe(file: &Arc<SourceFile>, error: &ParserError, tokens: &[TokenWithSpan], reached: usize) -> Diagnostic {
     let solid = || tokens.iter().filter(|token| !is_space(token));
     let (text, offset) = parts(error);
-    let culprit = offset.and_then(|offset| solid().find(|token| range_of(token).end > offset)).or(solid().next_back());
+    let offset = offset.unwrap_or(offset_of(error).max(reached));
+    let culprit = solid().find(|token| range_of(token).end > offset).or(solid().next_back());
     let range = culprit.map(range_of).unwrap_or_default();
     let text = text
         .replace("Expected:", "expected")
         .replace("found: EOF", "but the statement ends")
         .replace("found:", "found");
-    let text = match culprit.filter(|_| text.starts_with("No infix parser")) {
-        Some(token) => format!("the operator {token} is not understood here"),
-        None => text,
+    let text = match culprit {
+        Some(token) if text.starts_with("No infix parser") => format!("the operator {token} is not understood here"),
+        _ => text,
     };
     let problem = Diagnostic::error(file.span(range.clone()), format!("syntax error: {text}"));
     // A misspelt keyword is often taken for an alias, so that the parser fails just after it.

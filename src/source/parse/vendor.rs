@@ -113,6 +113,9 @@ impl Place<'_> {
             word if self.is(0, "glob match") && *self.token(1) != Token::LParen => {
                 (1, vec![Token::CustomBinaryOperator(word.to_string().to_uppercase())])
             }
+            _ if self.is(0, "not") && self.is(1, "glob match") => {
+                (2, vec![Token::CustomBinaryOperator(format!("NOT {}", self.token(1).to_string().to_uppercase()))])
+            }
             _ if self.is(0, "sounds") && self.is(1, "like") => {
                 (2, vec![Token::CustomBinaryOperator("SOUNDS LIKE".into())])
             }
@@ -262,6 +265,13 @@ impl Place<'_> {
             () if self.is(0, "all") && self.is(-2, "group") && matches!(self.token(1), Token::Word(_)) => {
                 if self.is(1, "having qualify window order limit union except intersect") { None } else { dropped(1) }
             }
+            // BY NAME fills in the columns that a branch lacks.
+            () if self.is(0, "full") && self.is(1, "outer union") => {
+                let length = 1 + usize::from(self.is(1, "outer"));
+                if self.is(length as isize, "union") { dropped(length) } else { None }
+            }
+            // MySQL lists tables in parentheses.
+            () if *self.token(0) == Token::Comma && self.is_in_list_of_tables() => Some((1, keywords("CROSS JOIN"))),
             () if self.is(0, "limit") => self.limit_by_share(),
             // `FROM ONLY t` leaves out the tables that inherit from `t`, which are no part of a plan.
             () if self.is(0, "only") && self.is(-1, "from join") && matches!(self.token(1), Token::Word(_)) => {
@@ -292,6 +302,16 @@ impl Place<'_> {
             () if self.is(0, "transform") && self.is(-1, "select") => self.transform(),
             () => None,
         }
+    }
+
+    /// Whether the nearest open parenthesis follows JOIN, and holds only a few names.
+    fn is_in_list_of_tables(&self) -> bool {
+        let is_name = |back: &isize| {
+            matches!(self.token(-back), Token::Word(_) | Token::Period | Token::Comma)
+                && !self.is(-back, "select with values")
+        };
+        let open = (1..40).find(|back| !is_name(back));
+        open.is_some_and(|back| *self.token(-back) == Token::LParen && self.is(-back - 1, "join"))
     }
 
     /// DuckDB's `LIMIT 10%` in the standard's words. Either is opaque, so an OFFSET adds nothing.
