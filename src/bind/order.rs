@@ -5,14 +5,14 @@ use sqlparser::ast::{self, Expr as E};
 use super::binder::{Binder, Result};
 use super::case::Matching;
 use super::scope::Output;
-use super::tree::{sort_key, without_parentheses};
+use super::tree::without_parentheses;
 use crate::catalog::Name;
+use crate::dialect::Dialect;
 use crate::plan::{Column, Expr, Op, SortKey};
 
 impl Binder<'_> {
     pub(super) fn order_by(&mut self, order_by: &ast::OrderBy, outputs: &[Output]) -> Result<Vec<SortKey>> {
-        let dialect = self.source.dialect;
-        let all = |options| Ok(outputs.iter().map(|output| sort_key(output.expr.clone(), options, dialect)).collect());
+        let all = |options| outputs.iter().map(|output| self.sort_key(output.expr.clone(), options)).collect();
         let keys = match &order_by.kind {
             ast::OrderByKind::All(options) => return all(options),
             ast::OrderByKind::Expressions(keys) => keys,
@@ -23,7 +23,26 @@ impl Binder<'_> {
         {
             return all(options);
         }
-        keys.iter().map(|key| Ok(sort_key(self.output_or_expr(&key.expr, outputs)?, &key.options, dialect))).collect()
+        let bind = |key: &ast::OrderByExpr| {
+            let expr = self.output_or_expr(&key.expr, outputs)?;
+            self.sort_key(expr, &key.options)
+        };
+        keys.iter().map(bind).collect()
+    }
+
+    pub(super) fn sort_key(&self, expr: Expr, options: &ast::OrderByOptions) -> Result<SortKey> {
+        let descending = match &options.sort {
+            None | Some(ast::OrderBySort::Asc) => false,
+            Some(ast::OrderBySort::Desc) => true,
+            Some(ast::OrderBySort::Using(operator)) => match Name::path(operator).last().map(Name::as_str) {
+                Some("<") => false,
+                Some(">") => true,
+                _ => return self.error(format!("ORDER BY ... USING {operator} is not supported; only < and > are")),
+            },
+        };
+        let dialect = self.source.dialect;
+        let nulls_first_by_default = (dialect != Dialect::Generic).then(|| dialect.sorts_nulls_first(descending));
+        Ok(SortKey { expr, descending, nulls_first: options.nulls_first, nulls_first_by_default })
     }
 
     /// In ORDER BY, a bare name means the select list's column first.

@@ -330,3 +330,10 @@ fn snowflake_takes_names_that_others_refuse() {
     assert!(assumes(Snowflake, &on_both_sides, "is taken as a.km"));
     assert!(error(Postgres, &on_both_sides).contains("is ambiguous"));
 }
+
+#[test]
+fn a_sort_by_an_operator_has_that_operators_direction() {
+    assert_eq!(plan(Postgres, "SELECT a, b FROM t ORDER BY a USING >, b USING <")[0], "Sort t.a DESC, t.b");
+    assert!(error(Postgres, "SELECT a FROM t ORDER BY a USING >=").contains("is not supported"));
+    assert_eq!(plan(DuckDb, "SELECT a.sum() FROM t")[1], "Aggregate sum(t.a)");
+}

@@ -2,8 +2,7 @@
 
 use sqlparser::ast::{self, Expr as E};
 
-use crate::dialect::Dialect;
-use crate::plan::{Comparison, Expr, SortKey};
+use crate::plan::Comparison;
 
 pub fn without_parentheses(mut expr: &E) -> &E {
     while let E::Nested(inner) = expr {
@@ -14,12 +13,6 @@ pub fn without_parentheses(mut expr: &E) -> &E {
 
 pub fn as_query(expr: &E) -> Option<&ast::Query> {
     if let E::Subquery(query) = without_parentheses(expr) { Some(query) } else { None }
-}
-
-pub fn sort_key(expr: Expr, options: &ast::OrderByOptions, dialect: Dialect) -> SortKey {
-    let descending = options.sort == Some(ast::OrderBySort::Desc);
-    let nulls_first_by_default = (dialect != Dialect::Generic).then(|| dialect.sorts_nulls_first(descending));
-    SortKey { expr, descending, nulls_first: options.nulls_first, nulls_first_by_default }
 }
 
 pub fn call(name: &ast::ObjectName, args: &[ast::FunctionArg]) -> ast::Expr {

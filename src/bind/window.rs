@@ -5,7 +5,6 @@ use std::sync::Arc;
 use sqlparser::ast;
 
 use super::binder::{Binder, Result};
-use super::tree::sort_key;
 use crate::catalog::Name;
 use crate::plan::{Column, ColumnKind, Expr, Frame, WindowCall};
 use crate::source::{Diagnostic, Span, offsets};
@@ -45,7 +44,7 @@ impl Binder<'_> {
         let order = spec
             .order_by
             .iter()
-            .map(|key| Ok(sort_key(self.expr(&key.expr)?, &key.options, self.source.dialect)))
+            .map(|key| self.expr(&key.expr).and_then(|expr| self.sort_key(expr, &key.options)))
             .collect::<Result<Vec<_>>>()?;
         let exclusion = exclusion.map(|words| format!(" {words}")).unwrap_or_default();
         let frame = spec.window_frame.map(|written| frame(&written, &exclusion));
