@@ -13,6 +13,7 @@ mod draft;
 mod function;
 mod header;
 mod index;
+mod options;
 mod origin;
 mod removal;
 

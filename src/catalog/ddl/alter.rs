@@ -3,17 +3,15 @@
 use sqlparser::tokenizer::Token;
 
 use super::constraint::is_constraint;
-use super::create::storage_engine;
 use super::cursor::Cursor;
 use super::draft::Draft;
 use super::index::drop_index;
 use super::origin::Origin;
 use crate::catalog::lookup::is_same_path;
-use crate::catalog::table::Storage;
 use crate::catalog::{Catalog, Constraint, ConstraintKind, LayoutKind, Name, Relation, Unenforced};
 use crate::dialect::Dialect;
 
-/// What can follow ADD, DROP, ALTER or RENAME and change nothing that we keep, unless a column has that name.
+/// What can follow DROP or ALTER and change nothing that we keep, unless a column has that name.
 #[rustfmt::skip]
 const OTHER_PARTS: [&str; 14] = [
     "partition", "default", "row access policy", "all row access policies", "search optimization", "system versioning",
@@ -83,6 +81,14 @@ impl Catalog {
         };
         self.change_referrers(parent, |constraints| constraints.retain(|constraint| !is_stale(constraint)));
     }
+}
+
+/// Whether what follows ADD is something that we do not keep. Most of these words can also name a column.
+fn adds_other_part(words: Cursor) -> bool {
+    let next = words.after(1);
+    let adds_partition = words.starts("partition")
+        && (next.at_group() || next.starts("partitions") || next.after(1).starts_any(&["values", "end"]));
+    adds_partition || words.starts_any(&["default", "row access policy", "search optimization", "system versioning"])
 }
 
 fn changes_columns(actions: Cursor) -> bool {
@@ -160,9 +166,7 @@ impl Draft<'_> {
                 }
                 return Some(());
             }
-            // `ADD tag text` is a column, so only forms that no type could start are passed over.
-            let is_column_with_type = super::column::parse_type(words.after(1), self.dialect()).is_built_in();
-            if words.starts_any(&OTHER_PARTS) && !is_column_with_type {
+            if adds_other_part(words) {
                 return Some(());
             }
         }
@@ -362,63 +366,5 @@ impl Draft<'_> {
             self.allow_null(column);
         }
         self.table.hidden.retain(|&hidden| hidden != column);
-    }
-
-    /// Actions that add and remove nothing. `validates` is T-SQL's WITH CHECK.
-    fn alter_options(&mut self, mut action: Cursor, validates: bool) {
-        let foreign_keys_and_checks = |draft: &Self| -> Vec<usize> {
-            let constraints = &draft.table.constraints;
-            (0..constraints.len()).filter(|&at| constraints[at].key().is_none()).collect()
-        };
-        let named = |draft: &Self, mut words: Cursor| match words.starts("all") {
-            true => foreign_keys_and_checks(draft),
-            false => words.name().map(|name| draft.constraints_named(&name)).unwrap_or_default(),
-        };
-        if action.eat_any(&["nocheck constraint", "disable constraint"]) {
-            self.distrust(&named(self, action), Some(Unenforced::Disabled));
-        } else if action.eat("validate constraint") || validates && action.eat("check constraint") {
-            let positions = named(self, action);
-            if positions.len() == 1 || action.starts("all") {
-                self.validate(&positions);
-            }
-        } else if action.starts("disable trigger all") && self.dialect() != Dialect::TSql {
-            // PostgreSQL checks foreign keys by triggers.
-            self.distrust_foreign_keys(Unenforced::Disabled);
-        } else if action.starts("enable row level security") {
-            self.table.has_row_security = true;
-        } else if action.starts("disable row level security") {
-            self.table.has_row_security = false;
-        } else if action.eat("cluster by") {
-            self.read_clustering(action);
-        } else if action.starts("partition by") || action.starts("remove partitioning") {
-            self.layouts.retain(|layout| layout.kind != LayoutKind::Partition);
-            self.read_layouts(action);
-        } else if let Some(storage) = storage_engine(action).filter(|storage| *storage != Storage::Ordinary) {
-            self.table.storage = storage;
-            self.distrust_foreign_keys(Unenforced::ByStorage);
-        }
-    }
-
-    fn distrust_foreign_keys(&mut self, reason: Unenforced) {
-        for constraint in self.table.constraints.iter_mut().filter(|one| one.foreign_key().is_some()) {
-            constraint.unenforced.get_or_insert(reason);
-        }
-    }
-
-    fn distrust(&mut self, positions: &[usize], unenforced: Option<Unenforced>) {
-        for &at in positions {
-            let constraint = &mut self.table.constraints[at];
-            constraint.unenforced = constraint.unenforced.or(unenforced);
-        }
-    }
-
-    fn validate(&mut self, positions: &[usize]) {
-        for &at in positions {
-            let constraint = &self.table.constraints[at];
-            let was_disabled = constraint.unenforced == Some(Unenforced::Disabled) && self.dialect() == Dialect::TSql;
-            if was_disabled || constraint.unenforced == Some(Unenforced::NotValidated) {
-                self.table.constraints[at].unenforced = self.never_checks(&constraint.kind);
-            }
-        }
     }
 }

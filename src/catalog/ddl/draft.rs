@@ -73,6 +73,12 @@ impl<'a> Draft<'a> {
 
     /// Adds a constraint, which is unenforced if the statement says so, or the engine or the kind of table makes it so.
     pub fn add_constraint(&mut self, mut constraint: Constraint) {
+        self.name_as_postgres_does(&mut constraint, "key");
+        self.add_named_constraint(constraint);
+    }
+
+    /// As `add_constraint`, but one that has no name stays so.
+    pub fn add_named_constraint(&mut self, mut constraint: Constraint) {
         let as_written = constraint.unenforced;
         constraint.unenforced = as_written.or_else(|| self.never_checks(&constraint.kind));
         match &constraint.kind {
@@ -83,6 +89,29 @@ impl<'a> Draft<'a> {
             _ => {}
         }
         self.table.constraints.push(constraint);
+    }
+
+    /// The engine names a constraint when it is made, and the name stays when the table or its columns get others.
+    pub fn name_as_postgres_does(&self, constraint: &mut Constraint, unique_suffix: &str) {
+        if constraint.name.is_none() && self.dialect() == Dialect::Postgres {
+            constraint.name =
+                self.name_in_postgres(&constraint.kind, unique_suffix).filter(|name| !self.has_named(name));
+        }
+    }
+
+    /// `None` where we do not know it: a name that is too long is cut short, and a CHECK's depends on what it reads.
+    pub fn name_in_postgres(&self, kind: &ConstraintKind, unique_suffix: &str) -> Option<Name> {
+        const LONGEST_NAME: usize = 63;
+        let (columns, suffix) = match kind {
+            ConstraintKind::PrimaryKey(_) => (&[][..], "pkey"),
+            ConstraintKind::Unique(columns) => (columns.as_slice(), unique_suffix),
+            ConstraintKind::ForeignKey(key) => (key.columns.as_slice(), "fkey"),
+            ConstraintKind::Check(_) | ConstraintKind::NotNull(_) => return None,
+        };
+        let mut parts = vec![self.table.name().as_str()];
+        parts.extend(columns.iter().map(|&at| self.table.columns[at].name.as_str()));
+        parts.push(suffix);
+        Some(parts.join("_")).filter(|name| name.len() <= LONGEST_NAME).map(|name| Name::new(&name))
     }
 
     fn forbid_null(&mut self, column: usize) {

@@ -49,7 +49,12 @@ impl Catalog {
             && let Some(columns) = draft.plain_columns(list)
             && covers_every_row(words, &draft.table, &columns)
         {
-            draft.add_constraint(Constraint { name, kind: ConstraintKind::Unique(columns), unenforced: None });
+            let mut key = Constraint { name, kind: ConstraintKind::Unique(columns), unenforced: None };
+            // The columns that it only includes are part of its name too.
+            if !words.has("include") {
+                draft.name_as_postgres_does(&mut key, "idx");
+            }
+            draft.add_named_constraint(key);
         }
         let finished = draft.finish();
         self.store(finished);

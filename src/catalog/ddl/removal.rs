@@ -169,22 +169,14 @@ impl Draft<'_> {
         matching(&|constraint| constraint.name.is_none() && may_be_named(name, &constraint.kind))
     }
 
-    /// The names that PostgreSQL and MySQL make up.
+    /// Whether PostgreSQL or MySQL would make up this name for it.
     fn is_conventional_name(&self, name: &Name, kind: &ConstraintKind) -> bool {
-        let made_of = |columns: &[usize], suffix: &str| {
-            let columns: Vec<&str> = columns.iter().map(|&at| self.table.columns[at].name.as_str()).collect();
-            name.is(&format!("{}_{}_{suffix}", self.table.name().as_str(), columns.join("_")))
+        let in_mysql = match kind {
+            ConstraintKind::PrimaryKey(_) => name.is("primary"),
+            ConstraintKind::Unique(columns) => self.table.columns[columns[0]].name == *name,
+            _ => false,
         };
-        match kind {
-            ConstraintKind::PrimaryKey(_) => {
-                name.is("primary") || name.is(&format!("{}_pkey", self.table.name().as_str()))
-            }
-            ConstraintKind::Unique(columns) => {
-                made_of(columns, "key") || made_of(columns, "idx") || self.table.columns[columns[0]].name == *name
-            }
-            ConstraintKind::ForeignKey(key) => made_of(&key.columns, "fkey"),
-            ConstraintKind::Check(_) | ConstraintKind::NotNull(_) => false,
-        }
+        in_mysql || ["key", "idx"].iter().any(|suffix| self.name_in_postgres(kind, suffix).as_ref() == Some(name))
     }
 
     /// Drops the constraints at these positions, and the indexes behind them.
@@ -195,7 +187,9 @@ impl Draft<'_> {
             let columns: Vec<&Name> = key.iter().map(|&at| &self.table.columns[at].name).collect();
             self.layouts.retain(|layout| {
                 let is_on_key = layout.parts.iter().map(|part| &part.column).eq(columns.iter().copied());
-                !(layout.kind == LayoutKind::Index && layout.name == dropped.name && is_on_key)
+                !(layout.kind == LayoutKind::Index
+                    && (layout.name.is_none() || layout.name == dropped.name)
+                    && is_on_key)
             });
         }
     }

@@ -40,7 +40,7 @@ fn later_statements_are_followed() {
     let altered = |dialect, change: &str| columns(dialect, &format!("CREATE TABLE t (a int, b int); {change}"));
     check(&[
         (Postgres, "ALTER TABLE t ADD c int, ADD COLUMN IF NOT EXISTS a int, DROP COLUMN b", "a c"),
-        (Postgres, "ALTER TABLE t ADD tag text, ADD period date, ADD key uuid", "a b tag period key"),
+        (Postgres, "ALTER TABLE t ADD tag text, ADD period date, ADD key uuid, ADD partition mine", "a b tag period key partition"),
         (Postgres, "ALTER TABLE t RENAME a TO z", "z b"),
         (Postgres, "ALTER TABLE t RENAME TO u", "undeclared"),
         (Postgres, "ALTER TABLE t RENAME TO u; ALTER TABLE u RENAME TO t", "a b"),
