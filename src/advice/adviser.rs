@@ -18,12 +18,15 @@ use crate::source::{Change, ParsedQuery, Span};
 /// Each trial plans the query anew, so all of one query's trials together may take about so many steps.
 const MOST_STEPS: usize = 6_000;
 const FEWEST_TRIALS: usize = 2;
+/// Even a remedy that comes to no edit costs a walk over the plan.
+const MOST_REMEDIES: usize = 200;
 
 pub struct Adviser {
     query: Arc<ParsedQuery>,
     catalog: Arc<Catalog>,
     rule_set: RuleSet,
     trials_left: Cell<usize>,
+    remedies_left: Cell<usize>,
 }
 
 /// The statement after an edit.
@@ -44,14 +47,16 @@ impl Adviser {
             catalog: Arc::clone(catalog),
             rule_set: rule_set.clone(),
             trials_left: Cell::new(trials),
+            remedies_left: Cell::new(MOST_REMEDIES),
         }
     }
 
     /// The remedy as an edit, if there is one that helps this condition.
     pub fn fix(&self, trace: &Trace, id: ConditionId, remedy: &Remedy) -> Option<Fix> {
-        if self.trials_left.get() == 0 {
+        if self.trials_left.get() == 0 || self.remedies_left.get() == 0 {
             return None;
         }
+        self.remedies_left.set(self.remedies_left.get() - 1);
         let Proposal { title, rows, editor, goal } = propose(Subject { query: &self.query, trace, id }, remedy)?;
         let edits = editor.written_edits()?;
         let changes = editor.changes()?;

@@ -1,10 +1,11 @@
 //! Edits around outer joins.
 
-use super::editor::{Piece, is_word};
+use super::editor::{Editor, Piece, is_word};
 use super::fix::Rows;
 use super::proposal::{Goal, Proposal, Subject, is_same_place, spelled};
-use crate::plan::{Clause, ConditionId, Expr, JoinKind, Plan, Side, and_list};
-use crate::source::{JoinText, Span};
+use super::select::{through, way_down};
+use crate::plan::{Clause, ColumnSet, ConditionId, Expr, JoinKind, Operator, Plan, Side, and_list};
+use crate::source::{ClauseText, JoinText, Outline, Span};
 
 /// ```text
 /// a LEFT JOIN b ON b.a = a.id JOIN c ON c.b = b.id WHERE b.x > 1
@@ -12,77 +13,117 @@ use crate::source::{JoinText, Span};
 /// ```
 pub fn keep_unmatched<'a>(subject: Subject<'a>, place: &Span) -> Option<Proposal<'a>> {
     let is_the_join =
-        |node: &&Plan| node.as_join().is_some() && node.span().is_some_and(|own| is_same_place(own, place));
-    let node = subject.trace.query.plan.nodes().find(is_the_join)?;
+        |node: &Plan| node.as_join().is_some() && node.span().is_some_and(|own| is_same_place(own, place));
+    let node = subject.trace.query.plan.nodes().find(|node| is_the_join(node))?;
     let padded = match node.as_join()?.kind {
-        JoinKind::Left => Side::Right,
-        JoinKind::Right => Side::Left,
+        JoinKind::Left => node.side(Side::Right),
+        JoinKind::Right => node.side(Side::Left),
         _ => return None,
     };
     let outline = subject.outline_at(place)?;
-    let nulls = node.side(padded).outputs();
-    let mut moved: Vec<Subject> = Vec::new();
-    let mut widened: Vec<&JoinText> = Vec::new();
-    let mut includes_subject = false;
-    // Any one of the conditions that reject the padding would keep the join inner, so all of them must go.
-    for (index, written) in subject.trace.query.conditions.iter().enumerate() {
-        // The subject may be a condition inside this one's subquery.
-        let is_subject = written.span.contains(&subject.written().span);
-        if !written.expr.columns().overlaps(nulls) || !is_subject && !written.expr.rejects_nulls(nulls) {
-            continue;
-        }
-        let holds_it = |join: &&JoinText| join.on.as_ref().is_some_and(|on| on.body.contains(&written.span));
-        let is_in_where = outline.filter.as_ref().is_some_and(|filter| filter.body.contains(&written.span));
-        if let Some(later) = outline.joins.iter().find(holds_it) {
-            if later.keyword.range().start <= place.range().start || !is_inner(subject, later) {
-                continue;
-            }
-            if !widened.iter().any(|known| std::ptr::eq(*known, later)) {
-                widened.push(later);
-            }
-        } else if is_in_where && written.clause == Clause::Where {
-            let other = Subject { id: ConditionId(index), ..subject };
-            // A condition in a subquery of WHERE is no conjunct of WHERE, and a later table is not in scope in ON.
-            if !other
-                .clause()
-                .is_some_and(|clause| Some(clause.body.range()) == outline.filter.as_ref().map(|own| own.body.range()))
-            {
-                continue;
-            }
-            if !written.expr.columns().is_subset(node.outputs()) {
-                return None;
-            }
-            moved.push(other);
-        } else {
-            continue;
-        }
-        includes_subject |= is_subject;
-    }
-    if !includes_subject {
-        return None;
-    }
-
+    let on = outline.joins.iter().find(|join| join.keyword.contains(place))?.on.as_ref();
     let mut editor = subject.editor();
-    let mut actions = Vec::new();
-    if !moved.is_empty() {
-        let on = outline.joins.iter().find(|join| join.keyword.contains(place))?.on.as_ref()?;
-        let ranges: Vec<_> = moved.iter().map(|condition| condition.range()).collect::<Option<_>>()?;
-        editor.remove_conjuncts(outline.filter.as_ref()?, &ranges, true)?;
-        let conjuncts = ranges.iter().map(|range| editor.conjunct(range.clone(), vec![Piece::Copy(range.clone())]));
-        editor.add_conjuncts(on, conjuncts.collect());
-        let what = if moved.len() == 1 { "the condition".into() } else { format!("these {} conditions", moved.len()) };
-        actions.push(format!("move {what} into that join's ON"));
-    }
-    for later in &widened {
-        editor.replace(later.keyword.range(), vec![editor.keywords("LEFT JOIN")]);
-        actions.push(format!("make the join on {} a left join too", later.keyword));
-    }
+    let rejecters = Rejecters::of(subject, &outline, place, padded.outputs());
+    let actions = if rejecters.include_subject {
+        rejecters.edit(&mut editor, &outline, on, node)?
+    } else {
+        move_in_from_outside(subject, &mut editor, on?, subject.only_node(is_the_join)?)?;
+        vec![MOVE_ONE.into()]
+    };
     Some(Proposal {
         title: format!("To keep them, {}", and_list(actions)),
-        rows: Rows::Changed(format!("those with no match come out, with NULLs for {}", node.side(padded).tables())),
+        rows: Rows::Changed(format!("those with no match come out, with NULLs for {}", padded.tables())),
         editor,
         goal: Goal::StaysOuter(place.range().start),
     })
+}
+
+const MOVE_ONE: &str = "move the condition into that join's ON";
+
+/// The conditions of a join's own SELECT that reject its padding. Any one would keep it inner, so all must go.
+struct Rejecters<'a, 'o> {
+    in_where: Vec<Subject<'a>>,
+    /// The later inner joins whose ON has one.
+    later_joins: Vec<&'o JoinText>,
+    include_subject: bool,
+}
+
+impl<'a, 'o> Rejecters<'a, 'o> {
+    /// `place` is the join's keyword.
+    fn of(subject: Subject<'a>, outline: &'o Outline, place: &Span, nulls: &ColumnSet) -> Self {
+        let mut found = Self { in_where: Vec::new(), later_joins: Vec::new(), include_subject: false };
+        for (index, written) in subject.trace.query.conditions.iter().enumerate() {
+            // The subject may be a condition inside this one's subquery.
+            let is_subject = written.span.contains(&subject.written().span);
+            if !written.expr.columns().overlaps(nulls) || !is_subject && !written.expr.rejects_nulls(nulls) {
+                continue;
+            }
+            let condition = Subject { id: ConditionId(index), ..subject };
+            let Some(clause) = condition.clause() else { continue };
+            let is_its_clause =
+                |own: &Option<ClauseText>| own.as_ref().is_some_and(|own| is_same_place(&own.keyword, &clause.keyword));
+            let is_later = |join: &&JoinText| join.keyword.range().start > place.range().start;
+            let later_join = outline.joins.iter().filter(is_later).find(|join| is_its_clause(&join.on));
+            match later_join {
+                Some(join) if is_inner(subject, join) => found.later_joins.push(join),
+                None if is_its_clause(&outline.filter) => found.in_where.push(condition),
+                _ => continue,
+            }
+            found.include_subject |= is_subject;
+        }
+        found.later_joins.dedup_by_key(|join| join.keyword.range());
+        found
+    }
+
+    /// Makes the edits, and says what they do. `on` is the ON of `join`.
+    fn edit(
+        &self,
+        editor: &mut Editor,
+        outline: &Outline,
+        on: Option<&ClauseText>,
+        join: &Plan,
+    ) -> Option<Vec<String>> {
+        let mut actions = Vec::new();
+        if !self.in_where.is_empty() {
+            // A table that is joined later is not in scope in ON.
+            if !self.in_where.iter().all(|condition| condition.written().expr.columns().is_subset(join.outputs())) {
+                return None;
+            }
+            let ranges: Vec<_> = self.in_where.iter().map(|condition| condition.range()).collect::<Option<_>>()?;
+            editor.remove_conjuncts(outline.filter.as_ref()?, &ranges, true)?;
+            let conjuncts = ranges.iter().map(|range| editor.conjunct(range.clone(), vec![Piece::Copy(range.clone())]));
+            editor.add_conjuncts(on?, conjuncts.collect());
+            actions.push(match ranges.len() {
+                1 => MOVE_ONE.into(),
+                count => format!("move these {count} conditions into that join's ON"),
+            });
+        }
+        for later in &self.later_joins {
+            editor.replace(later.keyword.range(), vec![editor.keywords("LEFT JOIN")]);
+            actions.push(format!("make the join on {} a left join too", later.keyword));
+        }
+        Some(actions)
+    }
+}
+
+/// ```text
+/// SELECT * FROM (SELECT b.x AS y FROM a LEFT JOIN b ON b.a = a.id) s WHERE y > 1
+/// SELECT * FROM (SELECT b.x AS y FROM a LEFT JOIN b ON b.a = a.id AND b.x > 1) s
+/// ```
+fn move_in_from_outside(subject: Subject, editor: &mut Editor, on: &ClauseText, join: &Plan) -> Option<()> {
+    let written = subject.written();
+    let way = way_down(subject.holder()?, join)?;
+    // Below a grouping or a window, more rows would change more than which rows come out.
+    let treats_rows_singly =
+        |node: &&Plan| matches!(node.operator(), Operator::Filter(_) | Operator::Project(_) | Operator::Join(_));
+    if written.clause != Clause::Where || written.expr.has_subquery() || !way.iter().all(treats_rows_singly) {
+        return None;
+    }
+    let in_join = |column: &Expr| through(column, &way).filter(|below| below.columns().is_subset(join.outputs()));
+    let range = subject.range()?;
+    let conjunct = editor.conjunct(range.clone(), subject.reworded(in_join, true)?);
+    editor.add_conjuncts(on, vec![conjunct]);
+    editor.remove_conjuncts(&subject.clause()?, &[range], true)
 }
 
 /// Whether the join is written as `JOIN` or `INNER JOIN`.

@@ -71,7 +71,11 @@ fn an_outer_join_keeps_its_unmatched_rows() {
         // WHERE would make the later join inner again, and that one this.
         ("SELECT * FROM a LEFT JOIN b ON b.k = a.k JOIN c ON c.k = b.v WHERE c.id > 1", ""),
         ("SELECT * FROM a LEFT JOIN b USING (k) WHERE b.v > 1", ""),
-        ("SELECT * FROM (SELECT b.v FROM a LEFT JOIN b ON b.k = a.k) s WHERE v > 1", ""),
+        ("WITH s AS (SELECT b.v AS w FROM a LEFT JOIN b ON b.k = a.k) SELECT * FROM s WHERE w > 1",
+         "WITH s AS (SELECT b.v AS w FROM a LEFT JOIN b ON b.k = a.k AND b.v > 1) SELECT * FROM s"),
+        ("WITH s AS (SELECT b.v FROM a LEFT JOIN b ON b.k = a.k) SELECT * FROM s x, s y WHERE x.v > 1", ""),
+        ("SELECT * FROM a LEFT JOIN b ON b.k = a.k\nWHERE a.k = 1\n  AND b.v > 1 -- large\n  AND a.s = 'x'",
+         "SELECT * FROM a LEFT JOIN b ON b.k = a.k AND b.v > 1\nWHERE a.k = 1\n   -- large\n  AND a.s = 'x'"),
     ]);
 }
 

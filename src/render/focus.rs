@@ -37,12 +37,12 @@ pub fn describe(site: &ScanSite) -> String {
     format!("{}{place}{via}", site.scan().title())
 }
 
-fn reason(report: &Report, obstacle: &Obstacle) -> String {
+fn reason(report: &Report, outcome: &Outcome, obstacle: &Obstacle) -> String {
     format!(
         "{} ({}){}",
         obstacle.why,
         kind_words(obstacle),
-        report.help(obstacle).map(|help| format!(" {help}")).unwrap_or_default()
+        report.help_on_route(outcome, obstacle).map(|help| format!(" {help}")).unwrap_or_default()
     )
 }
 
@@ -62,7 +62,7 @@ fn condition(report: &Report, outcome: &Outcome, routes: &[Option<&Route>], name
         };
         let answer = (
             verdict,
-            route.iter().flat_map(|route| &route.blockers).map(|obstacle| reason(report, obstacle)).collect(),
+            route.iter().flat_map(|route| &route.blockers).map(|obstacle| reason(report, outcome, obstacle)).collect(),
         );
         match answers.iter_mut().find(|(own, _)| *own == answer) {
             Some((_, numbers)) => numbers.push(number),
@@ -82,7 +82,7 @@ fn condition(report: &Report, outcome: &Outcome, routes: &[Option<&Route>], name
     if is_unexplained && !outcome.blocked.is_empty() && routes.iter().all(|route| route.is_none() || !names_others) {
         let obstacles = outcome.blocked.iter().map(|&index| &report.trace.blocked[index].obstacle);
         body.push(Block::bullets(
-            obstacles.map(|obstacle| format!("{}: {}", obstacle.verdict, reason(report, obstacle))),
+            obstacles.map(|obstacle| format!("{}: {}", obstacle.verdict, reason(report, outcome, obstacle))),
         ));
     }
     Block::Section { heading: shorten(&written.text, 120).into_owned(), aside: written.span.to_string(), body }

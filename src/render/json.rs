@@ -241,7 +241,7 @@ impl Writer<'_> {
             line: blocked.span(&self.report.trace).map(|span| span.line()),
             kind: blocked.obstacle.kind.name()?,
             why: blocked.obstacle.why.clone(),
-            help: self.report.help(&blocked.obstacle),
+            help: self.report.help(index),
             fix: self.report.fixes(index).first().and_then(|fix| self.fix(fix)),
             blocker_line: blocked.obstacle.blocker.as_ref().map(|span| span.line()),
             counterexample: search.and_then(|search| match search {

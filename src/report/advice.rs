@@ -6,7 +6,7 @@ use super::{Job, Report, exposure};
 use crate::advice::{Adviser, Fix, TextEdit};
 use crate::bind::bind_together;
 use crate::engine::RuleSet;
-use crate::optimize::Trace;
+use crate::optimize::{Outcome, Trace};
 use crate::plan::ConditionId;
 use crate::pruning::Wrapped;
 use crate::rules::{Obstacle, Remedy, Warning, WarningCode};
@@ -73,17 +73,21 @@ impl Report {
         self.fixes.adviser.fix(&self.trace, id, remedy)
     }
 
-    /// All the advice on an obstacle in words: what would settle it, and what to write instead.
-    pub fn help(&self, obstacle: &Obstacle) -> Option<String> {
-        let sources = |own: &Obstacle| own.condition.as_ref().map(|condition| condition.sources.clone());
-        let is_same = |own: &Obstacle| {
-            std::ptr::eq(own, obstacle)
-                || own.code == obstacle.code && sources(own) == sources(obstacle) && own.is_at(obstacle)
-        };
-        let index = self.trace.blocked.iter().position(|blocked| is_same(&blocked.obstacle));
-        let fixes = index.map_or(&[][..], |index| self.fixes(index));
-        let sentences: Vec<String> = obstacle.help.iter().cloned().chain(fixes.iter().map(Fix::sentences)).collect();
+    /// All the advice on a blocked move in words: what would settle it, and what to write instead.
+    pub fn help(&self, blocked: usize) -> Option<String> {
+        let to_settle = self.trace.blocked[blocked].obstacle.help.clone();
+        let sentences: Vec<String> =
+            to_settle.into_iter().chain(self.fixes(blocked).iter().map(Fix::sentences)).collect();
         if sentences.is_empty() { None } else { Some(sentences.join(" ")) }
+    }
+
+    /// As `help`, for an obstacle that `outcome`'s condition meets on its way to a scan. Only the first is a blocked move.
+    pub fn help_on_route(&self, outcome: &Outcome, obstacle: &Obstacle) -> Option<String> {
+        let is_same = |index: &&usize| {
+            let own = &self.trace.blocked[**index].obstacle;
+            own.code == obstacle.code && own.is_at(obstacle)
+        };
+        outcome.blocked.iter().find(is_same).map_or_else(|| obstacle.help.clone(), |&index| self.help(index))
     }
 }
 

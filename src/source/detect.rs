@@ -19,7 +19,7 @@ const SIGNS: &[(Dialect, &[&str])] = &[
     (Dialect::MySql, &["engine=", "auto_increment", "lock tables", "delimiter ", "group_concat(", "str_to_date(",
         "curdate()", "straight_join", " unsigned", "date_format("]),
     (Dialect::Snowflake, &["flatten(", " iff(", "use warehouse", " variant", "timestamp_ntz", "zeroifnull(", "::variant",
-        "object_construct("]),
+        "object_construct(", " number(38,0)", "varchar(16777216)", "transient table"]),
     (Dialect::Redshift, &["distkey", "sortkey", "diststyle"]),
     (Dialect::DuckDb, &["read_parquet(", "read_csv(", "read_csv_auto(", "* exclude"]),
     (Dialect::Sqlite, &["autoincrement", "pragma ", "without rowid", "julianday("]),

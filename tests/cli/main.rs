@@ -1,5 +1,6 @@
 //! Tests of the binary, as one crate so that it links once.
 
+mod advice;
 mod bounds;
 mod computing;
 mod data;
