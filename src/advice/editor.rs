@@ -112,7 +112,7 @@ impl<'a> Editor<'a> {
     /// branches or loops.
     pub fn written_edits(&self) -> Option<Vec<TextEdit>> {
         let written = &self.query.tokens.span.file.written().text;
-        let mut edits = Vec::new();
+        let mut edits: Vec<TextEdit> = Vec::new();
         let mut touched: Vec<Range<usize>> = Vec::new();
         let mut tags_lost = 0;
         let tags = |text: &str| text.matches("{{").count() as isize;
@@ -132,7 +132,14 @@ impl<'a> Editor<'a> {
             }
             tags_lost -= tags(&text);
             touched.push(range.clone());
-            edits.push(TextEdit { range, text });
+            // Edits that touch become one, so that no reader has to know which comes first.
+            match edits.last_mut() {
+                Some(last) if last.range.end == range.start => {
+                    last.range.end = range.end;
+                    last.text += &text;
+                }
+                _ => edits.push(TextEdit { range, text }),
+            }
         }
         let start = touched.iter().map(|range| range.start).min()?;
         let end = touched.iter().map(|range| range.end).max()?;

@@ -11,7 +11,7 @@ pub struct Fix {
     /// An imperative sentence with no full stop.
     pub title: String,
     pub rows: Rows,
-    /// In order, and none overlaps another.
+    /// In order, and none touches another.
     pub edits: Vec<TextEdit>,
     /// The user's file, before any template is expanded.
     pub file: Arc<SourceFile>,

@@ -85,7 +85,10 @@ pub fn add_to_partition<'a>(subject: Subject<'a>, place: &Span) -> Option<Propos
     let condition = &subject.written().expr;
     // One partition for each value makes sense for a condition that picks values, and not for a range.
     let picks_values = matches!(condition.op(), Op::Compare(Comparison::Equal) | Op::In { negated: false });
-    let ([column], true) = (&condition.columns()[..], picks_values) else { return None };
+    let [column] = &condition.columns()[..] else { return None };
+    if !picks_values {
+        return None;
+    }
     let window = subject.only_node(|node| is_barrier(node, Barrier::Window, place))?;
     let select = Select::at(subject, place, window)?;
     let key = select.in_terms_of_from(&through(&column.into(), &way_down(subject.holder()?, window)?)?)?;
@@ -157,10 +160,10 @@ pub fn filter_first_branch<'a>(subject: Subject<'a>, cte: &Cte) -> Option<Propos
     let node = definition(subject, cte)?;
     let Operator::With(with) = node.operator() else { return None };
     let union = node.input();
-    let (Operator::SetOperation(set), [first, step]) = (union.operator(), union.inputs()) else { return None };
-    let ([outer_reader], [inner_reader]) = (&readers(&node.inputs()[1], cte)[..], &readers(step, cte)[..]) else {
-        return None;
-    };
+    let Operator::SetOperation(set) = union.operator() else { return None };
+    let [first, step] = union.inputs() else { return None };
+    let [outer_reader] = readers(&node.inputs()[1], cte)[..] else { return None };
+    let [inner_reader] = readers(step, cte)[..] else { return None };
     let way_to_reader = way_down(subject.holder()?, outer_reader)?;
     let way_through_step = way_down(step, inner_reader)?;
     let treats_rows_singly = |node: &&Plan| match node.operator() {

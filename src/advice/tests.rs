@@ -173,6 +173,8 @@ fn a_column_is_unwrapped() {
         let query = |condition: &str| format!("SELECT * FROM a WHERE {condition}");
         check(true, &[(&query(condition), &if expected.is_empty() { String::new() } else { query(expected) })]);
     }
+    let nocase = "CREATE TABLE y (k TEXT COLLATE nocase); SELECT * FROM y WHERE coalesce(k, '') = 'a'";
+    check_in(Dialect::Sqlite, true, &[(nocase, "")]);
     // With no schema, d could be text.
     check(false, &[("SELECT * FROM z WHERE year(d) < 2024", "SELECT * FROM z WHERE d < '2024-01-01'")]);
     check_in(Dialect::Presto, true, &[("SELECT * FROM a WHERE year(d) < 2024", "SELECT * FROM a WHERE d < DATE '2024-01-01'")]);

@@ -43,7 +43,7 @@ pub fn unwrap_column(subject: Subject) -> Option<Proposal> {
         let is_whole = *predicate == written.expr;
         let place = if is_whole { whole.clone() } else { editor.own(written.span_of(predicate)?)? };
         let column = column_range(written, test.column, &place)?;
-        if is_whole && test.default_is_idle(predicate) {
+        if is_whole && test.default_is_idle(predicate, subject.query.dialect) {
             let wrapper = editor.own(written.span_of(test.wrapper)?)?;
             editor.replace(wrapper, vec![Piece::Copy(column)]);
         } else {
@@ -114,7 +114,12 @@ impl<'e> Test<'e> {
     }
 
     /// Whether the wrapper is a COALESCE whose default fails the test, as NULL would.
-    fn default_is_idle(&self, predicate: &Expr) -> bool {
+    fn default_is_idle(&self, predicate: &Expr, dialect: Dialect) -> bool {
+        // In SQLite a function's result has neither its argument's collation nor its affinity. Others may drop the first.
+        let may_lose_collation = matches!(self.column.ty(), Type::Collated(_)) && !dialect.ignores_case_by_default();
+        if dialect == Dialect::Sqlite || may_lose_collation {
+            return false;
+        }
         let nulls: ColumnSet = self.column.columns().clone();
         self.wrapper.has_role(Role::Coalesce)
             && self.wrapper.args().first() == Some(self.column)

@@ -30,11 +30,6 @@ impl Expr {
         self.function()?.on_empty()
     }
 
-    /// Whether this is `count(*)`, with no DISTINCT or FILTER.
-    pub fn is_count_star(&self) -> bool {
-        self.is_plain_count() && self.args().is_empty()
-    }
-
     /// Whether this is `count(*)` or `count(1)`.
     pub fn counts_every_row(&self) -> bool {
         self.is_plain_count() && self.args().len() <= 1 && self.args().iter().all(|arg| arg.as_integer() == Some(1))

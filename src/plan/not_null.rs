@@ -1,7 +1,7 @@
 //! Which columns and expressions can be shown to hold no NULL.
 
 use super::operator::*;
-use super::{Column, ColumnSet, Conjunct, Expr, Literal, Op, Plan, SubqueryKind};
+use super::{Arithmetic, Column, ColumnSet, Conjunct, Expr, Literal, Op, Plan, SubqueryKind};
 use crate::dialect::{Nulls, OnEmpty, Role};
 
 impl Expr {
@@ -14,6 +14,8 @@ impl Expr {
             Op::Literal(literal) => *literal != Literal::Null,
             Op::Is { .. } | Op::Same { .. } => true,
             Op::Subquery(subquery) => subquery.kind == SubqueryKind::Exists,
+            // SQLite takes the remainder of integers, so to it `% 0.5` is a division by zero.
+            Op::Arithmetic(Arithmetic::Remainder) if args[1].as_integer().is_none() => false,
             // Some engines give NULL where others raise an error, as for a division by zero.
             Op::Arithmetic(_) => self.fallible_part().is_none() && no_operand_is_null(),
             Op::Cast { .. } => args[0].ty().always_converts_to(self.ty()) && no_operand_is_null(),

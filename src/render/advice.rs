@@ -25,7 +25,8 @@ pub fn diff(fix: &Fix) -> Block {
     if !before.contains('\n') && !after.contains('\n') && before.len() > LONGEST_WHOLE_LINE {
         [before, after] = around_the_change(&before, &after);
     }
-    let (before, after) = (before + "\n", after + "\n");
+    before.push('\n');
+    after.push('\n');
     let diff = TextDiff::from_lines(&before, &after);
     let mut lines: Vec<(Sign, &str)> = Vec::new();
     for change in diff.iter_all_changes() {

@@ -22,6 +22,8 @@ pub static BIGQUERY: Section = Section {
              kll_quantiles.merge_point_int64 st_centroid_agg st_extent st_union_agg",
         ),
         list(WINDOW.order_dependent(), "st_clusterdbscan"),
+        // In PostGIS these are aggregates. Here they take an array.
+        list(LENIENT, "st_makeline st_union"),
         list(VOLATILE, "aead.encrypt generate_uuid keys.new_keyset"),
         list(
             STRICT,

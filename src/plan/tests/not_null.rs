@@ -40,6 +40,7 @@ fn these_may_be_null() {
         "SELECT k AS x FROM l WHERE k IS DISTINCT FROM 1",
         "SELECT n + k AS x FROM l",
         "SELECT n / id AS x FROM l",
+        "SELECT n % 0.5 AS x FROM l",
         "SELECT nullif(n, 0) AS x FROM l",
         "SELECT CASE WHEN k > 0 THEN n END AS x FROM l",
         "SELECT n IN (1, NULL) AS x FROM l",
