@@ -119,8 +119,10 @@ impl Binder<'_> {
         let is_in_table = |field: &Field| qualifiers.last().is_none_or(|table| field.table() == Some(table));
         let candidates = || fields.iter().enumerate().filter(|(_, field)| is_in_table(field));
         let found = self.denoted(name, candidates(), |(_, field)| &field.name, Matching::AnyCase);
+        // dbt's macros ignore a column that is not there, and the template's SQL stands for theirs.
         if found.is_empty()
             && self.find_in(&candidates().map(|(_, field)| field.clone()).collect::<Vec<_>>(), name)?.is_none()
+            && !self.here().is_printed_by_tag()
         {
             let problem = Diagnostic::error(self.here(), format!("`*` has no column named `{name}`"));
             return Err(problem.suggest(name.as_str(), fields.iter().map(|field| field.name.as_str())));

@@ -125,6 +125,18 @@ impl Span {
         }
     }
 
+    pub fn is_printed_by_tag(&self) -> bool {
+        self.file.template.as_ref().is_some_and(|(_, origins)| origins.is_output(self.range().start))
+    }
+
+    /// Whether a template's tag printed its start, or stands just before that.
+    pub(super) fn follows_tag(&self) -> bool {
+        let Some((written, origins)) = &self.file.template else { return false };
+        let place = origins.written_at(self.range().start);
+        let before = written.text.get(..place.start).unwrap_or_default().trim_end();
+        self.is_printed_by_tag() || before.ends_with("}}") || before.ends_with("%}")
+    }
+
     pub fn text(&self) -> &str {
         &self.file.text[self.range()]
     }

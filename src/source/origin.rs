@@ -33,6 +33,10 @@ impl Origins {
         }
     }
 
+    pub fn is_output(&self, offset: usize) -> bool {
+        self.0.get(self.index_at(offset)).is_some_and(|piece| !piece.is_copy)
+    }
+
     /// Whether this byte of the user's file was copied more than once, as in a loop.
     fn is_repeated(&self, written: usize) -> bool {
         self.0.iter().filter(|piece| piece.is_copy && piece.written.contains(&written)).count() > 1

@@ -34,14 +34,8 @@ pub fn read(name: &str, text: &str, role: Role, options: &ReadOptions) -> Script
             let mut script = parse(Arc::new(expansion.file), text, options);
             script.choices.splice(0..0, expansion.choices.into_iter().map(|text| Choice { text, at: None }));
             blame_macros(&mut script);
-            if let Some(guess) =
-                expansion.first_guess.filter(|_| script.statements.is_empty() && is_blank(&script.file))
-            {
-                let problem = Diagnostic::warning(
-                    script.file.span(0..0),
-                    "this file is not read: it gives no query as we expand it",
-                );
-                script.statements.push(Statement::Invalid(Diagnostic { blames_macro: true, ..problem.help(guess) }));
+            if let Some(guess) = &expansion.first_guess {
+                blame_guess(&mut script, guess);
             }
             Script { config: expansion.config, ..script }
         }
@@ -100,6 +94,20 @@ fn blame_macros(script: &mut Script) {
     }
 }
 
-fn is_blank(file: &SourceFile) -> bool {
-    code_outline(&file.text).trim().is_empty()
+/// A guess about an unknown value may have left out a query, or a part of one.
+fn blame_guess(script: &mut Script, guess: &str) {
+    for statement in &mut script.statements {
+        if let Statement::Invalid(problem) = statement
+            && problem.help.is_none()
+            && problem.span.follows_tag()
+        {
+            problem.blames_macro = true;
+            problem.help = Some(format!("a guess may be the cause. {guess}"));
+        }
+    }
+    if script.statements.is_empty() && code_outline(&script.file.text).trim().is_empty() {
+        let message = "this file is not read: it gives no query as we expand it";
+        let problem = Diagnostic::warning(script.file.span(0..0), message).help(guess);
+        script.statements.push(Statement::Invalid(Diagnostic { blames_macro: true, ..problem }));
+    }
 }

@@ -152,6 +152,9 @@ fn macros_that_list_columns_keep_the_scans() {
     let files = [("dbt_packages/u/dbt_project.yml", "name: dbt_utils"), ("dbt_packages/u/macros/m.sql", utils)];
     let union = "select * from ({{ dbt_utils.union_relations([ref('a'), ref('b')]) }}) u where day = 1";
     assert_eq!(filters(union, &files), ["a.day", "b.day"]);
+    let excluding =
+        "select * from (select {{ kit.star(ref('a'), except=['gone']) }} from {{ ref('a') }}) s where day = 1";
+    assert_eq!(filters(excluding, &[("models/a.sql", "select day from t")]), ["t.day"]);
     let listed = "select * from (select {% for c in adapter.get_columns_in_relation(ref('up')) %}{{ c.name }}, {% endfor %} 1 as one
         from {{ ref('up') }}) s where day = 1";
     assert_eq!(filters(listed, &[("seeds/up.csv", "id,day\n")]), ["up.day"]);
@@ -186,6 +189,12 @@ fn a_schema_may_use_the_warehouses_names() {
 fn a_file_that_a_guess_leaves_empty_is_unread() {
     let project = project("{% if target.name == 'prod' %} select 1 {% endif %}", &[]);
     project.run(&["models", "--format", "json"]).exits(2).says("\"status\":\"unread\"").says("is taken as false");
+    project.write("models/model.sql", "select * from ({% if target.name == 'prod' %} select 1 {% endif %}) s");
+    project
+        .run(&["models", "--format", "json"])
+        .exits(2)
+        .says("\"status\":\"unread\"")
+        .says("a guess may be the cause");
 }
 
 #[test]

@@ -8,6 +8,8 @@ use rustc_hash::FxHashMap;
 use crate::source::origin::Reference;
 
 const FIRST_MARK: u32 = 0x10_0000;
+/// In bytes.
+pub const MARK_LENGTH: usize = 4;
 const MOST_MARKS: usize = 0xFFFE;
 /// A longer description is cut short when it is shown.
 const LONGEST_DESCRIPTION: usize = 100;
@@ -50,15 +52,18 @@ pub struct Unknown {
 
 pub enum Mark {
     Unknown(Unknown),
-    /// It goes just before a relation's name.
-    Relation(Reference),
+    /// It goes just before the relation's name.
+    Relation {
+        reference: Reference,
+        name: String,
+    },
 }
 
 #[derive(Default)]
 pub struct Marks {
     all: Vec<Mark>,
     unknowns: FxHashMap<(Arc<str>, Lack), Unknown>,
-    relations: FxHashMap<Reference, char>,
+    relations: FxHashMap<(Reference, String), char>,
 }
 
 pub fn is_mark(c: char) -> bool {
@@ -98,14 +103,14 @@ impl Marks {
         unknown
     }
 
-    pub fn relation(&mut self, reference: Reference) -> char {
-        if let Some(&known) = self.relations.get(&reference) {
-            return known;
-        }
-        let mark = self.next_mark();
-        self.all.push(Mark::Relation(reference.clone()));
-        self.relations.insert(reference, mark);
-        mark
+    /// The relation's name, after its mark.
+    pub fn relation(&mut self, reference: Reference, name: String) -> String {
+        let next = self.next_mark();
+        let mark = *self.relations.entry((reference.clone(), name.clone())).or_insert_with(|| {
+            self.all.push(Mark::Relation { reference, name: name.clone() });
+            next
+        });
+        format!("{mark}{name}")
     }
 
     pub fn get(&self, c: char) -> Option<&Mark> {
@@ -137,7 +142,7 @@ impl Marks {
         for c in text.chars() {
             match self.get(c) {
                 Some(Mark::Unknown(unknown)) => result += &replacement(unknown),
-                Some(Mark::Relation(_)) => {}
+                Some(Mark::Relation { .. }) => {}
                 None => result.push(c),
             }
         }

@@ -13,6 +13,13 @@ fn is_among(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
 }
 
+/// Whether a table of this name needs quotes.
+pub fn is_reserved(word: &str) -> bool {
+    [BEFORE_TABLE, AFTER_SELECT_LIST, SET_OPERATORS, "case lateral select table values with"]
+        .iter()
+        .any(|list| is_among(list, word))
+}
+
 pub fn is_name_part(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }

@@ -4,8 +4,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::marks::{Choices, Lack, Mark, Marks, Unknown, is_mark, may_hold_mark, name_for, shortened};
-use super::place::{Place, Position, is_name_part};
+use super::marks::{Choices, Lack, MARK_LENGTH, Mark, Marks, Unknown, is_mark, may_hold_mark, name_for, shortened};
+use super::place::{Place, Position, is_name_part, is_reserved};
 use crate::dialect::Dialect;
 use crate::source::options::ReadOptions;
 use crate::source::origin::{Expanded, Mention, Reference, TracedText, Unexpanded};
@@ -24,7 +24,7 @@ pub fn spell(
         input: &input,
         lower_case: input.text.to_lowercase(),
         marks,
-        qualifies_namesakes_of_sources: !options.as_for_first_format,
+        as_for_first_format: options.as_for_first_format,
         choices,
         output: Expanded::default(),
         position: Position::default(),
@@ -32,11 +32,25 @@ pub fn spell(
     };
     let mut start = 0;
     while start < input.text.len() {
-        let range = start..start + piece_length(&input.text[start..], dialect);
+        let rest = &input.text[start..];
+        let relation = relation_at(rest, marks);
+        let range =
+            start..start + relation.map_or_else(|| piece_length(rest, dialect), |(_, name)| MARK_LENGTH + name.len());
         start = range.end;
-        speller.piece(range, dialect);
+        match relation {
+            Some((reference, name)) => speller.relation(reference, name, range, dialect),
+            None => speller.piece(range, dialect),
+        }
     }
     speller.output
+}
+
+/// The relation with which the text starts, unless the template has changed its name or goes on with it.
+fn relation_at<'a>(text: &str, marks: &'a Marks) -> Option<(&'a Reference, &'a str)> {
+    let Mark::Relation { reference, name } = marks.get(text.chars().next()?)? else { return None };
+    let (own, rest) = text[MARK_LENGTH..].split_at_checked(name.len())?;
+    let goes_on = rest.starts_with(|c: char| c == '_' || c.is_ascii_digit() || is_mark(c));
+    (own.eq_ignore_ascii_case(name) && !goes_on && !may_hold_mark(name)).then_some((reference, name))
 }
 
 fn is_comment(text: &str) -> bool {
@@ -86,7 +100,7 @@ struct Speller<'a> {
     input: &'a TracedText,
     lower_case: String,
     marks: &'a Marks,
-    qualifies_namesakes_of_sources: bool,
+    as_for_first_format: bool,
     choices: &'a mut Choices,
     output: Expanded,
     position: Position,
@@ -101,9 +115,6 @@ impl Speller<'_> {
             return self.copy_without_marks(range);
         }
         let Some(unknown) = self.marks.first_unknown(piece) else {
-            if let Some(Mark::Relation(reference)) = piece.chars().next().and_then(|c| self.marks.get(c)) {
-                return self.relation(reference, range);
-            }
             self.position.pass(piece, self.output.sql.text.len());
             return self.copy_without_marks(range);
         };
@@ -133,20 +144,25 @@ impl Speller<'_> {
         start..self.output.sql.text.len()
     }
 
-    fn relation(&mut self, reference: &Reference, range: Range<usize>) {
-        let name = self.marks.described(&self.input.text[range.clone()]);
-        let is_whole_name = !self.input.text[range.end..].starts_with('.') && !self.position.follows_dot();
+    fn relation(&mut self, reference: &Reference, name: &str, range: Range<usize>, dialect: Dialect) {
+        let after = &self.input.text[range.end..];
+        let is_whole_name = !name.contains('.') && !after.starts_with('.') && !self.position.follows_dot();
         // A qualifier keeps a CTE or a source of the same name from being taken for the model.
-        let has_namesake = |text: String| self.lower_case.contains(&text.to_lowercase());
-        let is_qualified = is_whole_name
-            && (has_namesake(format!("{name} as"))
-                || self.qualifies_namesakes_of_sources && self.has_source_named(&name));
-        let start = self.write(&if is_qualified { format!("model.{name}") } else { name }, range.clone()).start;
-        // A source's name goes on after its qualifier.
-        let rest = &self.input.text[range.end..];
-        let rest = &rest[..rest.find(|c| !is_name_part(c) && c != '.').unwrap_or(rest.len())];
-        let range = start..self.output.sql.text.len() + rest.len();
-        self.output.mentions.push(Mention { reference: reference.clone(), range });
+        let has_namesake = self.lower_case.contains(&format!("{} as", name.to_lowercase()))
+            || !self.as_for_first_format && self.has_source_named(name);
+        let qualifier = if is_whole_name && has_namesake { "model." } else { "" };
+        let quote = if dialect.has_c_strings() { '`' } else { '"' };
+        let quoted = |part: &str| match part.starts_with(|c: char| c.is_ascii_digit()) || is_reserved(part) {
+            true if !self.as_for_first_format => format!("{quote}{part}{quote}"),
+            _ => part.to_owned(),
+        };
+        let sql = format!("{qualifier}{}", name.split('.').map(quoted).collect::<Vec<_>>().join("."));
+        // dbt's own quotes would part the name from a word that touches it.
+        let space = |touches_word: bool| if touches_word { " " } else { "" };
+        let before = space(self.output.sql.text.ends_with(is_name_part));
+        let start =
+            self.write(&format!("{before}{sql}{}", space(after.starts_with(is_name_part))), range).start + before.len();
+        self.output.mentions.push(Mention { reference: reference.clone(), range: start..start + sql.len() });
     }
 
     fn has_source_named(&self, name: &str) -> bool {
@@ -154,7 +170,7 @@ impl Speller<'_> {
         self.lower_case.match_indices(&suffix).any(|(at, _)| {
             let is_whole_word = !self.lower_case[at + suffix.len()..].starts_with(is_name_part);
             let qualifier_mark = self.lower_case[..at].trim_end_matches(is_name_part).chars().next_back();
-            is_whole_word && matches!(qualifier_mark.and_then(|c| self.marks.get(c)), Some(Mark::Relation(_)))
+            is_whole_word && matches!(qualifier_mark.and_then(|c| self.marks.get(c)), Some(Mark::Relation { .. }))
         })
     }
 

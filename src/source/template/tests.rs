@@ -90,6 +90,11 @@ fn an_unknown_value_becomes_what_its_place_needs() {
         ("select {{ m('a') }} from {{ kit.rows() }}", "select {{ m('a') }} from {{ kit.rows() }}"),
         ("with d as ({{ m(ref('t')) }}) select 1", "with d as ( SELECT * FROM {{ m(t) }} ) select 1"),
         ("with t as (select * from {{ ref('t') }}) select 1", "with t as (select * from model.t) select 1"),
+        (
+            "select 1 from{{ ref('order') }}o join {{ source('s', '2024') }}",
+            "select 1 from \"order\" o join s.\"2024\"",
+        ),
+        ("select 1 from {{ ref('t') }}_old", "select 1 from t_old"),
         ("select 1 from {{ ref('t') }}, {{ source('s', 't') }}", "select 1 from model.t, s.t"),
     ] {
         assert_eq!(text(template), expected, "{template}");

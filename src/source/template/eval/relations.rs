@@ -97,7 +97,7 @@ impl Machine<'_> {
 
     fn relation(&mut self, qualifier: Option<&str>, name: RelationName) -> Result<Value> {
         let qualifier = qualifier.map(|qualifier| plain(qualifier) + ".").unwrap_or_default();
-        let text = format!("{}{qualifier}{}", self.marks.relation(name.reference), plain(&name.name));
+        let text = self.marks.relation(name.reference, qualifier + &plain(&name.name));
         // These seldom reach the SQL, so what is chosen in working them out is not worth a sentence.
         let choices = std::mem::take(&mut self.choices);
         let database = self.part_of_name(name.database, "database");
@@ -123,7 +123,7 @@ impl Machine<'_> {
     fn stored_relation(&mut self, database: Value, schema: Value, identifier: Value) -> Value {
         let known_schema = schema.as_str().filter(|name| !name.is_empty() && !name.contains(is_mark));
         let qualifier = known_schema.map(|name| plain(name) + ".").unwrap_or_default();
-        let text = format!("{}{qualifier}{}", self.marks.relation(Reference::STORED), plain(&identifier.to_string()));
+        let text = self.marks.relation(Reference::STORED, qualifier + &plain(&identifier.to_string()));
         Value::from_object(Relation { text, database, schema, identifier })
     }
 
@@ -136,7 +136,9 @@ impl Machine<'_> {
     pub(super) fn known_columns(&self, relation: &Value) -> Option<Vec<String>> {
         match self.marks.get(relation.to_string().chars().next()?)? {
             // What is stored under `this` may be older than the model.
-            Mark::Relation(Reference { node: Some(node), is_stored: false }) => self.context()?.columns(node),
+            Mark::Relation { reference: Reference { node: Some(node), is_stored: false }, .. } => {
+                self.context()?.columns(node)
+            }
             _ => None,
         }
     }
