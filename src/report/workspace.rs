@@ -1,6 +1,6 @@
 //! What is known before any query is read, and how a file becomes queries to explain.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use rpds::VectorSync;
@@ -29,9 +29,6 @@ pub trait DbtProjects: Send + Sync {
         text: &str,
         workspace: &mut Workspace,
     ) -> Result<Script, Diagnostic>;
-
-    /// The models that read this file's model, at any remove.
-    fn downstream_of(&self, path: &Path) -> Vec<PathBuf>;
 }
 
 /// A statement that the catalog was made from, as the user wrote it. A snapshot's seal is a digest of these.

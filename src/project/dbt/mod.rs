@@ -129,9 +129,4 @@ impl DbtProjects for Dbt {
         let path = path.map(absolute);
         Ok(self.models_around(path.as_deref())?.read(path.as_deref(), name, text, workspace))
     }
-
-    fn downstream_of(&self, path: &Path) -> Vec<PathBuf> {
-        let path = absolute(path);
-        self.models_around(Some(&path)).map(|models| models.downstream_of(&path)).unwrap_or_default()
-    }
 }

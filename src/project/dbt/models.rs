@@ -159,29 +159,6 @@ impl Models {
         let root = package.map_or(&self.manifest.as_ref()?.likely_root, |package| &package.root);
         Some(root.join(&node.original_file_path))
     }
-
-    /// The models that read this file's model, at any remove.
-    pub fn downstream_of(&self, path: &Path) -> Vec<PathBuf> {
-        let Some(context) = &self.context else { return Vec::new() };
-        let mut readers: FxHashMap<PathBuf, Vec<&Path>> = FxHashMap::default();
-        for node in context.index.nodes.iter().filter(|node| node.may_be_view()) {
-            let Ok(text) = self.reader.read(&node.path) else { continue };
-            let context = self.context_at(Some(&node.path));
-            let reading = self.surroundings(context.as_ref()).read(Some(&node.path), &node.name, &text, Role::Queries);
-            let ids = reading.script.file.mentions.iter().filter_map(|mention| mention.reference.node.as_deref());
-            for upstream in ids.filter_map(|id| self.path_of(id)) {
-                readers.entry(upstream).or_default().push(&node.path);
-            }
-        }
-        let mut found = std::collections::BTreeSet::new();
-        let mut pending = vec![path];
-        while let Some(next) = pending.pop() {
-            pending.extend(
-                readers.get(next).into_iter().flatten().filter(|reader| **reader != path && found.insert(**reader)),
-            );
-        }
-        found.into_iter().map(from_here).collect()
-    }
 }
 
 /// `--schema` knows a table by its name in the warehouse, and a plan by its name in the project.
