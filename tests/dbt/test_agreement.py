@@ -20,12 +20,12 @@ SOURCES = """
 """
 
 
-def dbt(project, *words):
+def dbt(project: Path, *words: str) -> None:
     subprocess.run([Path(sys.executable).with_name("dbt"), "--no-version-check", *words], cwd=project, check=True)
 
 
 @pytest.fixture(scope="module")
-def shop(tmp_path_factory):
+def shop(tmp_path_factory: pytest.TempPathFactory) -> Path:
     """The project, with `first/` as dbt compiled it before any table existed, and `later/` and `target/` after."""
     project = shutil.copytree(ROOT / "examples/shop", tmp_path_factory.mktemp("dbt") / "shop")
     with duckdb.connect(project / "shop.duckdb") as database:
@@ -38,13 +38,13 @@ def shop(tmp_path_factory):
     return project
 
 
-def explain(project, *words):
+def explain(project: Path, *words: str | Path) -> dict:
     done = subprocess.run([EXPLAIN, "--format", "json", *words], cwd=project, capture_output=True, check=True)
     [query] = json.loads(done.stdout)["queries"]
     return query
 
 
-def scans(node):
+def scans(node: dict) -> list[tuple[str, list[str]]]:
     """Each scan's table, with the columns that it filters on."""
     found = [scan for child in node.get("inputs", []) + node.get("subqueries", []) for scan in scans(child)]
     if node["op"] == "scan":
@@ -54,24 +54,26 @@ def scans(node):
 
 
 @pytest.mark.parametrize("model", MODELS, ids=lambda path: path.stem)
-def test_scans_agree_with_the_compiled_sql(shop, model):
+def test_scans_agree_with_the_compiled_sql(shop: Path, model: Path) -> None:
     ours = explain(shop, model)
     theirs = explain(shop, model, "--manifest", "later/manifest.json")
     assert not [sentence for sentence in theirs["assumptions"] if "manifest.json" in sentence]
     assert scans(ours["after"]["plan"]) == scans(theirs["after"]["plan"]) != []
 
 
-def test_lines_are_the_models_own(shop):
+def test_lines_are_the_models_own(shop: Path) -> None:
     for flags in [], ["--manifest", "target/manifest.json"]:
         conditions = explain(shop, "models/marts/recent_orders.sql", *flags)["conditions"]
-        assert [condition["line"] for condition in conditions[-3:]] == [3, 4, 5]
+        assert [condition["line"] for condition in conditions[:3]] == [3, 4, 5]
 
 
-def test_a_first_build_is_called_a_full_refresh(shop):
+def test_a_first_build_is_called_a_full_refresh(shop: Path) -> None:
     query = explain(shop, "models/marts/daily_revenue.sql", "--manifest", "first/manifest.json")
     assert any("is_incremental() false" in sentence for sentence in query["assumptions"])
 
 
-def test_the_catalog_gives_columns_and_tests_are_stated(shop):
+def test_the_catalog_gives_columns_and_tests_are_stated(shop: Path) -> None:
     query = explain(shop, "models/staging/stg_customers_v2.sql", "--manifest", "target/manifest.json")
-    assert query["assumptions"] == ["In customers, id is unique and never NULL. dbt tests this, but nothing enforces it."]
+    assert query["assumptions"] == [
+        "In customers, id is unique and never NULL. dbt tests this, but nothing enforces it."
+    ]
