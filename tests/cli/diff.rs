@@ -63,6 +63,17 @@ fn counts_ranks_and_limits_get_as_many_rows_as_they_need() {
 }
 
 #[test]
+fn recursion_is_followed_for_several_generations() {
+    let below = |limit: &str| {
+        format!(
+            "WITH RECURSIVE line AS (SELECT id, 0 AS depth FROM members WHERE age = 70 UNION ALL
+                SELECT m.id, l.depth + 1 FROM members m JOIN line l ON m.mentor = l.id) SELECT id FROM line {limit}"
+        )
+    };
+    assert_eq!(assert_refuted(&below(""), &below("WHERE depth < 3")), 4);
+}
+
+#[test]
 fn rows_keep_foreign_keys_and_checks() {
     assert_refuted("SELECT m.id FROM members m JOIN members o ON o.id = m.mentor", "SELECT id FROM members");
     assert_refuted("SELECT id FROM clubs WHERE fee < 11", "SELECT id FROM clubs WHERE fee < 10");

@@ -158,10 +158,14 @@ impl<'a, 'b> Sketcher<'a, 'b> {
             }
             Operator::CteRef(reference) => match self.ctes.get(&reference.cte.id).cloned() {
                 Some((definition, columns)) if self.recursion < MOST_RECURSION => {
+                    // A recursive CTE is drafted inside itself, and would overwrite its own columns.
+                    let outer_values = self.values.clone();
                     self.recursion += 1;
                     self.row_of(&definition);
                     self.recursion -= 1;
-                    self.set(&reference.columns, self.values_of(&columns));
+                    let row = self.values_of(&columns);
+                    self.values = outer_values;
+                    self.set(&reference.columns, row);
                 }
                 _ => self.pad(node),
             },

@@ -79,3 +79,7 @@ END $$;
 SET enable_indexscan = off;
 SET enable_bitmapscan = off;
 SET enable_memoize = off;
+
+-- PostgreSQL 15 stops a window early by a condition on its count, and keeps that result when an outer value in the
+-- condition changes. Without these support functions it does not try.
+UPDATE pg_proc SET prosupport = 0 WHERE proname IN ('count', 'rank', 'dense_rank', 'row_number');
