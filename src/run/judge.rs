@@ -7,7 +7,7 @@ use super::multiset::same_rows;
 use super::results::{Discrepancy, Shows};
 use super::runnable::{Returned, Runnable};
 use super::schema::{Contender, Dataset};
-use super::shrink::{with_plain_values, without_needless_nulls, without_needless_rows};
+use super::shrink::{with_plain_values, without_needless_nulls, without_needless_parents, without_needless_rows};
 use super::ties::leave_count_fixed;
 use crate::catalog::Value;
 use crate::dialect::Dialect;
@@ -178,6 +178,7 @@ impl Judge<'_> {
         };
         let mut small = without_needless_rows(dataset.clone(), &mut still_differs);
         if self.goal != Goal::Confirm {
+            small = without_needless_parents(schema, small, &mut still_differs);
             small = without_needless_nulls(schema, small, &mut still_differs);
             small = without_needless_rows(small, &mut still_differs);
             small = with_plain_values(schema, small, &mut still_differs);

@@ -7,7 +7,7 @@ use super::values::plain;
 use crate::catalog::Value;
 
 /// No one reads a larger database value by value.
-const MOST_ROWS_TO_RENAME: usize = 16;
+const MOST_ROWS_TO_POLISH: usize = 16;
 
 /// Removes rows for as long as `still_holds`, until no one row can go.
 pub fn without_needless_rows(mut dataset: Dataset, still_holds: &mut impl FnMut(&Dataset) -> bool) -> Dataset {
@@ -32,6 +32,32 @@ pub fn without_needless_rows(mut dataset: Dataset, still_holds: &mut impl FnMut(
         }
         stretch = stretch.div_ceil(4);
     }
+}
+
+/// Removes the rows that are there only as the parents of references which could as well be NULL.
+pub fn without_needless_parents(
+    schema: &Schema,
+    mut dataset: Dataset,
+    still_holds: &mut impl FnMut(&Dataset) -> bool,
+) -> Dataset {
+    for (at, table) in schema.tables.iter().enumerate() {
+        for reference in &table.references {
+            for parent in (0..dataset[reference.parent].len().min(MOST_ROWS_TO_POLISH)).rev() {
+                let mut smaller = dataset.clone();
+                let gone = smaller[reference.parent].remove(parent);
+                let pairs = || reference.columns.iter().zip(&reference.parent_columns);
+                for row in
+                    smaller[at].iter_mut().filter(|row| pairs().all(|(&ours, &theirs)| row[ours] == gone[theirs]))
+                {
+                    reference.columns.iter().for_each(|&column| row[column] = Value::Null);
+                }
+                if still_holds(&smaller) {
+                    dataset = smaller;
+                }
+            }
+        }
+    }
+    dataset
 }
 
 /// A NULL that plays no part misleads the reader, and databases differ in where they sort it.
@@ -65,7 +91,7 @@ pub fn with_plain_values(
     mut dataset: Dataset,
     still_holds: &mut impl FnMut(&Dataset) -> bool,
 ) -> Dataset {
-    if dataset.iter().map(Vec::len).sum::<usize>() > MOST_ROWS_TO_RENAME {
+    if dataset.iter().map(Vec::len).sum::<usize>() > MOST_ROWS_TO_POLISH {
         return dataset;
     }
     // For each group of columns that are compared with each other: the table, row and column of its cells.

@@ -63,6 +63,13 @@ fn counts_ranks_and_limits_get_as_many_rows_as_they_need() {
 }
 
 #[test]
+fn scalar_subqueries_that_look_up_one_row_share_it() {
+    let fee = "(SELECT fee FROM clubs WHERE kind = 'chess')";
+    let query = format!("SELECT id FROM members WHERE age >= {fee} AND age - 9 < {fee} AND club > {fee}");
+    assert_refuted(&query, &query.replace(">=", ">"));
+}
+
+#[test]
 fn recursion_is_followed_for_several_generations() {
     let below = |limit: &str| {
         format!(

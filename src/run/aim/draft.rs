@@ -15,6 +15,8 @@ pub struct Draft<'a> {
     /// Cells that must be equal share a root.
     parents: Vec<usize>,
     pub demands: Vec<Demand>,
+    /// Tables and sets of their columns that are no keys, but on which a scalar subquery expects one row.
+    pub lookups: Vec<(usize, Vec<usize>)>,
 }
 
 /// Its cells are numbered from `first_cell`, one for each column of its table.
@@ -32,7 +34,14 @@ pub struct Demand {
 
 impl<'a> Draft<'a> {
     pub fn new(schema: &'a Schema) -> Self {
-        Self { schema, rows: Vec::new(), columns: Vec::new(), parents: Vec::new(), demands: Vec::new() }
+        Self {
+            schema,
+            rows: Vec::new(),
+            columns: Vec::new(),
+            parents: Vec::new(),
+            demands: Vec::new(),
+            lookups: Vec::new(),
+        }
     }
 
     pub fn add_row(&mut self, table: usize) -> DraftRow {

@@ -89,7 +89,8 @@ fn merge_rows_with_one_key(draft: &mut Draft, values: &[Value]) -> bool {
     for row in rows {
         let table = &draft.schema.tables[row.table];
         let mut twin = None;
-        for (number, key) in table.keys.iter().enumerate() {
+        let lookups = draft.lookups.iter().filter(|(own, _)| *own == row.table).map(|(_, columns)| columns);
+        for (number, key) in table.keys.iter().chain(lookups).enumerate() {
             let cells: Vec<&Value> = key.iter().map(|at| &values[draft.root(row.first_cell + at)]).collect();
             if !cells.contains(&&Value::Null) {
                 let spelled = cells.into_iter().map(comparable).collect();

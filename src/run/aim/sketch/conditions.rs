@@ -1,7 +1,7 @@
 //! Turns a condition into demands, and an expression into a term.
 
 use super::Sketcher;
-use crate::plan::{Comparison, Expr, Quantifier, Subquery, SubqueryKind};
+use crate::plan::{Column, Comparison, Expr, Operator, Plan, Quantifier, Subquery, SubqueryKind};
 use crate::run::term::{Operation, Simplified, Term};
 
 /// A larger expression is not followed.
@@ -158,6 +158,30 @@ impl Sketcher<'_, '_> {
         self.draft.term(Operation::Case, terms)
     }
 
+    /// Unless it sums up or limits its rows, a scalar subquery fails on a second row that passes its equalities.
+    fn note_lookups(&mut self, plan: &Plan) {
+        let gives_one_row = |node: &Plan| match node.operator() {
+            Operator::Aggregate(aggregate) => aggregate.is_global(),
+            operator => matches!(operator, Operator::Limit(_)),
+        };
+        if plan.nodes().any(gives_one_row) {
+            return;
+        }
+        let equalities = plan.nodes().flat_map(Plan::conjuncts).filter_map(|conjunct| conjunct.expr.as_equality());
+        let fixed: Vec<&Column> =
+            equalities.flat_map(|(left, right)| [left, right]).filter_map(Expr::as_column).collect();
+        let schema = self.draft.schema;
+        for scan in plan.scans() {
+            let Some(table) = schema.position_of(&scan.table) else { continue };
+            let positions = fixed.iter().filter_map(|column| scan.position(column));
+            let lookup =
+                (table, positions.filter_map(|position| schema.tables[table].place_of(position)).collect::<Vec<_>>());
+            if !lookup.1.is_empty() && !self.draft.lookups.contains(&lookup) {
+                self.draft.lookups.push(lookup);
+            }
+        }
+    }
+
     fn scalar(&mut self, subquery: &Subquery) -> Term {
         let plan = &subquery.plan;
         let is_twisted = self.holds_twist(plan);
@@ -168,6 +192,7 @@ impl Sketcher<'_, '_> {
         {
             return known.clone();
         }
+        self.note_lookups(plan);
         self.row_of(plan);
         let value = self.values_of(&subquery.columns).pop().unwrap_or(Term::NULL);
         if is_shared {
