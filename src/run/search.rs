@@ -12,7 +12,7 @@ use crate::sql::Needs;
 
 /// To confirm, this many databases are tried, and up to the most until enough give the query rows to return.
 const CONFIRMING_DATABASES: usize = 60;
-const MOST_CONFIRMING_DATABASES: usize = 600;
+const MOST_CONFIRMING_DATABASES: usize = 300;
 const ENOUGH_WITH_ROWS: usize = 10;
 const REFUTING_DATABASES: usize = 1_500;
 /// To compare, this many are tried, and more for each condition and operator, up to as many as for refuting.

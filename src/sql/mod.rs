@@ -19,6 +19,7 @@ pub use names::{embedded_column, embedded_name, identifier, table_path};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::dialect::Role;
 use crate::optimize::Trace;
 use crate::plan::print::{Precedence, Printed};
 use crate::plan::*;
@@ -122,6 +123,17 @@ impl Writer<'_> {
 
     /// The SQL of an aggregate or window call. `over` is empty, or the OVER clause.
     fn summary(&mut self, call: &Expr, over: &str) -> Result<Printed> {
+        // PostgreSQL has any_value() only from version 16, and SQLite has none.
+        if let (Target::User { to, .. }, [value], "") = (self.target, call.args(), over)
+            && call.has_role(Role::AnyValue)
+            && to != OutputDialect::DuckDb
+        {
+            let value = self.expr(value)?.at(Precedence::Atom);
+            return Ok(Printed::atom(match to {
+                OutputDialect::Sqlite => format!("min({value})"),
+                _ => format!("(array_agg({value}) FILTER (WHERE {value} IS NOT NULL))[1]"),
+            }));
+        }
         let printed = Printed::atom(self.without_collation(call)?.text + over);
         Ok(match &mut self.embedded {
             Some(embedded) => embedded.finished(call, printed),

@@ -119,3 +119,12 @@ fn step_sql_keeps_the_meaning_of_a_named_dialect() {
     assert!(text(&written("postgres", "duckdb")).contains("DESC NULLS FIRST"));
     assert!(text(&written("spark", "postgres")).contains("CAST(trunc(t.d) AS INT)"));
 }
+
+#[test]
+fn a_column_that_the_key_determines_is_written_for_older_servers() {
+    let sql = "CREATE TABLE t (id INT PRIMARY KEY, n INT); SELECT n, count(*) FROM t GROUP BY id";
+    for dialect in ["postgres", "sqlite"] {
+        let query = report(sql, &["--dialect", "postgres", "--output-dialect", dialect]);
+        assert!(text(&query["before"]["sql"]).contains("t.n") && !text(&query["before"]["sql"]).contains("any_value("));
+    }
+}

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::postgres::Postgres;
 use super::tables::{TYPED_SCHEMA, Vocabulary};
 use super::writer::{Written, query_in};
-use super::{BATCH, engine_for, explain_batch, rows, setting};
+use super::{BATCH, Outline, engine_for, explain_batch, explain_batch_as, rows, setting};
 use crate::support::{list, text};
 
 const DATABASES: u64 = 6;
@@ -131,7 +131,7 @@ fn trials(vocabulary: Vocabulary, start: u64, record: &mut Record) -> Vec<Trial>
     let written: Vec<Written> = (start..start + BATCH).map(|seed| query_in(vocabulary, seed)).collect();
     let queries: Vec<String> = written.iter().map(|query| query.sql.clone()).collect();
     let flags = ["--dialect", "postgres", "--output-dialect", "postgres", "--engine", engine_for(start)];
-    let reports = explain_batch(vocabulary.schema(), &queries, &flags);
+    let reports = explain_batch_as::<Outline>(vocabulary.schema(), &queries, &flags);
     let mut trials = Vec::new();
     for ((seed, written), report) in (start..).zip(written).zip(reports) {
         let mut stages: Vec<Stage> = Vec::new();
@@ -146,7 +146,7 @@ fn trials(vocabulary: Vocabulary, start: u64, record: &mut Record) -> Vec<Trial>
                         Some(sql) if stages.last().is_some_and(|last| last.sql == sql) => {}
                         Some(sql) => stages.push(Stage { rule, sql: sql.to_owned() }),
                         // The JSON of a long trace has SQL only for its ends.
-                        None if stage.get("no_sql").is_none() => {}
+                        None if stage["no_sql"].is_null() => {}
                         None if vocabulary == Vocabulary::Undeclared => record.count("steps that ask for a schema"),
                         None => record.fault(&rule, format!("seed {seed}, {}: {}", stage["no_sql"], written.sql)),
                     }

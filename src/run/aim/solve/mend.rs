@@ -109,7 +109,7 @@ impl Solver<'_> {
         };
         let mut candidates = vec![target.clone()];
         if direction != 0 {
-            if let Some(number) = target.as_number().filter(|_| !matches!(target, Value::Text(_))) {
+            if let (Value::Integer(_) | Value::Real(_), Some(number)) = (&target, target.as_number()) {
                 candidates.push(Value::Real(number + direction as f64 * if self.rng.bool() { 0.5 } else { 0.01 }));
                 candidates.push(moved(&target, direction));
                 candidates.push(Value::Real((number + direction as f64 * (number.abs() * 0.9 + 2.0)).round()));
