@@ -1,5 +1,6 @@
 //! Compares with the plans of a git revision.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -13,9 +14,15 @@ use crate::snapshot::{self, Comparison, Snapshot};
 /// The revision is read with today's settings and flags, so that only the SQL differs.
 pub fn examine(planner: &Planner, given: &[PathBuf], revision: &str) -> Result<Vec<Examined>> {
     let project = planner.project;
-    let sources = project.files_to_check(given)?;
     let base_project = project.at_revision(revision, given)?;
     let (base, _) = Planner::new(&base_project).with_context(|| format!("cannot read the project at {revision}"))?;
+    let mut sources = project.files_to_check(given)?;
+    // A .gitignore does not take a file out of git, so neither does it hide an edit to one.
+    let walked: BTreeSet<PathBuf> = sources.iter().cloned().collect();
+    let is_hidden_edit = |path: &PathBuf| {
+        !walked.contains(path) && path.is_file() && project.read(path).ok() != base_project.read(path).ok()
+    };
+    sources.extend(base_project.files_to_check(given)?.into_iter().filter(is_hidden_edit));
 
     let mut all = map_in_parallel(sources.iter().collect(), |source| {
         if base_project.is_file(source) {

@@ -34,6 +34,7 @@ use revision::Revision;
 
 pub struct Project {
     pub settings: Settings,
+    overrides: Overrides,
     reader: Reader,
 }
 
@@ -41,7 +42,7 @@ impl Project {
     pub fn open(overrides: &Overrides) -> Result<Project, Problem> {
         let reader = Reader::default();
         let settings = Settings::load(overrides, &reader)?;
-        Ok(Project { settings, reader })
+        Ok(Project { settings, overrides: overrides.clone(), reader })
     }
 
     pub fn read(&self, path: &Path) -> Result<String> {
@@ -119,15 +120,18 @@ impl Project {
     pub fn at_revision(&self, name: &str, paths: &[PathBuf]) -> Result<Project> {
         let first = absolute(&store::paths_to_check(paths, &self.settings)?[0]);
         let folder = first.ancestors().find(|folder| folder.is_dir()).unwrap_or(&self.settings.root);
-        let mut revision = Revision::open(name, folder)?;
-        // A schema that is new tells as much of the old queries as of the present ones.
-        revision.take_from_disk_if_absent(&self.settings.schema);
+        let reader = Reader::at(Revision::open(name, folder)?);
         let mut settings = self.settings.clone();
-        let reader = Reader::at(revision);
-        // dbt's output describes the work tree, and is seldom committed.
-        settings.manifest = settings.manifest.filter(|path| reader.is_file(path));
+        let has = |path: &PathBuf| reader.is_file(path) || reader.is_folder(path);
+        if !settings.schema.iter().all(has) {
+            // A schema that has moved is where the revision's own settings say.
+            if let Ok(then) = Settings::load(&self.overrides, &reader) {
+                settings.schema = then.schema;
+            }
+            settings.schema.retain(has);
+        }
         settings.views = settings.views.filter(|folder| reader.is_folder(folder));
-        Ok(Project { settings, reader })
+        Ok(Project { settings, overrides: self.overrides.clone(), reader })
     }
 
     pub fn is_file(&self, path: &Path) -> bool {

@@ -88,6 +88,7 @@ impl Reader {
 
 fn open(path: &Path) -> Result<File> {
     File::open(path).map_err(|error| match near_miss(path) {
+        _ if error.kind() == ErrorKind::NotFound && path.is_symlink() => anyhow!("it is a link to no file"),
         Some(near) if error.kind() == ErrorKind::NotFound => anyhow!("there is no such file; did you mean `{near}`?"),
         _ => error.into(),
     })

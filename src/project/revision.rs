@@ -57,7 +57,7 @@ impl Revision {
         Ok(revision)
     }
 
-    pub fn take_from_disk_if_absent(&mut self, paths: &[PathBuf]) {
+    fn take_from_disk_if_absent(&mut self, paths: &[PathBuf]) {
         let absent: Vec<PathBuf> = paths.iter().filter(|path| !self.has(path)).map(|path| absolute(path)).collect();
         self.on_disk.extend(absent);
     }

@@ -103,7 +103,7 @@ impl Store {
     fn orphans_in(&self, mirror: &Path, walked: &Path) -> Vec<Orphan> {
         let orphan = |path: PathBuf| {
             let source = walked.join(path.strip_prefix(mirror).ok()?.with_extension(""));
-            if source.exists() {
+            if source.exists() || source.is_symlink() {
                 return None;
             }
             // Nothing in the folder but a snapshot is ours to delete.
@@ -141,10 +141,14 @@ impl Store {
         let folder = tracked.snapshot.parent().unwrap_or(Path::new(""));
         snapshot.source = Some(shown(&way_from(folder, &tracked.source)));
         let text = snapshot.text();
-        if self.reader.read(&tracked.snapshot).is_ok_and(|old| old == text) {
+        let old = self.reader.read(&tracked.snapshot).unwrap_or_default();
+        if old == text {
             return Ok(false);
         }
         self.refuse_link(&tracked.snapshot)?;
+        if old.parse::<toml::Table>().is_ok_and(|own| !own.is_empty() && !own.contains_key("version")) {
+            bail!("{} is not a snapshot, so it is not replaced; move or delete it", shown(&tracked.snapshot));
+        }
         std::fs::create_dir_all(folder).with_context(|| format!("cannot make {}", shown(folder)))?;
         replace_file(&tracked.snapshot, text)?;
         Ok(true)

@@ -47,7 +47,8 @@ fn on_disk(folder: &Path, settings: &Settings) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in walk.build() {
         let path = entry.with_context(|| format!("cannot read {}", shown(folder)))?.into_path();
-        if is_sql(&path) && !path.is_dir() {
+        // Reading a pipe would wait for a writer. A link to nothing is kept, so that it is reported.
+        if is_sql(&path) && (path.is_file() || !path.exists()) {
             files.push(path);
         }
     }

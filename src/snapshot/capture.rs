@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::format::{Options, Snapshot, StoredBounds, StoredQuery, StoredScan, Version};
 use super::forms::{Form, is_correlated, is_cross_join, is_written_semi_join, subquery_tests};
+use super::join_bounds::{self, Partner};
 use super::seal::Digest;
+use crate::catalog::Name;
 use crate::dialect::Role;
 use crate::plan::{Bounds, Conjunct, Expr, Op, Origin, Plan, Scan, Test, shorten};
 use crate::pruning::column_wrapper;
@@ -38,11 +40,28 @@ fn query(version: Version, digest: Digest, after: &Plan) -> StoredQuery {
         other_subqueries: with_form(Form::Other),
         cross_joins: count(is_cross_join),
         correlated_subqueries: count(is_correlated),
-        scans: after.scans().map(|scan| stored_scan(version, scan)).collect(),
+        scans: stored_scans(version, after),
     }
 }
 
-fn stored_scan(version: Version, scan: &Scan) -> StoredScan {
+fn stored_scans(version: Version, after: &Plan) -> Vec<StoredScan> {
+    let joined = join_bounds::by_scan(after);
+    let schema_of = |scan: &Scan| scan.path.iter().nth_back(1).map(Name::key).unwrap_or_default();
+    let mut schemas: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+    for scan in after.scans() {
+        schemas.entry(scan.table.name().key()).or_default().insert(schema_of(scan));
+    }
+    let stored = |scan: &Scan| {
+        let mut stored = stored_scan(version, scan, joined.get(&scan.id).map_or(&[], Vec::as_slice));
+        if version != Version::First && schemas[&stored.table].len() > 1 {
+            stored.schema = schema_of(scan);
+        }
+        stored
+    };
+    after.scans().map(stored).collect()
+}
+
+fn stored_scan(version: Version, scan: &Scan, joined: &[(Partner, Conjunct)]) -> StoredScan {
     let mut stored = StoredScan { table: scan.table.name().key(), ..StoredScan::default() };
     let mut by_key: BTreeMap<String, Vec<&Conjunct>> = BTreeMap::new();
     for filter in scan.filters.iter().filter(|filter| filter.origin != Origin::NotNull) {
@@ -63,6 +82,17 @@ fn stored_scan(version: Version, scan: &Scan) -> StoredScan {
     if version == Version::First {
         return stored;
     }
+    for (partner, condition) in joined {
+        for key in keys_in(scan, &condition.expr) {
+            match partner {
+                Partner::Constants => by_key.entry(key).or_default().push(condition),
+                Partner::Subquery if is_held_to_values(scan, condition, &key) => {
+                    stored.in_subquery.insert(key, shorten(condition.expr.text(), LONGEST_CONDITION).to_string());
+                }
+                Partner::Subquery | Partner::Table => {}
+            }
+        }
+    }
     for (key, filters) in by_key {
         let bare = stored_bounds(scan, &filters, &|operand| prunes_on(scan, operand, &key));
         let wrapped = stored_bounds(scan, &filters, &|operand| wraps(scan, operand, &key));
@@ -70,6 +100,10 @@ fn stored_scan(version: Version, scan: &Scan) -> StoredScan {
         stored.wrapped_bounds.extend(wrapped.map(|bounds| (key, bounds)));
     }
     stored
+}
+
+pub fn is_held_to_values(scan: &Scan, condition: &Conjunct, key: &str) -> bool {
+    scan.bounds_by(&condition.expr, &|operand| key_of(scan, operand).is_some_and(|own| own == key)).listed
 }
 
 fn stored_bounds(scan: &Scan, filters: &[&Conjunct], is_key: &dyn Fn(&Expr) -> bool) -> Option<StoredBounds> {

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::capture::{keys_in, wraps};
+use super::capture::{is_held_to_values, keys_in, wraps};
 use super::format::{StoredBounds, StoredQuery, StoredScan, Version};
+use super::join_bounds;
 use super::loss::Loss;
 use crate::optimize::{Arrival, Blocked, route, scan_sites};
-use crate::plan::{Conjunct, Expr, Op, Plan, Scan, shorten};
+use crate::plan::{Conjunct, Expr, Op, Operator, Plan, Scan, shorten};
 use crate::report::Report;
 use crate::rules::Obstacle;
 use crate::source::Span;
@@ -22,6 +23,8 @@ enum Hold {
     ClosedRange,
     /// Bounds that are all known before the query runs.
     ConstantBound,
+    /// A subquery's values, or any bound in their place.
+    InSubquery,
     BareFilter,
     AnyFilter,
 }
@@ -43,6 +46,7 @@ impl Hold {
                 Hold::AnyBound(End::Lower),
                 Hold::AnyBound(End::Upper),
                 Hold::ClosedRange,
+                Hold::InSubquery,
                 Hold::AnyFilter,
                 Hold::ConstantBound,
             ],
@@ -59,6 +63,7 @@ impl Hold {
             }
             Hold::ClosedRange => either_end(bounds.filter(|bounds| !bounds.or_null || bounds.listed.is_some())?),
             Hold::ConstantBound => either_end(bounds.filter(|bounds| !bounds.at_run_time)?),
+            Hold::InSubquery => scan.in_subquery.get(column).map(String::as_str).or_else(|| either_end(bounds?)),
             Hold::BareFilter => scan.filters.get(column).map(String::as_str),
             Hold::AnyFilter => scan.filters.get(column).or(scan.wrapped.get(column)).map(String::as_str),
         }
@@ -81,6 +86,8 @@ fn either_end(bounds: &StoredBounds) -> Option<&str> {
 struct Scans<'a> {
     old: Vec<&'a StoredScan>,
     new: Vec<&'a StoredScan>,
+    /// For each new one, its operator.
+    nodes: Vec<&'a Plan>,
 }
 
 impl<'a> Scans<'a> {
@@ -100,7 +107,12 @@ impl<'a> Scans<'a> {
 
     fn columns(&self) -> BTreeSet<&'a str> {
         let of = |scan: &&'a StoredScan| {
-            scan.filters.keys().chain(scan.wrapped.keys()).chain(scan.bounds.keys()).chain(scan.wrapped_bounds.keys())
+            scan.filters
+                .keys()
+                .chain(scan.wrapped.keys())
+                .chain(scan.bounds.keys())
+                .chain(scan.wrapped_bounds.keys())
+                .chain(scan.in_subquery.keys())
         };
         self.old.iter().flat_map(of).map(String::as_str).collect()
     }
@@ -114,15 +126,8 @@ impl<'a> Scans<'a> {
 }
 
 pub fn lost(version: Version, old: &StoredQuery, new: &StoredQuery, report: &Report) -> Vec<Loss> {
-    let mut by_table: BTreeMap<&str, Scans> = BTreeMap::new();
-    for scan in &old.scans {
-        by_table.entry(&scan.table).or_default().old.push(scan);
-    }
-    for scan in &new.scans {
-        by_table.entry(&scan.table).or_default().new.push(scan);
-    }
     let mut found = Vec::new();
-    for (table, scans) in by_table {
+    for ((table, _), scans) in scans_by_table(old, new, &report.trace.after) {
         let mut told = BTreeSet::new();
         for column in scans.columns() {
             let first_lost = Hold::tracked_by(version).iter().find_map(|&hold| Some((hold, scans.lost(hold, column)?)));
@@ -136,6 +141,36 @@ pub fn lost(version: Version, old: &StoredQuery, new: &StoredQuery, report: &Rep
         }
     }
     found
+}
+
+/// By name, and by schema too where both plans read the same several tables of that name.
+fn scans_by_table<'a>(
+    old: &'a StoredQuery,
+    new: &'a StoredQuery,
+    after: &'a Plan,
+) -> BTreeMap<(&'a str, &'a str), Scans<'a>> {
+    let schemas = |query: &'a StoredQuery| {
+        let mut by_table: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+        for scan in &query.scans {
+            by_table.entry(&scan.table).or_default().insert(&scan.schema);
+        }
+        by_table
+    };
+    let [old_schemas, new_schemas] = [old, new].map(schemas);
+    let key = |scan: &'a StoredScan| {
+        let table = scan.table.as_str();
+        (table, if old_schemas.get(table) == new_schemas.get(table) { scan.schema.as_str() } else { "" })
+    };
+    let mut by_table: BTreeMap<(&str, &str), Scans> = BTreeMap::new();
+    for scan in &old.scans {
+        by_table.entry(key(scan)).or_default().old.push(scan);
+    }
+    for (scan, node) in new.scans.iter().zip(after.nodes().filter(|node| node.as_scan().is_some())) {
+        let scans = by_table.entry(key(scan)).or_default();
+        scans.new.push(scan);
+        scans.nodes.push(node);
+    }
+    by_table
 }
 
 struct Lost<'a> {
@@ -158,7 +193,17 @@ impl Lost<'_> {
             );
             return Some(self.at_scan(text).into_notice());
         }
+        if self.hold == Hold::InSubquery && self.is_joined_on() {
+            return None;
+        }
         if let Some((filter, wrapper)) = self.wrapped() {
+            if let Some(span) = self.select_that_computes(filter) {
+                let text = format!(
+                    "{condition} can no longer prune the scan of {table}. The SELECT on {span} wraps {column} in \
+                     {wrapper}."
+                );
+                return Some(Loss::at(span, &self.subject(), text));
+            }
             let span = self.written_at(filter);
             let text = format!(
                 "{condition} can no longer prune the scan of {table}. The condition on {span}, {filter}, wraps \
@@ -210,6 +255,7 @@ impl Lost<'_> {
             (true, true) => format!("bounds {table}.{column}"),
             (true, false) => format!("bounds {table}.{column} from below"),
             (false, true) => format!("bounds {table}.{column} from above"),
+            (false, false) if self.hold == Hold::InSubquery => format!("holds {table}.{column} to a subquery's values"),
             (false, false) => format!("implies a filter on {table}.{column}"),
         }
     }
@@ -223,11 +269,10 @@ impl Lost<'_> {
     }
 
     fn present_scans(&self) -> impl Iterator<Item = (&Plan, &Scan)> {
-        let scans = self.report.trace.after.nodes().filter_map(|node| Some((node, node.as_scan()?)));
-        scans.filter(|(_, scan)| scan.table.name().is(self.table))
+        self.scans.nodes.iter().filter_map(|&node| Some((node, node.as_scan()?)))
     }
 
-    /// Those of the table's present scans that lack the hold. They are in the order of the snapshot's.
+    /// Those of the table's present scans that lack the hold.
     fn lacking_scans(&self) -> impl Iterator<Item = (&Plan, &Scan)> {
         let with_stored = self.present_scans().zip(&self.scans.new);
         with_stored.filter(|(_, stored)| self.hold.condition(stored, self.column).is_none()).map(|(scan, _)| scan)
@@ -251,7 +296,7 @@ impl Lost<'_> {
         match self.hold {
             Hold::Bound(End::Lower) | Hold::AnyBound(End::Lower) => bounds.below,
             Hold::Bound(End::Upper) | Hold::AnyBound(End::Upper) => bounds.above,
-            Hold::ClosedRange | Hold::ConstantBound => bounds.is_bounded(),
+            Hold::ClosedRange | Hold::ConstantBound | Hold::InSubquery => bounds.is_bounded(),
             Hold::BareFilter | Hold::AnyFilter => condition.find(&is_key).is_some(),
         }
     }
@@ -263,6 +308,33 @@ impl Lost<'_> {
         self.filters().find_map(|(scan, filter)| {
             let wrapper = operands(&filter.expr).into_iter().find(|operand| wraps(scan, operand, self.column))?;
             self.would_hold(scan, &filter.expr, &|operand| operand == wrapper).then_some((filter, wrapper))
+        })
+    }
+
+    /// If the condition was written on a bare column: the SELECT, as of a view, that makes that column an expression.
+    fn select_that_computes(&self, filter: &Conjunct) -> Option<&Span> {
+        let query = &self.report.trace.query;
+        let written = &query.conditions[filter.sources.first()?.0].expr;
+        let mut column = operands(written).into_iter().find(|own| !own.columns().is_empty())?.as_column()?;
+        // Parents come first, so the column's definitions are met in order.
+        for node in query.plan.nodes() {
+            let Operator::Project(project) = node.operator() else { continue };
+            if let Some(item) = project.items.iter().find(|item| item.column == *column) {
+                match item.expr.as_column() {
+                    Some(inner) => column = inner,
+                    None => return node.span(),
+                }
+            }
+        }
+        None
+    }
+
+    /// Whether a join of any kind still holds the column to another table's values.
+    fn is_joined_on(&self) -> bool {
+        let joined = join_bounds::by_scan(&self.report.trace.after);
+        self.lacking_scans().any(|(_, scan)| {
+            let mut conditions = joined.get(&scan.id).into_iter().flatten();
+            conditions.any(|(_, condition)| is_held_to_values(scan, condition, self.column))
         })
     }
 

@@ -67,6 +67,9 @@ pub struct StoredQuery {
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct StoredScan {
     pub table: String,
+    /// What comes before that name, if the query reads two tables that have it.
+    #[serde(default, skip_serializing_if = "is_unset")]
+    pub schema: String,
     /// By each column that they test as it is.
     #[serde(default, skip_serializing_if = "is_unset")]
     pub filters: BTreeMap<String, String>,
@@ -79,6 +82,9 @@ pub struct StoredScan {
     /// By each column of which only some function is bounded.
     #[serde(default, skip_serializing_if = "is_unset")]
     pub wrapped_bounds: BTreeMap<String, StoredBounds>,
+    /// By each column that an IN or an EXISTS holds to the values of a subquery.
+    #[serde(default, skip_serializing_if = "is_unset")]
+    pub in_subquery: BTreeMap<String, String>,
 }
 
 /// Each side holds the condition that bounds it.

@@ -13,6 +13,7 @@ use crate::source::decode;
 /// The layout and the types are read from this much of the file.
 const SAMPLE_BYTES: u64 = 4 << 20;
 const MOST_BYTES: u64 = 1 << 30;
+const NULLS: [&str; 2] = ["NULL", "\\N"];
 
 pub struct Layout {
     delimiter: u8,
@@ -22,8 +23,8 @@ pub struct Layout {
     fields: Vec<usize>,
     /// For each of those, the type that the sample suggests.
     types: Vec<Type>,
-    /// The first line of the sample that is read as a row of NULLs. A spreadsheet's empty row looks the same.
-    pub null_row: Option<u64>,
+    /// Where the sample could be read in another way.
+    pub doubts: Vec<String>,
 }
 
 /// The text of up to `most` bytes, and whether that is all.
@@ -42,6 +43,8 @@ fn text(path: &Path, most: u64) -> Result<(String, bool)> {
 /// A record, with its fields trimmed.
 struct Record {
     fields: StringRecord,
+    /// Each field that was quoted, by position, as it was between its quotes.
+    quoted: Vec<(usize, String)>,
     line: u64,
     empty_lines_before: usize,
     /// A quote in it runs over the end of a line, and is not closed where a field ends.
@@ -62,9 +65,30 @@ fn records(text: &str, delimiter: u8) -> impl Iterator<Item = Record> {
         let is_well_quoted = |field: &str| written.contains(&format!("\"{}\"", field.replace('"', "\"\"")));
         let has_open_quote = fields.iter().any(|field| field.contains('\n') && !is_well_quoted(field));
         let empty_lines_before = written.bytes().take_while(|&byte| byte == b'\n').count();
+        let quoted = quoted_fields(&written[empty_lines_before..], &fields);
         fields.trim();
-        Some(Record { fields, line: start.line() + empty_lines_before as u64, empty_lines_before, has_open_quote })
+        Some(Record {
+            fields,
+            quoted,
+            line: start.line() + empty_lines_before as u64,
+            empty_lines_before,
+            has_open_quote,
+        })
     })
+}
+
+/// Only those whose meaning the quotes change: by spaces at an end, or by spelling a NULL.
+fn quoted_fields(written: &str, fields: &StringRecord) -> Vec<(usize, String)> {
+    let mut found = Vec::new();
+    let mut start = 0;
+    for (at, field) in fields.iter().enumerate() {
+        let is_quoted = written.as_bytes().get(start) == Some(&b'"');
+        if is_quoted && (field.trim() != field || NULLS.contains(&field)) {
+            found.push((at, field.to_owned()));
+        }
+        start += field.len() + 1 + if is_quoted { 2 + field.matches('"').count() } else { 0 };
+    }
+    found
 }
 
 fn filled(record: &StringRecord) -> usize {
@@ -87,6 +111,27 @@ fn likeliest_delimiter(text: &str) -> u8 {
     [b'|', b'\t', b';', b','].into_iter().max_by_key(merit).unwrap_or(b',')
 }
 
+fn holds_only_numbers(record: &StringRecord) -> bool {
+    record.iter().all(|field| field.is_empty() || field.parse::<f64>().is_ok())
+}
+
+fn is_title(record: &Record) -> bool {
+    filled(&record.fields) > 0 && !record.fields[0].starts_with("sep=")
+}
+
+/// A title above the header fills few fields, from the left. An unnamed first column is a data frame's index.
+fn header_position(records: &[Record]) -> Option<usize> {
+    let widest = records.iter().map(|record| filled(&record.fields)).max()?;
+    let is_header =
+        |fields: &StringRecord| filled(fields) * 2 > widest || fields[0].is_empty() && filled(fields) + 1 == widest;
+    let at = records.iter().position(|record| is_title(record) && is_header(&record.fields))?;
+    let is_as_wide = |above: &Record| is_title(above) && above.fields.len() == records[at].fields.len();
+    if holds_only_numbers(&records[at].fields) && records[..at].last().is_some_and(is_as_wide) {
+        return Some(at - 1);
+    }
+    Some(at)
+}
+
 fn refuse_open_quote(record: &Record) -> Result<()> {
     if record.has_open_quote {
         bail!("a quote on line {} is not closed at the end of a field; write a quote in a value as \"\"", record.line);
@@ -103,17 +148,14 @@ impl Layout {
             all.pop();
         }
         all.iter().try_for_each(refuse_open_quote)?;
-        // A title above the header fills few fields.
-        let widest = all.iter().map(|record| filled(&record.fields)).max().unwrap_or(0);
-        let is_header = |record: &Record| filled(&record.fields) * 2 > widest && !record.fields[0].starts_with("sep=");
-        let header_at = all.iter().position(is_header).context("it is empty")?;
+        let header_at = header_position(&all).context("it is empty")?;
         let header = &all[header_at].fields;
         let rows = &all[header_at + 1..];
         let is_used = |&at: &usize| {
             all[header_at..].iter().any(|record| record.fields.get(at).is_some_and(|field| !field.is_empty()))
         };
         let fields = (0..header.len()).filter(is_used).collect();
-        let mut layout = Layout { delimiter, skipped: header_at + 1, fields, types: Vec::new(), null_row: None };
+        let mut layout = Layout { delimiter, skipped: header_at + 1, fields, types: Vec::new(), doubts: Vec::new() };
         for row in rows.iter().filter(|row| layout.is_row(row)) {
             layout.check(row, header)?;
         }
@@ -124,8 +166,16 @@ impl Layout {
             (filled(&row.fields) == 0 && layout.is_row(row)).then_some(row.line)
         };
         let ends_in_null = header.len() == 1 && is_whole && text.ends_with("\n\n");
-        layout.null_row = rows.iter().find_map(null_row).or(ends_in_null.then(|| text.lines().count() as u64));
-        if header.iter().all(|name| name.is_empty() || name.parse::<f64>().is_ok()) {
+        let name = path.display();
+        // A spreadsheet's empty row looks the same.
+        if let Some(line) = rows.iter().find_map(null_row).or(ends_in_null.then(|| text.lines().count() as u64)) {
+            layout.doubts.push(format!("line {line} of {name} has no value, and counts as a row of NULLs"));
+        }
+        if all[..header_at].iter().any(is_title) {
+            let line = all[header_at].line;
+            layout.doubts.push(format!("line {line} of {name} is taken as its header, and what is above as a title"));
+        }
+        if holds_only_numbers(header) {
             bail!("its first row holds only numbers, so it has no header");
         }
         let mut columns: Vec<ColumnDefinition> = Vec::new();
@@ -164,7 +214,7 @@ impl Layout {
     fn value(&self, field: &str, ty: Type) -> Value {
         let is_number = ty.family() == Some(Family::Number);
         match field {
-            "" | "NULL" | "\\N" => Value::Null,
+            _ if field.is_empty() || NULLS.contains(&field) => Value::Null,
             "NA" | "N/A" | "n/a" | "#N/A" | "NaN" if ty.family() != Some(Family::Text) => Value::Null,
             // Where commas do not separate fields, they are often the decimal mark.
             _ if is_number && self.delimiter != b',' => Value::Text(field.replacen(',', ".", 1)),
@@ -230,7 +280,13 @@ impl Layout {
     }
 
     fn cell(&self, record: &Record, position: usize, (name, ty): &(Name, Type)) -> Result<Value> {
-        let field = &record.fields[self.fields[position]];
+        let at = self.fields[position];
+        if ty.family() == Some(Family::Text)
+            && let Some((_, text)) = record.quoted.iter().find(|(own, _)| *own == at)
+        {
+            return Ok(Value::Text(text.clone()));
+        }
+        let field = &record.fields[at];
         if *ty == self.types[position] && !self.fits(field, *ty) {
             bail!(
                 "line {} has `{field}` in the column {name}, which the first 4 MiB showed as {ty}; declare its type \

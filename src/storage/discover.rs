@@ -15,6 +15,7 @@ use crate::catalog::Name;
 /// A table that cannot be read is found too, and fails only the queries that read it.
 pub fn tables(path: &Path) -> Result<Vec<Stored>> {
     let found = if path.is_dir() {
+        lakehouse::refuse_part_of_table(path)?;
         in_folder(&Listing::of(path)?)
     } else {
         match FileKind::of(path)? {
@@ -83,7 +84,7 @@ fn in_folder(folder: &Listing) -> Vec<Stored> {
         let mut files = Vec::new();
         let gathered = gather(folder, &Vec::new(), true, &mut files);
         if gathered.is_err() || !files.is_empty() {
-            found.push(parquet_table(&folder.path, gathered.map(|()| Dataset::new(files))));
+            found.push(parquet_table(&folder.path, gathered.map(|()| dataset(folder, files))));
         }
     }
     found.extend(folder.files_of(FileKind::Csv).map(csv_table));
@@ -118,10 +119,18 @@ fn in_flat_folder(folder: &Listing) -> Vec<Stored> {
     found.push(match damage {
         Some(cause) => unreadable(&folder.path, cause),
         None => {
-            parquet_table(&folder.path, Ok(Dataset::new(files.into_iter().map(|file| (file, Vec::new())).collect())))
+            parquet_table(&folder.path, Ok(dataset(folder, files.into_iter().map(|file| (file, Vec::new())).collect())))
         }
     });
     found
+}
+
+fn dataset(folder: &Listing, files: Vec<(Arc<ParquetFile>, Partition)>) -> Dataset {
+    let other_folders = folder.folders.iter().filter(|inner| !is_part(inner));
+    let deeper = other_folders.flat_map(Listing::parquet_files_at_any_depth);
+    let mut dataset = Dataset::new(files);
+    dataset.left_out = folder.files_of(FileKind::Foreign).chain(deeper).next().map(Path::to_owned);
+    dataset
 }
 
 /// Columns are added to a table, and dropped, as it ages.

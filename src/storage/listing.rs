@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+const GZIP: &[u8] = b"\x1f\x8b";
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum FileKind {
     Parquet,
@@ -27,6 +29,7 @@ impl FileKind {
             "parquet" | "parq" | "pq" => FileKind::Parquet,
             "sqlite" | "sqlite3" => FileKind::Sqlite,
             "orc" | "avro" => FileKind::Foreign,
+            _ if name_of(path).to_lowercase().contains(".parquet.") && start.starts_with(GZIP) => FileKind::Foreign,
             "" if start.starts_with(b"ORC") || start.starts_with(b"Obj\x01") => FileKind::Foreign,
             _ => FileKind::Other,
         })

@@ -62,10 +62,11 @@ impl Data {
         if let Ok(mut warnings) = self.warnings.lock() {
             match &found.format {
                 Format::Unreadable(cause) => drop(warnings.remove(cause)),
-                Format::Csv(layout) => warnings.extend(layout.null_row.map(|line| {
-                    format!("line {line} of {} has no value, and counts as a row of NULLs", found.path.display())
+                Format::Csv(layout) => warnings.extend(layout.doubts.iter().cloned()),
+                Format::Parquet(dataset) => warnings.extend(dataset.left_out.iter().map(|path| {
+                    format!("{} is not counted among the files of {}", path.display(), found.table.name())
                 })),
-                Format::Parquet(_) | Format::Sqlite => {}
+                Format::Sqlite => {}
             }
         }
         Some(found)

@@ -11,6 +11,7 @@ use rusqlite::{Connection, OpenFlags, ToSql};
 
 use super::rows::RowSink;
 use crate::catalog::{ColumnDefinition, Name, Table, Type, Value};
+use crate::dialect::Dialect;
 
 impl FromSql for Value {
     fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
@@ -57,7 +58,12 @@ fn open(path: &Path) -> Result<Connection> {
         connection.pragma_update(None, "locking_mode", "EXCLUSIVE")?;
     }
     connection.pragma_update(None, "trusted_schema", false)?;
-    Ok(connection)
+    match connection.query_row("PRAGMA schema_version", [], |_| Ok(())) {
+        Err(_) if beside(&path, "-journal").exists() => {
+            bail!("a write to it is unfinished, as its -journal file shows")
+        }
+        opened => Ok(opened.map(|()| connection)?),
+    }
 }
 
 fn beside(database: &Path, ending: &str) -> PathBuf {
@@ -102,7 +108,11 @@ fn table(connection: &Connection, name: &str) -> Result<Table> {
         name: Name::new(&row[0].to_string()),
         ty: match Type::parse(&row[1].to_string()) {
             _ if row[1].to_string().is_empty() => Type::Unknown,
-            Type::Decimal { .. } => Type::Float,
+            Type::Decimal { .. } | Type::Real => Type::Float,
+            ty @ (Type::Text | Type::Char { .. }) => match collation(connection, name, &row[0].to_string()) {
+                Some(collation) => ty.collated(&collation, Dialect::Sqlite),
+                None => ty,
+            },
             ty => ty,
         },
         not_null: is_set(&row[2]) || row_id == Some(at),
@@ -117,6 +127,11 @@ fn table(connection: &Connection, name: &str) -> Result<Table> {
         table.keys.extend(positions.into_iter().collect::<Option<Vec<usize>>>().filter(|_| is_set(&index[1])));
     }
     Ok(table)
+}
+
+fn collation(connection: &Connection, table: &str, column: &str) -> Option<String> {
+    let (_, collation, ..) = connection.column_metadata(None, table, column).ok()?;
+    collation?.into_string().ok()
 }
 
 pub fn read_rows(path: &Path, table: &Table, positions: &[usize], sink: &mut RowSink) -> Result<()> {

@@ -38,6 +38,10 @@ fn losing_wrapping_or_weakening_a_bound_is_a_loss() {
         ("t.event.day = 1 AND t.event.kind = 2", "t.event.kind = 2"),
         ("d > 1", "d > e"),
         ("d <> 1", "TRUE"),
+        ("d > (SELECT max(u.d) FROM u)", "TRUE"),
+        ("d > (SELECT max(u.d) FROM u)", "abs(d) > (SELECT max(u.d) FROM u)"),
+        ("d IN (SELECT u.d FROM u)", "TRUE"),
+        ("d IN (1, 2)", "d IN (SELECT u.d FROM u)"),
     ];
     let (lines, run) = failing_lines(&edits);
     assert_eq!(lines, (1..=edits.len()).collect::<Vec<_>>(), "{}", run.out);
@@ -65,6 +69,9 @@ fn restating_or_tightening_a_bound_is_none() {
         ("d = 1 AND e = 2", "(d, e) IN ((1, 2), (3, 4))"),
         ("d > DATE '2024-01-01'", "d > current_date - INTERVAL '3' DAY"),
         ("d = 1", "d = :day"),
+        ("d > 1", "d > (SELECT max(u.d) FROM u)"),
+        ("d IN (1, 2)", "d IN (VALUES (1), (2))"),
+        ("d IN (SELECT u.d FROM u)", "d = 1"),
     ];
     let (lines, run) = failing_lines(&edits);
     assert_eq!(lines, [0; 0], "{}", run.out);
@@ -110,6 +117,41 @@ fn one_edit_is_one_finding_that_names_what_it_harms() {
     let run = after(&files, |project| project.write("schema.sql", windowed)).exits(1);
     assert_eq!(run.out.matches(": regression").count(), 1, "{}", run.out);
     run.says("schema.sql:2: regression").says("It affects 2 other files: a.sql, b.sql.");
+}
+
+#[test]
+fn a_bound_is_followed_into_a_join() {
+    let edit = |old: &str, new: &'static str| after(&[("a.sql", old)], |project| project.write("a.sql", new));
+    let with_parameters = "WITH p AS (SELECT 1 AS a) SELECT t.* FROM t CROSS JOIN p WHERE t.d > p.a";
+    edit("SELECT * FROM t WHERE d > 1", with_parameters).exits(0);
+    edit(with_parameters, "SELECT * FROM t").exits(1);
+    edit("SELECT * FROM t WHERE d IN (SELECT u.d FROM u)", "SELECT t.* FROM t JOIN u ON u.d = t.d").exits(0);
+    let swapped = "SELECT d FROM a.t UNION ALL SELECT d FROM b.t WHERE d > 1";
+    edit("SELECT d FROM a.t WHERE d > 1 UNION ALL SELECT d FROM b.t", swapped).exits(1);
+}
+
+#[test]
+fn a_view_that_wraps_a_column_is_blamed_even_if_its_file_has_moved() {
+    let files = [
+        ("explain.toml", "schema = 'old.sql'"),
+        ("old.sql", "CREATE VIEW v AS SELECT d FROM t;"),
+        ("a.sql", "SELECT * FROM v WHERE d > 1"),
+    ];
+    let edit = |project: &Project| {
+        project.remove("old.sql");
+        project.write("explain.toml", "schema = 'new.sql'");
+        project.write("new.sql", "\nCREATE VIEW v AS SELECT abs(d) AS d FROM t;");
+    };
+    after(&files, edit).exits(1).says("new.sql:2: regression").says("It affects 1 other file: a.sql");
+}
+
+#[test]
+fn ignoring_a_tracked_file_hides_no_edit_to_it() {
+    let project = Project::new(&[("a.sql", "SELECT * FROM t WHERE d > 1"), ("b.sql", "SELECT 1")]);
+    project.commit();
+    project.write("a.sql", "SELECT * FROM t");
+    project.write(".gitignore", "a.sql");
+    project.run(&["check", "--base", "HEAD"]).exits(1).says("a.sql:1: regression");
 }
 
 #[test]

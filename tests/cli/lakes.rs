@@ -115,6 +115,13 @@ fn an_iceberg_table_is_read_only_if_every_file_is_live() {
 
 #[test]
 fn other_logs_that_remove_rows_are_refused() {
+    let sink = lake(&[("t/a.parquet", "1")]);
+    sink.write("d/t/_spark_metadata/0", "v1\n{\"path\":\"file:///x/t/a.parquet\"}");
+    assert_eq!(rows(&sink, IDS), json!([[1]]));
+    sink.write("d/t/b.parquet", parquet(&[("INT64 id", &[b"2"])]));
+    query(&sink, IDS).exits(2).says("does not list d/t/b.parquet");
+    let partition = lake(&[("t/k=1/a.parquet", "1"), ("t/_delta_log/x", "1")]);
+    partition.run(&["-c", "SELECT 1", "--data", "d/t/k=1"]).exits(2).says("one partition of a table with a log");
     query(&lake(&[("t/a.parquet", "1"), ("t/.hoodie/x", "1")]), IDS).exits(2).says("Hudi");
     query(&lake(&[("t/base_0000002/0", "1"), ("t/delta_0000001_0000001/0", "1")]), IDS).exits(2).says("Hive ACID");
 }
@@ -135,6 +142,9 @@ fn every_file_of_a_table_is_read_or_named() {
     assert_eq!(rows(&union, IDS), json!([[1], [2]]));
     union.write("d/t/d=3/late.csv", "id\n3\n");
     query(&union, IDS).exits(2).says("late.csv is not Parquet");
+
+    query(&lake(&[("t/a.parquet", "1"), ("t/sub/b.parquet", "2")]), IDS).says("d/t/sub/b.parquet is not counted");
+    assert_eq!(rows(&lake(&[("t/id=1/a.parquet", "5")]), "SELECT id FROM t WHERE id = 1"), json!([[1]]));
 
     let widened = lake(&[("t/a.parquet", "1")]);
     widened.write("d/t/b.parquet", parquet(&[("DOUBLE id", &[b"2.5"]), ("INT64 more", &[b"7"])]));
@@ -170,12 +180,16 @@ fn a_csv_file_loses_no_row_and_merges_no_values() {
         ("a\n1\n\n2\n\n", "count(*) - count(a)", 2),
         ("a,b\n1,\"two\nlines, \"\"quoted\"\"\"\n3,5\" wide\n", "count(*)", 2),
         (ids, "count(DISTINCT id)", 2),
+        (",name\n0,Ann\n1,Bob\n", "count(name)", 2),
+        ("a,\n1,2\n3,4\n", "sum(a)", 4),
+        ("a,b\n\"x\"\"\",\" y \"\nz,\"NULL\"\n", "sum(length(b))", 7),
     ];
     for (text, value, expected) in cases {
         let project = Project::new(&[("d/t.csv", text)]);
         assert_eq!(rows(&project, &format!("SELECT {value} FROM t")), json!([[expected]]), "{text}");
     }
     query(&Project::new(&[("d/t.csv", "id,b\n,\n")]), IDS).says("line 2 of d/t.csv has no value, and counts as a row");
+    query(&Project::new(&[("d/t.csv", "Sales,\nid,b\n1,2\n")]), IDS).says("line 2 of d/t.csv is taken as its header");
     let late = format!("id,note\n{}2.5,x\n", format!("1,{}\n", "x".repeat(5000)).repeat(900));
     let refusals = [
         ("id,note\n1,ok\n2,\"5 inch\n3,ok\n", "a quote on line 3 is not closed"),
@@ -186,6 +200,16 @@ fn a_csv_file_loses_no_row_and_merges_no_values() {
     for (text, cause) in refusals {
         query(&Project::new(&[("d/t.csv", text)]), "SELECT id FROM t WHERE id = 1").exits(2).says(cause);
     }
+}
+
+#[test]
+fn a_sqlite_column_keeps_its_collation() {
+    let project = Project::new(&[("d/x", "")]);
+    let script = "CREATE TABLE t (a TEXT COLLATE NOCASE, b TEXT); INSERT INTO t VALUES ('X', 'X'), ('x', 'x')";
+    let database = rusqlite::Connection::open(project.path().join("d/a.db")).expect("it is made");
+    database.execute_batch(script).expect("it runs");
+    assert_eq!(rows(&project, "SELECT count(*) FROM t WHERE a = 'x'"), json!([[2]]));
+    assert_eq!(rows(&project, "SELECT count(*) FROM t WHERE b = 'x'"), json!([[1]]));
 }
 
 #[test]

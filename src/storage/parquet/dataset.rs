@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs::File;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
@@ -18,15 +19,17 @@ pub struct Dataset {
     pub(super) files: Vec<(Arc<ParquetFile>, Partition)>,
     /// The columns that a table format's log lists, with its types for those that no file holds.
     listed: Option<Vec<(Name, Type)>>,
+    /// The first thing in its folder that may hold more of its rows.
+    pub left_out: Option<PathBuf>,
 }
 
 impl Dataset {
     pub fn new(files: Vec<(Arc<ParquetFile>, Partition)>) -> Self {
-        Self { files, listed: None }
+        Self { files, listed: None, left_out: None }
     }
 
     pub fn with_columns(files: Vec<(Arc<ParquetFile>, Partition)>, columns: Vec<(Name, Type)>) -> Self {
-        Self { files, listed: Some(columns) }
+        Self { files, listed: Some(columns), left_out: None }
     }
 
     pub fn row_count(&self) -> u64 {
@@ -50,9 +53,10 @@ impl Dataset {
     }
 
     fn column(&self, name: &Name, type_if_not_stored: impl FnOnce() -> Type) -> ColumnDefinition {
-        let fields = || self.files.iter().map(|(file, _)| file.field(name));
-        let stored_type = fields().flatten().map(|field| field.domain.ty()).reduce(Type::common);
-        let not_null = stored_type.is_some() && fields().all(|field| field.is_some_and(|field| field.required));
+        let types = self.files.iter().filter_map(|(file, _)| file.field(name)).map(|field| field.domain.ty());
+        let stored_type = types.reduce(Type::common);
+        let mut fields = self.files.iter().map(|(file, partition)| stored_field(file, partition, name));
+        let not_null = stored_type.is_some() && fields.all(|field| field.is_some_and(|field| field.required));
         ColumnDefinition { name: name.clone(), ty: stored_type.unwrap_or_else(type_if_not_stored), not_null }
     }
 
@@ -67,7 +71,7 @@ impl Dataset {
             let file = Arc::new(reading(&parquet.path, || Ok(File::open(&parquet.path)?))?);
             for group in parquet.metadata.row_groups() {
                 let rows = group.num_rows().unsigned_abs() as usize;
-                let values_of = |(name, _): &(Name, Type)| match parquet.field(name) {
+                let values_of = |(name, _): &(Name, Type)| match stored_field(parquet, partition, name) {
                     Some(field) => stored_values(parquet, &file, group, field),
                     None => {
                         let text = partition::value_of(partition, name).flatten();
@@ -92,6 +96,11 @@ impl Dataset {
         }
         Ok(())
     }
+}
+
+/// A partition's value overrides a column of its name in the file, as in Hive and Spark.
+pub(super) fn stored_field<'a>(file: &'a ParquetFile, partition: &Partition, column: &Name) -> Option<&'a Field> {
+    if partition::value_of(partition, column).is_some() { None } else { file.field(column) }
 }
 
 fn stored_values(

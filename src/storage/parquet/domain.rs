@@ -109,7 +109,8 @@ impl Domain {
             Domain::Number { ty, .. } => ty,
             Domain::Time { unit: NANOS_PER_DAY, .. } => Type::Date,
             Domain::Time { .. } => Type::Timestamp,
-            Domain::Float { .. } => Type::Float,
+            Domain::Float { single: true } => Type::Real,
+            Domain::Float { single: false } => Type::Float,
             Domain::Text => Type::Text,
             Domain::Other => Type::Other,
         }

@@ -8,7 +8,7 @@ use anyhow::Result;
 use parquet::file::metadata::{PageIndexPolicy, ParquetMetaDataReader};
 use rustc_hash::FxHashSet;
 
-use super::dataset::Dataset;
+use super::dataset::{Dataset, stored_field};
 use super::domain::{Domain, Key};
 use super::file::{ParquetFile, reading};
 use super::group::{Group, Verdict, Zone, judge};
@@ -124,7 +124,7 @@ impl Dataset {
         for index in 0..metadata.num_row_groups() {
             let group = Group { parquet, file: &file, metadata, index };
             let verdict = |beyond_footer| {
-                judge(predicate, group.rows(), &mut |wanted| match parquet.field(&wanted.column) {
+                judge(predicate, group.rows(), &mut |wanted| match stored_field(parquet, partition, &wanted.column) {
                     Some(_) => group.judge(wanted, beyond_footer),
                     None => Ok(partition_verdict(wanted, partition, group.rows())),
                 })
@@ -173,8 +173,8 @@ impl Dataset {
 
     fn why_not_skipped(&self, wanted: &Wanted) -> Result<String> {
         let (column, mut zones) = (&wanted.column, Vec::new());
-        for (parquet, _) in &self.files {
-            let Some(field) = parquet.field(column) else { continue };
+        for (parquet, partition) in &self.files {
+            let Some(field) = stored_field(parquet, partition, column) else { continue };
             let file = Arc::new(reading(&parquet.path, || Ok(File::open(&parquet.path)?))?);
             let groups = 0..parquet.metadata.num_row_groups();
             zones.extend(
@@ -204,7 +204,9 @@ impl Dataset {
 }
 
 fn predicate(scan: &Scan, filters: &[&Conjunct], parquet: &ParquetFile, partition: &Partition) -> Predicate {
-    let domain_of = |name: &Name, ty: Type| parquet.field(name).map_or(Domain::of_partition(ty), |field| field.domain);
+    let domain_of = |name: &Name, ty: Type| {
+        stored_field(parquet, partition, name).map_or(Domain::of_partition(ty), |field| field.domain)
+    };
     let reader = Reader {
         scan,
         domain_of: &domain_of,
