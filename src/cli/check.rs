@@ -72,7 +72,10 @@ impl Outcome {
     }
 
     fn gather(&mut self, args: &CheckArgs, console: &mut Console) -> Result<(), Problem> {
-        let project = Project::open(&args.gate.reading.overrides())?;
+        let mut project = Project::open(&args.gate.reading.overrides())?;
+        if args.base.is_some() && project.settings.manifest.take().is_some() {
+            self.notices.push("the manifest is not used, since it describes only one of the two revisions".into());
+        }
         let planner = open_planner(&project, &mut |problem| self.report(problem, console))?;
         let paths = &args.gate.paths;
         let mut orphans = Vec::new();

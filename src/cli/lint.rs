@@ -10,7 +10,7 @@ use super::console::{Console, Status};
 use crate::lint::{self, Finding, Observed, Selection};
 use crate::project::{Input, Problem, Project, replace_file};
 use crate::render::{Block, counted};
-use crate::report::{self, Job, Report, Request, Workspace};
+use crate::report::{self, FileAccount, FileStatus, Job, Report, Request, Workspace};
 use crate::source::{Diagnostic, Saved};
 use crate::storage::Data;
 
@@ -66,10 +66,12 @@ pub fn run(args: &LintArgs, console: &mut Console) -> Result<(), Problem> {
     let mut files = Vec::new();
     let mut fix_count = 0;
     for (input, result) in inputs.iter().zip(results) {
+        let mut account = FileAccount::new(input.name());
         let (mut linted, fixed) = match result {
             Ok(both) => both,
             Err(error) => {
-                files.push(serde_json::json!({"path": input.name(), "status": "failed", "why": format!("{error:#}")}));
+                account.add_failure(format!("{error:#}"));
+                files.push(account);
                 report(error.into(), console);
                 continue;
             }
@@ -85,14 +87,11 @@ pub fn run(args: &LintArgs, console: &mut Console) -> Result<(), Problem> {
                 Err(error) => report(error.into(), console),
             }
         }
-        let status = if linted.problems.iter().any(Problem::is_error) {
-            "failed"
-        } else if linted.queries == 0 {
-            "no-query"
-        } else {
-            "planned"
-        };
-        files.push(serde_json::json!({"path": input.name(), "status": status, "why": null}));
+        if linted.queries > 0 {
+            account.add_planned_query();
+        }
+        linted.problems.iter().for_each(|problem| problem.enter_in(&mut account));
+        files.push(account);
         linted.problems.into_iter().for_each(|problem| report(problem, console));
         findings.extend(linted.findings);
     }
@@ -101,14 +100,14 @@ pub fn run(args: &LintArgs, console: &mut Console) -> Result<(), Problem> {
         console.note(Status::Difference);
     }
     match args.format {
-        LintFormat::Json => console.print(&lint::json(&findings, files.into())),
+        LintFormat::Json => console.print(&lint::json(&findings, &files)),
         LintFormat::Sarif => {
             console.print(&lint::sarif(&findings, &errors.iter().map(Annotation::entry).collect::<Vec<_>>()))
         }
-        LintFormat::Text if args.diff => console.print_aside(&format!("{}\n", total(&findings, files.len(), 0))),
+        LintFormat::Text if args.diff => console.print_aside(&format!("{}\n", total(&findings, &files, 0))),
         LintFormat::Text => {
             findings.iter().for_each(|finding| console.print_prose(&lint::finding_text(finding, &console.style)));
-            console.say(&total(&findings, files.len(), fix_count));
+            console.say(&total(&findings, &files, fix_count));
             annotate(errors, &findings, console);
         }
     }
@@ -187,8 +186,12 @@ fn show_fixes(input: &Input, linted: &Linted, fixed: Option<&Fixed>, console: &m
     }
 }
 
-fn total(findings: &[Finding], files: usize, fix_count: usize) -> String {
-    let files = counted(files as u64, "file");
+fn total(findings: &[Finding], files: &[FileAccount], fix_count: usize) -> String {
+    let not_read = files.iter().filter(|file| matches!(file.status, FileStatus::Failed | FileStatus::Unread)).count();
+    let mut files = counted(files.len() as u64, "file");
+    if not_read > 0 {
+        files += &format!(", of which {not_read} could not be read whole");
+    }
     let mut text = match findings.len() {
         0 => format!("No finding in {files}"),
         count => format!("{} in {files}", counted(count as u64, "finding")),

@@ -73,8 +73,9 @@ impl<'a> Planner<'a> {
                 Err(problem) => problems.push(problem),
             }
         }
-        let sealed = self.sealer.digests(jobs.iter()).into_iter().zip(reports);
-        let queries: Vec<PlannedQuery> = sealed.map(|(digest, report)| PlannedQuery { digest, report }).collect();
+        let digests = self.sealer.digests(jobs.iter());
+        let planned = |((job, report), digest)| PlannedQuery { digest, job, report };
+        let queries: Vec<PlannedQuery> = jobs.into_iter().zip(reports).zip(digests).map(planned).collect();
         let snapshot = Snapshot::new(self.version, self.options.clone(), &queries);
         Planned { problems, queries, snapshot }
     }

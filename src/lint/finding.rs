@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::code::Code;
+use crate::advice;
 use crate::source::{FileEdit, Saved, SourceFile, Span};
 
 /// Its span is of the text that was parsed, which a template may have made.
@@ -38,13 +39,36 @@ impl Observation {
         Self { code, span: span.clone(), message, fix_title, keeps_rows: false, edits: Vec::new() }
     }
 
+    /// With a fix that has been seen to help, if there is one.
+    pub fn fixed_by(self, fix: Option<&advice::Fix>) -> Self {
+        let Some(fix) = fix else { return self };
+        let fix_title =
+            if fix.keeps_rows() { fix.title.clone() } else { fix.sentences().trim_end_matches('.').to_owned() };
+        let is_in_own_file = fix.file.name == self.span.file.name;
+        let edits = fix.edits.iter().map(|edit| (edit.range.clone(), edit.text.clone()));
+        Self {
+            fix_title,
+            keeps_rows: fix.keeps_rows(),
+            edits: if is_in_own_file { edits.collect() } else { Vec::new() },
+            ..self
+        }
+    }
+
     pub fn placed(self, file: &Arc<SourceFile>, saved: &Saved) -> Finding {
-        let range = self.span.written_range().unwrap_or_else(|| visible_part(&file.text, self.span.line()));
+        let range = written_part(&self.span).unwrap_or_else(|| visible_part(&file.text, self.span.line()));
         let edits: Option<Vec<FileEdit>> =
             self.edits.into_iter().map(|(range, text)| saved.edit(range, &text)).collect();
         let fix = Fix { title: self.fix_title, keeps_rows: self.keeps_rows, edits: edits.unwrap_or_default() };
         Finding { code: self.code, span: file.span(range), message: self.message, fix }
     }
+}
+
+/// A template may have written its middle, or its end.
+fn written_part(span: &Span) -> Option<Range<usize>> {
+    let Range { start, end } = span.range();
+    let first = span.file.span(start..start + span.text().chars().next()?.len_utf8()).written_range()?;
+    let last = span.file.span(end - span.text().chars().next_back()?.len_utf8()..end).written_range();
+    Some(first.start..last.map_or(first.end, |last| last.end.max(first.end)))
 }
 
 /// A line without its indentation.

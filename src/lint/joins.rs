@@ -6,7 +6,7 @@ use crate::plan::{
     Clause, ColumnSet, ConditionId, Join, JoinKind, JoinSource, Op, Operator, Plan, Side, Test, shorten,
 };
 use crate::report::Report;
-use crate::rules::{Effect, a_join};
+use crate::rules::{Effect, Warning, WarningCode, a_join};
 
 pub fn made_inner(report: &Report) -> Vec<Observation> {
     let trace = &report.trace;
@@ -32,7 +32,11 @@ pub fn made_inner(report: &Report) -> Vec<Observation> {
                 Clause::On => format!("Make this join an outer join too, or write that one as {}", a_join(*to)),
                 _ => format!("Let it pass those NULLs, or write {}", a_join(*to)),
             };
-            found.push(Observation::new(Code::OuterJoinMadeInner, &written.span, message, title));
+            let is_about_it = |warning: &Warning| {
+                warning.code == WarningCode::OuterJoinMadeInner && warning.condition == Some(outcome.id)
+            };
+            let fix = report.warnings.iter().position(is_about_it).and_then(|at| report.fix_for_warning(at));
+            found.push(Observation::new(Code::OuterJoinMadeInner, &written.span, message, title).fixed_by(fix));
             break;
         }
     }

@@ -3,9 +3,11 @@
 use serde_json::{Value, json};
 
 use super::finding::Finding;
+use crate::report::FileAccount;
 
 /// `files` says what became of each input.
-pub fn json(findings: &[Finding], files: Value) -> String {
+pub fn json(findings: &[Finding], files: &[FileAccount]) -> String {
+    let files = crate::render::files_json(files);
     let findings: Vec<String> = findings.iter().map(|own| format!("\n{}", finding(own))).collect();
     format!("{{\"version\": 1, \"findings\": [{}\n], \"files\": {files}}}\n", findings.join(","))
 }

@@ -8,6 +8,7 @@ mod json;
 mod not_in;
 mod page;
 mod sarif;
+mod scans;
 mod text;
 
 pub use code::{Code, Selection};
@@ -30,6 +31,8 @@ impl Observed {
         let mut all = joins::made_inner(report);
         all.extend(joins::unrelated(report));
         all.extend(not_in::nullable(report));
+        all.extend(scans::wrapped(report, selection));
+        all.extend(scans::unbounded(job, report, selection));
         // What stands in a view or an upstream model is reported where that is linted.
         all.retain(|own| selection.codes.contains(&own.code) && job.query.tokens.span.contains(&own.span));
         Self(all)

@@ -2,8 +2,10 @@
 
 use super::code::Code;
 use super::finding::Observation;
+use crate::optimize::Blocked;
 use crate::plan::{Comparison, Expr, Op, Plan, Quantifier, Subquery, SubqueryKind};
 use crate::report::Report;
+use crate::rules::Remedy;
 
 pub fn nullable(report: &Report) -> Vec<Observation> {
     let query = &report.trace.query;
@@ -17,7 +19,12 @@ pub fn nullable(report: &Report) -> Vec<Observation> {
             let name = &column.name;
             let message = format!("If the subquery's {name} is NULL in any row, this NOT IN is true of no row.");
             let title = format!("Write NOT EXISTS, or add `{name} IS NOT NULL` to the subquery");
-            found.push(Observation::new(Code::NullableNotIn, &written.span, message, title));
+            let offers_not_exists = |blocked: &Blocked| {
+                blocked.sources() == conjunct.sources.as_slice()
+                    && blocked.obstacle.remedies.iter().any(|remedy| matches!(remedy, Remedy::UseNotExists))
+            };
+            let fix = report.trace.blocked.iter().position(offers_not_exists).and_then(|at| report.fixes(at).first());
+            found.push(Observation::new(Code::NullableNotIn, &written.span, message, title).fixed_by(fix));
         }
     }
     found

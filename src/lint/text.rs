@@ -31,8 +31,7 @@ pub fn diff(name: &str, old: &Saved, new: &Saved, color: bool) -> String {
 pub fn suggestion(finding: &Finding, saved: &Saved, color: bool) -> String {
     let span = &finding.span;
     let fix = &finding.fix;
-    let effect = if fix.edits.is_empty() { "" } else { " (it may change the rows)" };
-    let heading = format!("{}:{}: {}: {}{effect}", span.file.name, span.line(), finding.code.name(), fix.title);
+    let heading = format!("{}:{}: {}: {}", span.file.name, span.line(), finding.code.name(), fix.title);
     let mut text = format!("# {}\n", harmless(&heading));
     if let Ok(edited) = saved.edited(&fix.edits) {
         let changes = similar::TextDiff::from_lines(&saved.text, &edited.text);

@@ -1,6 +1,7 @@
 //! How conditions bound a value: what lets a scan skip partitions, files or index entries.
 
 use super::{Comparison, Expr, Literal, Op, Scan, Test};
+use crate::dialect::Role;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Bounds {
@@ -130,6 +131,12 @@ impl Bounder<'_> {
             }
             (Op::Is { test: test @ (Test::True | Test::False), negated }, [inner]) if *negated == is_negated => {
                 self.read(inner, *test == Test::False)
+            }
+            (_, [value, array]) if condition.has_role(Role::Member) && !is_negated => {
+                self.by(value, Comparison::Equal, array)
+            }
+            (_, [value, prefix]) if condition.has_role(Role::StartsWith) && !is_negated => {
+                Bounds { listed: false, ..self.by(value, Comparison::Equal, prefix) }
             }
             // A boolean by itself is held to one value.
             (Op::Column(_) | Op::Unowned(_), _) if (self.is_key)(condition) => Bounds::LISTED,

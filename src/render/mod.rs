@@ -39,6 +39,7 @@ pub use document::{Block, Table};
 pub use equivalence::Compared;
 pub use escape::harmless;
 pub use evidence::rows_table;
+pub use json::files as files_json;
 pub use line_diff::{diff_line, line_diff};
 pub use quote::Quote;
 pub use reveal::Reveal;

@@ -4,6 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rpds::VectorSync;
+use sqlparser::keywords::Keyword;
+use sqlparser::tokenizer::Token;
 
 use crate::catalog::{Catalog, Name, View};
 use crate::source::{
@@ -46,6 +48,8 @@ pub struct Job {
     pub choices: Vec<String>,
     /// For a dbt model, how dbt builds it, such as `view`.
     pub materialized: Option<String>,
+    /// It is the query of a CREATE VIEW.
+    pub defines_view: bool,
     pub inserts: VectorSync<(Span, Dialect)>,
     /// How its file is saved, if it came from one. A fix's offsets are bytes of that.
     pub saved: Option<Arc<Saved>>,
@@ -133,6 +137,7 @@ impl Workspace {
                         definitions: definitions.clone(),
                         choices,
                         materialized: script.materialized.clone(),
+                        defines_view: target.as_ref().is_some_and(is_view),
                         inserts: inserts.clone(),
                         saved: None,
                     }));
@@ -145,4 +150,9 @@ impl Workspace {
         }
         jobs
     }
+}
+
+fn is_view(target: &Target) -> bool {
+    let is_keyword = |token: &Token| matches!(token, Token::Word(word) if word.keyword == Keyword::VIEW);
+    target.header.list.iter().any(|token| is_keyword(&token.token))
 }

@@ -1,6 +1,7 @@
 //! Takes a snapshot of a file's final plans.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use super::format::{Options, Snapshot, StoredBounds, StoredQuery, StoredScan, Version};
 use super::forms::{Form, is_correlated, is_cross_join, is_written_semi_join, subquery_tests};
@@ -9,25 +10,28 @@ use super::seal::Digest;
 use crate::catalog::Name;
 use crate::dialect::Role;
 use crate::plan::{Bounds, Conjunct, Expr, Op, Origin, Plan, Scan, Test, shorten};
-use crate::pruning::column_wrapper;
-use crate::report::Report;
+use crate::pruning::{Keys, column_wrapper};
+use crate::report::{Job, Report};
+use crate::source::SourceFile;
 
 const LONGEST_CONDITION: usize = 200;
 
 pub struct PlannedQuery {
     /// Of its text and its schema's.
     pub digest: Digest,
+    pub job: Job,
     pub report: Report,
 }
 
 impl Snapshot {
     pub fn new(version: Version, options: Options, queries: &[PlannedQuery]) -> Self {
-        let stored = queries.iter().map(|own| query(version, own.digest, &own.report.trace.after));
+        let stored = queries.iter().map(|own| query(version, own));
         Self::of(version, options, stored.collect())
     }
 }
 
-fn query(version: Version, digest: Digest, after: &Plan) -> StoredQuery {
+fn query(version: Version, PlannedQuery { digest, job, report }: &PlannedQuery) -> StoredQuery {
+    let after = &report.trace.after;
     let count = |test: fn(&Plan) -> bool| after.nodes().filter(|node| test(node)).count();
     let plan = crate::render::plain_tree(after);
     let tests = subquery_tests(after);
@@ -40,11 +44,19 @@ fn query(version: Version, digest: Digest, after: &Plan) -> StoredQuery {
         other_subqueries: with_form(Form::Other),
         cross_joins: count(is_cross_join),
         correlated_subqueries: count(is_correlated),
-        scans: stored_scans(version, after),
+        macros: if version == Version::First { BTreeSet::new() } else { unexpanded_macros(after) },
+        scans: stored_scans(version, job, after),
     }
 }
 
-fn stored_scans(version: Version, after: &Plan) -> Vec<StoredScan> {
+/// Of the query, and of the views that it reads.
+fn unexpanded_macros(plan: &Plan) -> BTreeSet<String> {
+    let mut files: Vec<&Arc<SourceFile>> = plan.nodes().filter_map(Plan::span).map(|span| &span.file).collect();
+    files.dedup_by(|a, b| Arc::ptr_eq(a, b));
+    files.iter().flat_map(|file| &file.unexpanded).map(|own| own.name().to_owned()).collect()
+}
+
+fn stored_scans(version: Version, job: &Job, after: &Plan) -> Vec<StoredScan> {
     let joined = join_bounds::by_scan(after);
     let schema_of = |scan: &Scan| scan.path.iter().nth_back(1).map(Name::key).unwrap_or_default();
     let mut schemas: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
@@ -52,7 +64,7 @@ fn stored_scans(version: Version, after: &Plan) -> Vec<StoredScan> {
         schemas.entry(scan.table.name().key()).or_default().insert(schema_of(scan));
     }
     let stored = |scan: &Scan| {
-        let mut stored = stored_scan(version, scan, joined.get(&scan.id).map_or(&[], Vec::as_slice));
+        let mut stored = stored_scan(version, job, scan, joined.get(&scan.id).map_or(&[], Vec::as_slice));
         if version != Version::First && schemas[&stored.table].len() > 1 {
             stored.schema = schema_of(scan);
         }
@@ -61,7 +73,7 @@ fn stored_scans(version: Version, after: &Plan) -> Vec<StoredScan> {
     after.scans().map(stored).collect()
 }
 
-fn stored_scan(version: Version, scan: &Scan, joined: &[(Partner, Conjunct)]) -> StoredScan {
+fn stored_scan(version: Version, job: &Job, scan: &Scan, joined: &[(Partner, Conjunct)]) -> StoredScan {
     let mut stored = StoredScan { table: scan.table.name().key(), ..StoredScan::default() };
     let mut by_key: BTreeMap<String, Vec<&Conjunct>> = BTreeMap::new();
     for filter in scan.filters.iter().filter(|filter| filter.origin != Origin::NotNull) {
@@ -93,9 +105,13 @@ fn stored_scan(version: Version, scan: &Scan, joined: &[(Partner, Conjunct)]) ->
             }
         }
     }
+    let layout = Keys::of(scan, &job.catalog, job.query.dialect);
     for (key, filters) in by_key {
-        let bare = stored_bounds(scan, &filters, &|operand| prunes_on(scan, operand, &key));
-        let wrapped = stored_bounds(scan, &filters, &|operand| wraps(scan, operand, &key));
+        let is_wrapper = |operand: &Expr| wraps(scan, operand, &key);
+        let prunes =
+            |operand: &Expr| is_bare(scan, operand, &key) || is_wrapper(operand) && layout.pruned_by(operand).is_some();
+        let bare = stored_bounds(scan, &filters, &prunes);
+        let wrapped = stored_bounds(scan, &filters, &|operand| is_wrapper(operand) && !prunes(operand));
         stored.bounds.extend(bare.map(|bounds| (key.clone(), bounds)));
         stored.wrapped_bounds.extend(wrapped.map(|bounds| (key, bounds)));
     }
@@ -103,7 +119,7 @@ fn stored_scan(version: Version, scan: &Scan, joined: &[(Partner, Conjunct)]) ->
 }
 
 pub fn is_held_to_values(scan: &Scan, condition: &Conjunct, key: &str) -> bool {
-    scan.bounds_by(&condition.expr, &|operand| key_of(scan, operand).is_some_and(|own| own == key)).listed
+    scan.bounds_by(&condition.expr, &|operand| is_bare(scan, operand, key)).listed
 }
 
 fn stored_bounds(scan: &Scan, filters: &[&Conjunct], is_key: &dyn Fn(&Expr) -> bool) -> Option<StoredBounds> {
@@ -148,12 +164,11 @@ pub fn keys_in(scan: &Scan, expr: &Expr) -> BTreeSet<String> {
     }
 }
 
-/// Whether a bound on this operand lets the scan skip by the key.
-fn prunes_on(scan: &Scan, operand: &Expr, key: &str) -> bool {
+fn is_bare(scan: &Scan, operand: &Expr, key: &str) -> bool {
     key_of(scan, operand).is_some_and(|own| own == key)
 }
 
-/// Whether the operand is a function of the key alone, through which no bound prunes.
+/// Whether the operand is a function of the key alone.
 pub fn wraps(scan: &Scan, operand: &Expr, key: &str) -> bool {
-    !prunes_on(scan, operand, key) && keys_in(scan, operand).iter().eq([key])
+    !is_bare(scan, operand, key) && keys_in(scan, operand).iter().eq([key])
 }

@@ -53,8 +53,10 @@ impl Comparison {
                 continue;
             }
             let report = &queries[pair.new].report;
-            losses.extend(filters::lost(old.version(), before, after, report));
-            losses.extend(joins::worse_joins(before, after, report));
+            let mut lost = filters::lost(old.version(), before, after, report);
+            lost.extend(joins::worse_joins(before, after, report));
+            let new_macro = after.macros.difference(&before.macros).next();
+            losses.extend(lost.into_iter().map(|loss| loss.in_view_of(new_macro)));
             changes.push([before.text_to_compare(), after.text_to_compare()]);
         }
         changes.extend(left_out(&old.queries, pairs.iter().map(|pair| pair.old)).map(|text| [text, String::new()]));

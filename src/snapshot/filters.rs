@@ -9,7 +9,7 @@ use super::loss::Loss;
 use crate::optimize::{Arrival, Blocked, route, scan_sites};
 use crate::plan::{Conjunct, Expr, Op, Operator, Plan, Scan, shorten};
 use crate::report::Report;
-use crate::rules::Obstacle;
+use crate::rules::{Obstacle, ObstacleKind};
 use crate::source::Span;
 
 /// Something that a scan can have of one column.
@@ -65,7 +65,10 @@ impl Hold {
             Hold::ConstantBound => either_end(bounds.filter(|bounds| !bounds.at_run_time)?),
             Hold::InSubquery => scan.in_subquery.get(column).map(String::as_str).or_else(|| either_end(bounds?)),
             Hold::BareFilter => scan.filters.get(column).map(String::as_str),
-            Hold::AnyFilter => scan.filters.get(column).or(scan.wrapped.get(column)).map(String::as_str),
+            Hold::AnyFilter => {
+                let filter = scan.filters.get(column).or(scan.wrapped.get(column));
+                filter.map(String::as_str).or_else(|| either_end(bounds.or(scan.wrapped_bounds.get(column))?))
+            }
         }
     }
 }
@@ -210,6 +213,12 @@ impl Lost<'_> {
                  {column} in {wrapper}."
             );
             return Some(Loss::at(span, &self.subject(), text));
+        }
+        if self.hold != Hold::InSubquery && self.scans.new.iter().any(|scan| scan.in_subquery.contains_key(*column)) {
+            return Some(self.at_scan(format!(
+                "{condition} no longer bounds the scan of {table}. Only a join with a subquery now limits {column}, \
+                 once its rows are read."
+            )));
         }
         if let Some(filter) = self.weakened() {
             let span = self.written_at(filter);
@@ -407,7 +416,8 @@ fn blocked(report: &Report, obstacle: &Obstacle, what: &str) -> Loss {
     let source = obstacle.condition.iter().flat_map(|own| &own.sources).next();
     let written = source.map(|id| &report.trace.query.conditions[id.0].span);
     let span = obstacle.blocker.as_ref().or(written).unwrap_or(report.span());
-    Loss::at(span, obstacle.code, format!("{what} It is blocked on {span}: {}", obstacle.why))
+    let loss = Loss::at(span, obstacle.code, format!("{what} It is blocked on {span}: {}", obstacle.why));
+    Loss { may_rest_on_macro: matches!(obstacle.kind, ObstacleKind::Unknown | ObstacleKind::Unsupported), ..loss }
 }
 
 /// A stored table has become a view, in which the bound that it had is stopped.
@@ -415,9 +425,11 @@ fn behind_new_view(report: &Report, table: &str, column: &str, scans: &Scans) ->
     let trace = &report.trace;
     let condition = scans.old.iter().find_map(|scan| either_end(scan.bounds.get(column)?))?;
     let defines_it =
-        |node: &&Plan| node.boundary().and_then(|own| own.definition.as_ref()).is_some_and(|(_, name)| name.is(table));
-    let view = trace.query.plan.nodes().find(defines_it)?;
-    let is_key = |operand: &Expr| operand.as_column().is_some_and(|own| own.name.is(column) && view.supplies(own));
+        |node: &Plan| node.boundary().and_then(|own| own.definition.as_ref()).is_some_and(|(_, name)| name.is(table));
+    if !trace.query.plan.nodes().any(defines_it) {
+        return None;
+    }
+    let is_key = |operand: &Expr| operand.as_column().is_some_and(|own| own.name.is(column));
     let is_the_bound = |outcome: &&crate::optimize::Outcome| {
         outcome.reaches().is_empty() && trace.query.conditions[outcome.id.0].expr.bounds(&is_key).is_bounded()
     };

@@ -13,6 +13,8 @@ use super::format::{Snapshot, StoredQuery};
 const REACH: usize = 16;
 /// Likeness is counted in thousandths.
 const ALIKE: usize = 1000;
+/// An edit in place is likelier than an edit and a move.
+const BONUS_FOR_PLACE: usize = ALIKE / 2;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Pair {
@@ -107,7 +109,8 @@ fn likeliest(old: &[Outline], new: &[Outline], is_alike: impl Fn(usize, usize) -
             let words = likeness(&ours.words, &theirs.words);
             if is_alike(tables, words) {
                 let pair = Pair { new: ours.index, old: theirs.index };
-                candidates.push((Reverse(tables + words), pair.new.abs_diff(pair.old), pair));
+                let bonus = if pair.new == pair.old && tables > 0 { BONUS_FOR_PLACE } else { 0 };
+                candidates.push((Reverse(tables + words + bonus), pair.new.abs_diff(pair.old), pair));
             }
         }
     }

@@ -69,6 +69,7 @@ fn restating_or_tightening_a_bound_is_none() {
         ("d = 1 AND e = 2", "(d, e) IN ((1, 2), (3, 4))"),
         ("d > DATE '2024-01-01'", "d > current_date - INTERVAL '3' DAY"),
         ("d = 1", "d = :day"),
+        ("s LIKE 'a%'", "starts_with(s, 'a')"),
         ("d > 1", "d > (SELECT max(u.d) FROM u)"),
         ("d IN (1, 2)", "d IN (VALUES (1), (2))"),
         ("d IN (SELECT u.d FROM u)", "d = 1"),
@@ -224,4 +225,39 @@ fn an_error_in_the_schema_is_annotated() {
 fn a_gitignore_above_the_repository_hides_nothing() {
     let outer = Project::new(&[(".gitignore", "a.sql"), ("inner/a.sql", "SELECT 1"), ("inner/.git/HEAD", "")]);
     finish(command(&outer.path().join("inner")).arg("snapshot"), b"").exits(0).says("1 written");
+}
+
+#[test]
+fn in_a_dbt_project_macros_and_upstream_views_are_seen_through() {
+    let visits = "SELECT * FROM {{ source('web', 'visits') }}";
+    let files = [
+        ("dbt_project.yml", "name: shop"),
+        ("macros/recent.sql", "{% macro recent() %}day > 1{% endmacro %}"),
+        ("models/up.sql", visits),
+        ("models/a.sql", "SELECT * FROM {{ ref('up') }} WHERE {{ recent() }}"),
+        ("models/b.sql", "SELECT * FROM {{ ref('a') }}"),
+    ];
+    let edit = |name: &str, text: &str| after(&files, |project| project.write(name, text));
+    edit("macros/recent.sql", "{% macro recent() %}TRUE{% endmacro %}")
+        .exits(1)
+        .says("models/a.sql:1: regression")
+        .says("It affects 1 other file: models/b.sql");
+    edit("models/up.sql", &format!("{visits} LIMIT 9"))
+        .exits(1)
+        .says("models/up.sql:1: regression")
+        .says("It affects 2 other files: models/a.sql, models/b.sql");
+    edit("models/a.sql", "SELECT * FROM {{ ref('up') }} WHERE day > 2").exits(0);
+    edit("models/a.sql", "SELECT * FROM {{ ref('up') }} WHERE {{ kit.lately() }}").exits(0).says("the new macro");
+}
+
+#[test]
+fn a_table_that_becomes_a_view_may_stop_a_bound() {
+    let ranked = "SELECT day, rank() OVER (ORDER BY day) AS n FROM {{ source('web', 'visits') }}";
+    let stored = format!("{{{{ config(materialized='table') }}}} {ranked}");
+    let files = [
+        ("dbt_project.yml", "name: shop"),
+        ("models/up.sql", stored.as_str()),
+        ("models/a.sql", "SELECT * FROM {{ ref('up') }} WHERE day > 1"),
+    ];
+    after(&files, |project| project.write("models/up.sql", ranked)).exits(1).says("which is now read through");
 }

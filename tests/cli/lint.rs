@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{Project, Run, list, text};
+use crate::support::{Project, Run, list, run, text};
 
 const NARROWED: &str = "SELECT o.id FROM orders o LEFT JOIN refunds r ON r.order_id = o.id\nWHERE r.amount > 5";
 const NOT_IN: &str = "SELECT * FROM a WHERE a.k NOT IN (SELECT b.k FROM b)";
@@ -103,7 +103,7 @@ fn comments_flags_and_settings_choose_the_findings() {
 fn a_finding_has_its_line_its_sentence_and_its_fix_and_a_bad_file_stops_no_other() {
     let project = Project::new(&[("a.sql", NARROWED), ("b.sql", "SELECT FROM WHERE")]);
     let run = project.run(&["lint"]).exits(2).says("b.sql:1").says("a.sql:2:7: outer-join-made-inner");
-    run.says("WHERE r.amount > 5").says("rejects the NULLs").says("Fix: Move").says("1 finding in 2 files");
+    run.says("WHERE r.amount > 5").says("rejects the NULLs").says("Fix:").says("1 finding in 2 files");
     let files = parsed(&project.run(&["lint", "--format", "json"]))["files"].take();
     assert_eq!(list(&files).iter().map(|file| text(&file["status"])).collect::<Vec<_>>(), ["planned", "failed"]);
 }
@@ -128,4 +128,82 @@ fn sarif_places_each_finding_and_names_its_rule() {
     let place = &result["locations"][0]["physicalLocation"];
     assert_eq!(place["artifactLocation"]["uri"], "my%20models/%C3%A9.sql");
     assert_eq!(place["region"], serde_json::json!({"startLine": 1, "startColumn": 31, "endLine": 1, "endColumn": 61}));
+}
+
+const LAYOUTS: &str = "CREATE TABLE p (id INT, day DATE, note TEXT) PARTITION BY RANGE (day);
+CREATE TABLE t (id INT, day DATE, mail TEXT); CREATE INDEX ON t (day); CREATE INDEX ON t (lower(mail));";
+
+#[test]
+fn a_scan_gets_one_finding_and_only_for_a_column_that_prunes() {
+    let cases = [
+        ("SELECT * FROM p WHERE id = 1", "unbounded-partition"),
+        ("SELECT * FROM p WHERE day IS NOT NULL", "unbounded-partition"),
+        ("SELECT * FROM p WHERE day > DATE '2025-01-01'", ""),
+        ("SELECT * FROM p WHERE day > (SELECT max(t.day) FROM t)", ""),
+        ("CREATE VIEW v AS SELECT * FROM p", ""),
+        ("SELECT * FROM v", "unbounded-partition"),
+        ("SELECT * FROM p WHERE extract(year FROM day) = 2024", "wrapped-column"),
+        ("SELECT * FROM t WHERE lower(mail) = 'a'", ""),
+        ("SELECT * FROM t WHERE abs(id) = 1", ""),
+        ("SELECT * FROM (SELECT * FROM p LIMIT 9) d WHERE day > DATE '2025-01-01'", "filter-held-back"),
+        ("SELECT * FROM (SELECT * FROM t LIMIT 9) d WHERE id = 1", ""),
+    ];
+    expect(LAYOUTS, &cases, &[]);
+    let cases = [
+        ("SELECT * FROM u WHERE abs(id) = 1", "wrapped-column"),
+        ("SELECT * FROM (SELECT * FROM t LIMIT 9) d WHERE id = 1", "filter-held-back"),
+    ];
+    expect(LAYOUTS, &cases, &["--all-columns"]);
+}
+
+#[test]
+fn settings_name_the_columns_that_prune() {
+    let settings = "[prunes]\nvisits = ['day']\n'shop.orders' = { index = 'id' }";
+    let sql = "SELECT * FROM visits;\nSELECT * FROM shop.orders WHERE abs(id) = 1;\nSELECT * FROM shop.orders";
+    let project = Project::new(&[("explain.toml", settings), ("a.sql", sql)]);
+    assert_eq!(codes(&project, &[]), ["unbounded-partition", "wrapped-column"]);
+}
+
+#[test]
+fn each_page_has_an_example_with_its_finding_and_one_with_none() {
+    let names = "outer-join-made-inner nullable-not-in wrapped-column unbounded-partition cross-join filter-held-back";
+    for code in names.split(' ') {
+        let page = run(&["rules", code, "--format", "markdown"]).exits(0).out;
+        let blocks = page.split("```").skip(1).step_by(2).map(|block| block.trim_start_matches("sql"));
+        let found: Vec<_> = blocks.map(|sql| codes(&Project::new(&[("a.sql", sql)]), &[])).collect();
+        assert_eq!(found, [vec![code], vec![]], "{page}");
+    }
+}
+
+#[test]
+fn a_fix_leaves_every_other_byte_as_it_was() {
+    let file = |condition: &str| {
+        let query = format!("SELECT * FROM t WHERE {condition} -- année\r\n");
+        format!("\u{feff}-- é\r\n{query};\r\n\t{query}")
+    };
+    let project = Project::new(&[("a.sql", &file("extract(year FROM day) = 2024")), ("schema.sql", LAYOUTS)]);
+    project.write("explain.toml", "schema = 'schema.sql'");
+    let original = project.read("a.sql");
+    let edit = findings(&project, &[]).remove(0)["fix"]["edits"][0].take();
+    let [start, end] = ["start", "end"].map(|key| edit[key].as_u64().expect("an offset") as usize);
+    assert_eq!(&original[start..end], "extract(year FROM day) = 2024");
+
+    project.run(&["lint", "--diff"]).exits(1).says("+++ a.sql").says("2025-01-01");
+    assert_eq!(project.read("a.sql"), original);
+    project.run(&["lint", "--fix"]).exits(0).says("after 2 fixed");
+    assert_eq!(project.read("a.sql"), file(text(&edit["text"])));
+}
+
+#[test]
+fn no_fix_is_made_in_what_a_macro_wrote() {
+    let model = "SELECT * FROM t\nWHERE {{ in_year('day') }}";
+    let project = Project::new(&[
+        ("dbt_project.yml", "name: shop"),
+        ("explain.toml", "schema = 'schema.sql'"),
+        ("schema.sql", LAYOUTS),
+        ("macros/m.sql", "{% macro in_year(c) %}extract(year FROM {{ c }}) = 2024{% endmacro %}"),
+        ("models/a.sql", model),
+    ]);
+    project.run(&["lint", "--fix"]).exits(1).says("models/a.sql:2:").says("wrapped-column");
+    assert_eq!(project.read("models/a.sql"), model);
 }

@@ -105,7 +105,8 @@ pub static TEXT: Section = Section {
         list(STRICT.returning(Returns::Text), "left right substr substring"),
         list(LENIENT.with_role(Role::Concat).returning(Returns::Text), "concat"),
         list(STRICT_IN_FIRST.returning(Returns::Text), "lpad replace rpad split_part translate"),
-        list(STRICT.returning(Returns::Boolean), "ends_with endswith starts_with startswith"),
+        list(STRICT.returning(Returns::Boolean), "ends_with endswith"),
+        list(STRICT.returning(Returns::Boolean).with_role(Role::StartsWith), "starts_with startswith"),
         list(
             STRICT.returning(Returns::Integer),
             "ascii bit_length charindex instr levenshtein octet_length position strpos unicode",

@@ -142,6 +142,10 @@ pub enum Role {
     FormatTime,
     /// `EXTRACT(unit FROM value)`.
     Extract,
+    /// `value = ANY (array)`, or `value IN UNNEST(array)`.
+    Member,
+    /// `STARTS_WITH(value, prefix)`.
+    StartsWith,
     /// A path into a struct or an array.
     Field,
     /// MySQL's `@variable := value`.

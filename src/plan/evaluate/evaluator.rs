@@ -266,7 +266,7 @@ impl Evaluator<'_> {
                 let from_empty = [&[Expr::literal(Literal::Text("".into()))], args].concat();
                 self.fold(&from_empty, function.nulls(), |left, right| Outcomes::of(concatenated(left, right)))
             }
-            (Some(Role::AnyOf), [_, ..]) => self.quantified(expr, Quantifier::Any),
+            (Some(Role::AnyOf | Role::Member), [_, ..]) => self.quantified(expr, Quantifier::Any),
             (Some(Role::AllOf), [_, ..]) => self.quantified(expr, Quantifier::All),
             (Some(role), [only]) if matches!(function.nulls(), Nulls::Strict | Nulls::StrictInFirst) => {
                 self.of_one_argument(role, only)

@@ -16,7 +16,7 @@ use std::sync::Arc;
 use sqlparser::tokenizer::Token;
 
 use super::format::Version;
-use crate::catalog::Relation;
+use crate::catalog::{Name, Relation};
 use crate::report::{Definition, Job, Workspace};
 use crate::source::ParsedQuery;
 use first_schema::FirstSchema;
@@ -43,6 +43,10 @@ impl Sealer {
         };
         let mut sealer = Self { schema, definitions_read: 0 };
         workspace.definitions.iter().for_each(|definition| sealer.read(definition));
+        // Those of --views are there for every file, so each counts only where its name is.
+        if let Schema::Second(schema) = &mut sealer.schema {
+            schema.models = Digest::default();
+        }
         sealer
     }
 
@@ -67,7 +71,10 @@ impl Sealer {
     }
 
     fn digest(&self, job: &Job) -> Digest {
-        let mut digest = Digest::default();
+        let mut digest = match &self.schema {
+            Schema::First(_) => Digest::default(),
+            Schema::Second(schema) => schema.models,
+        };
         let mut pending: Vec<Arc<ParsedQuery>> = vec![Arc::clone(&job.query)];
         let mut seen = BTreeSet::new();
         while let Some(query) = pending.pop() {
@@ -83,12 +90,20 @@ impl Sealer {
                     Schema::First(schema) => pending.extend(schema.add_to(&mut digest, &name)),
                     Schema::Second(schema) => {
                         schema.add_to(&mut digest, &name);
+                        add_configured_layouts(&mut digest, job, &name);
                         pending.extend(views_named(job, &name));
                     }
                 }
             }
         }
         digest
+    }
+}
+
+/// Those of dbt and of the settings, which no DDL states.
+fn add_configured_layouts(digest: &mut Digest, job: &Job, table: &str) {
+    for layout in job.catalog.layouts(&[Name::new(table)]).into_iter().filter(|layout| layout.dialect.is_none()) {
+        layout.parts.iter().for_each(|part| digest.add(&part.column.key()));
     }
 }
 

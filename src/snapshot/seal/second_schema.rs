@@ -16,6 +16,8 @@ const NOT_NAMES: &str = "add aggregate alter as btree cascade clustered column c
 #[derive(Clone, Default)]
 pub struct SecondSchema {
     by_name: HashTrieMapSync<String, Digest>,
+    /// The dbt models that the file reaches. A `ref()` need not spell its model's name, so all count.
+    pub models: Digest,
 }
 
 impl SecondSchema {
@@ -23,7 +25,10 @@ impl SecondSchema {
         let statement = match definition {
             Definition::Statement(tokens) => tokens,
             Definition::Query { target, .. } => &target.header,
-            Definition::Model { .. } => return,
+            Definition::Model { query, .. } => {
+                query.tokens.list.iter().for_each(|token| self.models.add_token(&token.token));
+                return;
+            }
         };
         for name in leading_names(statement) {
             let mut digest = self.by_name.get(&name).copied().unwrap_or_default();
