@@ -117,7 +117,9 @@ pub fn run(args: &ExplainArgs, console: &mut Console) -> Result<(), Problem> {
     }
     if parts > 0 {
         failures.iter().for_each(|failure| console.print(&format!("{separator}{failure}")));
-        if let Some(part) = task.view.totals(&totals).filter(|_| inputs.len() > 1) {
+        if inputs.len() > 1
+            && let Some(part) = task.view.totals(&totals)
+        {
             console.print(&separator);
             if args.output.format == Format::Text { console.print_prose(&part) } else { console.print(&part) }
         }

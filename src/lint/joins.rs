@@ -118,7 +118,8 @@ impl<'a> FromClause<'a> {
                 let [left, right] = Side::BOTH.map(|side| node.side(side).tables());
                 let message = format!("No condition relates {right} to {left}, so every row is paired with every row.");
                 let title = "Add the condition that relates them, or write CROSS JOIN".to_owned();
-                let span = self.items[second].span().filter(|_| join.source == JoinSource::Comma).unwrap_or(span);
+                let span =
+                    if join.source == JoinSource::Comma { self.items[second].span().unwrap_or(span) } else { span };
                 found.push(Observation::new(Code::CrossJoin, span, message, title));
             }
             merge(&mut groups, first, second);

@@ -51,7 +51,7 @@ impl Page {
                 instead: "CREATE TABLE visits (id INT, day DATE) PARTITION BY RANGE (day);\n\
                           SELECT * FROM visits WHERE id = 1 AND day >= DATE '2025-01-01';",
                 quiet_when: "The query defines a view, which its readers may bound, or a dbt model that is rebuilt \
-                             whole. A bound that is wrapped or held back is reported under its own code.",
+                             whole or in microbatches, or it only aggregates the partition column. A bound that is wrapped or held back is reported under its own code.",
             },
             Code::CrossJoin => Page {
                 summary: "No condition relates the two sides of a join.",

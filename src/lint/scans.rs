@@ -48,7 +48,7 @@ pub fn unbounded(job: &Job, report: &Report, selection: &Selection) -> Vec<Obser
     found
 }
 
-/// A view's readers may bound it, and dbt builds any model but an incremental one from all of its input.
+/// A view's readers may bound it. dbt bounds a microbatch itself, and builds a table from all of its input.
 fn is_meant_to_read_all(job: &Job) -> bool {
     job.defines_view || job.materialized.as_deref().is_some_and(|how| how != "incremental")
 }
@@ -107,6 +107,13 @@ fn unbounded_partition(job: &Job, report: &Report, site: &ScanSite, keys: &Keys)
     if partitions.is_empty() || partitions.iter().any(|key| key.bounds.is_bounded()) {
         return None;
     }
+    // A watermark such as `(SELECT max(day) FROM t)` has no bound to give, and reads little.
+    let scan = site.scan();
+    let is_partition =
+        |(at, _): &(usize, Column)| partitions.iter().any(|key| key.column == scan.table.columns[*at].name);
+    if !scan.columns.is_empty() && scan.columns.iter().all(is_partition) && site.ancestors.iter().any(is_aggregate) {
+        return None;
+    }
     let wrapped = wrapped_columns(&site.node, &job.catalog, job.query.dialect);
     if wrapped.iter().any(|own| own.layout == Some(LayoutKind::Partition)) {
         return None;
@@ -114,9 +121,13 @@ fn unbounded_partition(job: &Job, report: &Report, site: &ScanSite, keys: &Keys)
     // A scan in a view is reported where this query reads the view.
     let upwards = std::iter::once(&site.node).chain(site.ancestors.iter().rev());
     let span = upwards.filter_map(|node| node.span()).find(|span| report.span().contains(span))?;
-    let table = site.scan().table.name();
+    let table = scan.table.name();
     let columns = and_list(partitions.iter().map(|key| &key.column));
     let message = format!("Every partition of {table} is read, since nothing bounds {columns}.");
     let title = format!("Add a condition that compares {} with a constant", partitions[0].column);
     Some(Observation::new(Code::UnboundedPartition, span, message, title))
+}
+
+fn is_aggregate(node: &Plan) -> bool {
+    matches!(node.operator(), Operator::Aggregate(aggregate) if aggregate.keys.is_empty())
 }

@@ -19,7 +19,7 @@ pub use compare::{Fates, compare};
 pub use diff::{Diff, Differ, PlanChange, Verdict, Which, check_binds};
 pub use focus::{Answers, Focus};
 pub use guard::{contained, map_in_parallel, with_deep_stack};
-pub use workspace::{DbtProjects, Definition, Job, Workspace};
+pub use workspace::{DbtProjects, Definition, Job, MICROBATCH, Workspace};
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -12,6 +12,9 @@ use crate::source::{
     self, Diagnostic, Dialect, ParsedQuery, ReadOptions, Role, Saved, Script, Span, Statement, Target, Tokens,
 };
 
+/// In place of `incremental`, for a model to whose inputs dbt adds filters that we do not see.
+pub const MICROBATCH: &str = "microbatch";
+
 #[derive(Clone, Default)]
 pub struct Workspace {
     pub options: ReadOptions,

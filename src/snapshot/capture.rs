@@ -11,7 +11,7 @@ use crate::catalog::Name;
 use crate::dialect::Role;
 use crate::plan::{Bounds, Conjunct, Expr, Op, Origin, Plan, Scan, Test, shorten};
 use crate::pruning::{Keys, column_wrapper};
-use crate::report::{Job, Report};
+use crate::report::{Job, MICROBATCH, Report};
 use crate::source::SourceFile;
 
 const LONGEST_CONDITION: usize = 200;
@@ -44,16 +44,18 @@ fn query(version: Version, PlannedQuery { digest, job, report }: &PlannedQuery) 
         other_subqueries: with_form(Form::Other),
         cross_joins: count(is_cross_join),
         correlated_subqueries: count(is_correlated),
-        macros: if version == Version::First { BTreeSet::new() } else { unexpanded_macros(after) },
+        unseen: if version == Version::First { BTreeSet::new() } else { unseen_parts(job, after) },
         scans: stored_scans(version, job, after),
     }
 }
 
-/// Of the query, and of the views that it reads.
-fn unexpanded_macros(plan: &Plan) -> BTreeSet<String> {
+/// The unexpanded macros of the query and of its views, and dbt's own filters.
+fn unseen_parts(job: &Job, plan: &Plan) -> BTreeSet<String> {
     let mut files: Vec<&Arc<SourceFile>> = plan.nodes().filter_map(Plan::span).map(|span| &span.file).collect();
     files.dedup_by(|a, b| Arc::ptr_eq(a, b));
-    files.iter().flat_map(|file| &file.unexpanded).map(|own| own.name().to_owned()).collect()
+    let macros = files.iter().flat_map(|file| &file.unexpanded).map(|own| format!("macro {}", own.name()));
+    let batches = job.materialized.iter().filter(|how| *how == MICROBATCH).map(|how| format!("strategy {how}"));
+    macros.chain(batches).collect()
 }
 
 fn stored_scans(version: Version, job: &Job, after: &Plan) -> Vec<StoredScan> {

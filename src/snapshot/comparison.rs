@@ -55,8 +55,8 @@ impl Comparison {
             let report = &queries[pair.new].report;
             let mut lost = filters::lost(old.version(), before, after, report);
             lost.extend(joins::worse_joins(before, after, report));
-            let new_macro = after.macros.difference(&before.macros).next();
-            losses.extend(lost.into_iter().map(|loss| loss.in_view_of(new_macro)));
+            let newly_unseen = after.unseen.difference(&before.unseen).next();
+            losses.extend(lost.into_iter().map(|loss| loss.in_view_of(newly_unseen)));
             changes.push([before.text_to_compare(), after.text_to_compare()]);
         }
         changes.extend(left_out(&old.queries, pairs.iter().map(|pair| pair.old)).map(|text| [text, String::new()]));

@@ -60,9 +60,9 @@ pub struct StoredQuery {
     pub cross_joins: usize,
     #[serde(default, skip_serializing_if = "is_unset")]
     pub correlated_subqueries: usize,
-    /// Those that could not be expanded.
+    /// What may add filters that we do not see, such as a macro that could not be expanded.
     #[serde(default, skip_serializing_if = "is_unset")]
-    pub macros: BTreeSet<String>,
+    pub unseen: BTreeSet<String>,
     #[serde(rename = "scan", default, skip_serializing_if = "Vec::is_empty")]
     pub scans: Vec<StoredScan>,
 }

@@ -18,7 +18,8 @@ pub fn worse_joins(old: &StoredQuery, new: &StoredQuery, report: &Report) -> Vec
     let fewer_plain = old.semi_and_anti_joins.saturating_sub(new.semi_and_anti_joins);
     let more_null_aware = new.null_aware_joins.saturating_sub(old.null_aware_joins);
     for node in likeliest_new(with_form(Form::NullAware), fewer_plain.min(more_null_aware), old) {
-        let (tables, test) = (inner(node).tables(), node.detail());
+        let tables = inner(node).tables();
+        let test = node.detail();
         let what = format!("The anti join with {tables} has turned null-aware, testing {}", shorten(&test, 72));
         found.push(loss_at(node, &what, report));
     }
@@ -33,7 +34,8 @@ pub fn worse_joins(old: &StoredQuery, new: &StoredQuery, report: &Report) -> Vec
 
     let crossed = after.nodes().filter(|node| is_cross_join(node)).collect();
     for node in likeliest_new(crossed, new.cross_joins.saturating_sub(old.cross_joins), old) {
-        let (left, right) = (node.input().tables(), inner(node).tables());
+        let left = node.input().tables();
+        let right = inner(node).tables();
         found.push(loss_at(
             node,
             &format!("A new cross join pairs every row of {left} with every row of {right}"),

@@ -31,10 +31,10 @@ impl Loss {
     }
 
     /// A macro that the edit brought in, and that we cannot expand, may hold what seems to be gone.
-    pub(super) fn in_view_of(self, new_macro: Option<&String>) -> Self {
-        match new_macro {
+    pub(super) fn in_view_of(self, newly_unseen: Option<&String>) -> Self {
+        match newly_unseen {
             Some(name) if self.is_certain && self.is_at_scan || self.may_rest_on_macro => {
-                let text = format!("We cannot tell what the new macro {name} does. Apart from it: {}", self.text);
+                let text = format!("We cannot tell what the new {name} does. Apart from it: {}", self.text);
                 Self { text, ..self.into_notice() }
             }
             _ => self,

@@ -124,7 +124,9 @@ fn table(connection: &Connection, name: &str) -> Result<Table> {
         let columns = query(connection, "SELECT name FROM pragma_index_info(?) ORDER BY seqno", [&index[0]])?;
         let positions: Vec<Option<usize>> = columns.iter().map(|row| table.position(&row[0].to_string())).collect();
         table.indexed.extend(positions.first().copied().flatten());
-        table.keys.extend(positions.into_iter().collect::<Option<Vec<usize>>>().filter(|_| is_set(&index[1])));
+        if is_set(&index[1]) {
+            table.keys.extend(positions.into_iter().collect::<Option<Vec<usize>>>());
+        }
     }
     Ok(table)
 }

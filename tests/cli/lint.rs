@@ -140,6 +140,7 @@ fn a_scan_gets_one_finding_and_only_for_a_column_that_prunes() {
         ("SELECT * FROM p WHERE day IS NOT NULL", "unbounded-partition"),
         ("SELECT * FROM p WHERE day > DATE '2025-01-01'", ""),
         ("SELECT * FROM p WHERE day > (SELECT max(t.day) FROM t)", ""),
+        ("SELECT max(day) FROM p", ""),
         ("CREATE VIEW v AS SELECT * FROM p", ""),
         ("SELECT * FROM v", "unbounded-partition"),
         ("SELECT * FROM p WHERE extract(year FROM day) = 2024", "wrapped-column"),
@@ -206,4 +207,18 @@ fn no_fix_is_made_in_what_a_macro_wrote() {
     ]);
     project.run(&["lint", "--fix"]).exits(1).says("models/a.sql:2:").says("wrapped-column");
     assert_eq!(project.read("models/a.sql"), model);
+}
+
+#[test]
+fn only_an_incremental_model_is_expected_to_bound_its_input() {
+    let model = |config: &str| format!("{{{{ config({config}) }}}} SELECT * FROM {{{{ ref('events') }}}}");
+    let project = Project::new(&[
+        ("dbt_project.yml", "name: shop"),
+        ("models/events.sql", "{{ config(materialized='table', partition_by={'field': 'day'}) }} SELECT * FROM raw"),
+        ("models/table.sql", &model("materialized='table'")),
+        ("models/batches.sql", &model("materialized='incremental', incremental_strategy='microbatch'")),
+        ("models/grown.sql", &model("materialized='incremental'")),
+    ]);
+    let found = findings(&project, &[]);
+    assert_eq!(found.iter().map(|finding| text(&finding["file"])).collect::<Vec<_>>(), ["models/grown.sql"]);
 }

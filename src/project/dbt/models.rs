@@ -16,6 +16,7 @@ use super::yaml;
 use crate::catalog::{Catalog, Name, Relation, Table};
 use crate::project::paths::{from_here, shown};
 use crate::project::reader::Reader;
+use crate::report::MICROBATCH;
 use crate::report::Workspace;
 use crate::source::{Choice, ReadOptions, Role, Script, SourceFile};
 
@@ -66,6 +67,7 @@ impl Models {
         let mut script = Script { materialized, ..reading.script };
         let mut notices = self.declare(&script, workspace);
         if strategy.is_some_and(|strategy| strategy.as_str() == Some("microbatch")) {
+            script.materialized = Some(MICROBATCH.into());
             notices
                 .push("For each batch, dbt also filters the inputs that have an event_time. That is not shown.".into());
         }

@@ -112,7 +112,8 @@ pub fn key_columns(table: &Table, words: &mut Cursor) -> Option<Vec<usize>> {
         words.step()?;
     }
     let column = |mut item: Cursor| {
-        table.position(item.name()?.as_str()).filter(|_| item.0.iter().all(|rest| matches!(rest.token, Token::Word(_))))
+        let position = table.position(item.name()?.as_str());
+        if item.0.iter().all(|rest| matches!(rest.token, Token::Word(_))) { position } else { None }
     };
     words.group()?.items().into_iter().map(column).collect::<Option<Vec<_>>>().filter(|columns| !columns.is_empty())
 }
@@ -144,7 +145,9 @@ fn column_type(mut words: Cursor) -> String {
         "as",
     ];
     let mut spelling = String::new();
-    while let Some(token) = words.0.first().filter(|_| !after_type.iter().any(|word| words.starts(&[word]))) {
+    while let Some(token) = words.0.first()
+        && !after_type.iter().any(|word| words.starts(&[word]))
+    {
         match &token.token {
             Token::Word(word) => spelling.push_str(&word.value),
             other => spelling.push_str(&other.to_string()),

@@ -74,7 +74,8 @@ impl Domain {
             (_, C::TIMESTAMP_MICROS, _) => time(1_000),
             (_, C::DATE, _) => time(NANOS_PER_DAY),
             (_, C::DECIMAL, _) if column.type_precision() <= 38 => {
-                let (precision, scale) = (column.type_precision() as u8, column.type_scale() as u8);
+                let precision = column.type_precision() as u8;
+                let scale = column.type_scale() as u8;
                 Domain::Number { encoding, ty: Type::Decimal { precision, scale }, scale: scale.into() }
             }
             (_, C::UINT_8 | C::UINT_16 | C::UINT_32 | C::UINT_64, Encoding::Signed(bytes)) => {
@@ -185,8 +186,8 @@ impl Domain {
             (Key::Float(number), _) => Value::Real(*number),
             (Key::Bytes(bytes), _) => Value::Text(String::from_utf8_lossy(bytes).into_owned()),
             (Key::Whole(count), Domain::Time { unit, .. }) => {
-                let (seconds, nanos) =
-                    ((count * unit).div_euclid(1_000_000_000), (count * unit).rem_euclid(1_000_000_000));
+                let seconds = (count * unit).div_euclid(1_000_000_000);
+                let nanos = (count * unit).rem_euclid(1_000_000_000);
                 let time =
                     i64::try_from(seconds).ok().and_then(|seconds| DateTime::from_timestamp(seconds, nanos as u32));
                 time.map_or_else(|| Value::Text(count.to_string()), |time| Value::time(time.naive_utc()))

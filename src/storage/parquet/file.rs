@@ -57,12 +57,10 @@ impl ParquetFile {
         let mut fields: Vec<Field> = Vec::new();
         for (at, leaf) in schema.columns().iter().enumerate() {
             let is_flat = leaf.path().parts().len() == 1 && leaf.max_rep_level() == 0;
-            match fields
-                .last_mut()
-                .filter(|_| at > 0 && schema.get_column_root_idx(at - 1) == schema.get_column_root_idx(at))
-            {
-                Some(nested) => nested.leaves.end = at + 1,
-                None => fields.push(Field {
+            let continues_last = at > 0 && schema.get_column_root_idx(at - 1) == schema.get_column_root_idx(at);
+            match fields.last_mut() {
+                Some(nested) if continues_last => nested.leaves.end = at + 1,
+                _ => fields.push(Field {
                     name: Name::new(schema.get_column_root(at).name()),
                     id: Some(schema.get_column_root(at).get_basic_info())
                         .filter(|info| info.has_id())

@@ -76,7 +76,8 @@ pub fn judge(predicate: &Predicate, rows: i64, leaf: &mut impl FnMut(&Wanted) ->
             })
         }
         Predicate::Any(parts) => {
-            let (mut kept, mut evidence) = (Vec::new(), Vec::new());
+            let mut kept = Vec::new();
+            let mut evidence = Vec::new();
             for part in parts {
                 match judge(part, rows, leaf)? {
                     Verdict::Read(theirs) => kept.extend(theirs),
@@ -218,7 +219,8 @@ impl Group<'_> {
     }
 
     fn passing_pages(&self, field: &Field, wanted: &Wanted) -> Option<Vec<Range<i64>>> {
-        let (indexes, pages) = (self.metadata.page_index_for_row_group(self.index), self.pages(field.leaves.start)?);
+        let indexes = self.metadata.page_index_for_row_group(self.index);
+        let pages = self.pages(field.leaves.start)?;
         let index = indexes
             .column_index(field.leaves.start)
             .filter(|index| index.num_pages() == pages.len() as u64 && !pages.is_empty())?;

@@ -50,7 +50,7 @@ impl Wanted {
             (Bound::Included(low), Bound::Included(high)) if low == high => Some(low),
             _ => None,
         });
-        points.collect::<Option<_>>().filter(|_| !self.null && !self.nan)
+        if self.null || self.nan { None } else { points.collect() }
     }
 }
 
@@ -119,7 +119,8 @@ impl Reader<'_> {
 
     fn wanted(&self, expr: &Expr, negated: bool) -> Option<Wanted> {
         let (tested, operands) = expr.args().split_first()?;
-        let (name, is_member) = (self.stored_name(tested)?, tested.as_column().is_none());
+        let name = self.stored_name(tested)?;
+        let is_member = tested.as_column().is_none();
         let domain = Some((self.domain_of)(&name, tested.ty()))
             .filter(|domain| *domain != Domain::Other && (is_member || domain.ty().family() == tested.ty().family()))?;
         let range = |comparison: Comparison, at: usize| {
@@ -127,7 +128,8 @@ impl Reader<'_> {
         };
         let outside =
             |low: usize, high: usize| Some(vec![range(Comparison::Less, low)?, range(Comparison::Greater, high)?]);
-        let (mut null, mut nan) = (false, negated);
+        let mut null = false;
+        let mut nan = negated;
         let ranges = match expr.op() {
             Op::Compare(comparison) => match if negated { comparison.negated() } else { *comparison } {
                 Comparison::NotEqual => outside(0, 0)?,
@@ -188,7 +190,8 @@ fn time_literal(expr: &Expr) -> Option<Literal> {
                 return None;
             };
             let (Literal::Text(count) | Literal::Number(count)) = interval.args()[0].as_literal()? else { return None };
-            let (ty, amount) = (Type::parse(&ty), format!("{count} {unit}"));
+            let ty = Type::parse(&ty);
+            let amount = format!("{count} {unit}");
             let end = Value::Text(start.to_string()).converted(ty)?.shifted(&amount, *sign == Arithmetic::Add)?;
             // Engines disagree on an interval with no unit or with several, and on hours added to a date.
             let is_agreed = amount.split_whitespace().count() == 2 && end.converted(ty)? == end;
@@ -214,7 +217,8 @@ impl Placement {
 
     /// The value `numerator / denominator`. With `may_round`, an engine may take it for either neighbour.
     fn fraction(numerator: i128, denominator: i128, may_round: bool) -> Self {
-        let (floor, is_inexact) = (numerator.div_euclid(denominator), numerator.rem_euclid(denominator) != 0);
+        let floor = numerator.div_euclid(denominator);
+        let is_inexact = numerator.rem_euclid(denominator) != 0;
         Self {
             least: Key::Whole(floor),
             greatest: Key::Whole(floor + i128::from(is_inexact)),
@@ -254,20 +258,23 @@ impl Placement {
             let nanos = i128::from(time.timestamp()) * 1_000_000_000 + i128::from(time.timestamp_subsec_nanos());
             Self::fraction(nanos, unit, true)
         };
-        let (ty, name) = (Type::parse(type_name), type_name.to_lowercase());
+        let ty = Type::parse(type_name);
+        let name = type_name.to_lowercase();
         let zoned = DateTime::parse_from_str(&text.replacen('T', " ", 1), "%Y-%m-%d %H:%M:%S%.f%#z").ok();
-        let Some(zoned) = zoned.filter(|_| ty == Type::Timestamp) else {
+        let (Some(zoned), Type::Timestamp | Type::ZonedTimestamp) = (zoned, ty) else {
             return Some(at(Value::Text(text.into()).converted(ty)?.as_time()?));
         };
         // Unless the type has a zone, some engines apply the offset and others drop it.
         let has_zone = name.contains("with time zone") || name.ends_with("tz");
-        let (utc, other) = (zoned.naive_utc(), if has_zone { zoned.naive_utc() } else { zoned.naive_local() });
+        let utc = zoned.naive_utc();
+        let other = if has_zone { zoned.naive_utc() } else { zoned.naive_local() };
         Some(Self { least: at(utc.min(other)).least, greatest: at(utc.max(other)).greatest, between: false })
     }
 
     fn range(&self, comparison: Comparison) -> Range {
         use Bound::{Excluded, Included, Unbounded};
-        let (least, greatest) = (self.least.clone(), self.greatest.clone());
+        let least = self.least.clone();
+        let greatest = self.greatest.clone();
         match comparison {
             Comparison::Less => (Unbounded, Excluded(greatest)),
             Comparison::Greater => (Excluded(least), Unbounded),

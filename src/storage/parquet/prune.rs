@@ -156,8 +156,11 @@ impl Dataset {
             return Ok(vec!["no filter reaches this scan".into()]);
         }
         let predicate = predicate(scan, &scan.filters.iter().collect::<Vec<_>>(), parquet, partition);
-        let (mut reasons, mut pending) = (Vec::new(), vec![&predicate]);
-        while let Some(next) = pending.pop().filter(|_| reasons.len() < 6) {
+        let mut reasons = Vec::new();
+        let mut pending = vec![&predicate];
+        while reasons.len() < 6
+            && let Some(next) = pending.pop()
+        {
             let reason = match next {
                 Predicate::All(parts) | Predicate::Any(parts) => {
                     pending.extend(parts.iter().rev());
@@ -172,7 +175,8 @@ impl Dataset {
     }
 
     fn why_not_skipped(&self, wanted: &Wanted) -> Result<String> {
-        let (column, mut zones) = (&wanted.column, Vec::new());
+        let column = &wanted.column;
+        let mut zones = Vec::new();
         for (parquet, partition) in &self.files {
             let Some(field) = stored_field(parquet, partition, column) else { continue };
             let file = Arc::new(reading(&parquet.path, || Ok(File::open(&parquet.path)?))?);

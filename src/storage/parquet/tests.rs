@@ -27,9 +27,10 @@ struct Kind {
 #[rustfmt::skip]
 fn kinds() -> Vec<Kind> {
     let kind = |declaration, values: &[(&'static str, Option<Stored>)]| Kind { declaration, values: values.to_vec() };
-    let (whole, float) = (|n: i128| Some(Stored::Whole(n)), |n: f64| Some(Stored::Float(n)));
-    let (text, big_endian) = (|s: &str| Some(Stored::Bytes(s.into())),
-            |n: i64| Some(Stored::Bytes(n.to_be_bytes().into())));
+    let whole = |n: i128| Some(Stored::Whole(n));
+    let float = |n: f64| Some(Stored::Float(n));
+    let text = |s: &str| Some(Stored::Bytes(s.into()));
+    let big_endian = |n: i64| Some(Stored::Bytes(n.to_be_bytes().into()));
     let times = |unit: i128| [
         ("TIMESTAMP '1969-12-31 23:59:59'", whole(-unit)), ("DATE '1970-01-01'", whole(0)),
         ("'1970-01-01 00:00:00.5'", whole(unit / 2)), ("TIMESTAMP '1970-01-02 00:00:00'", whole(86_400 * unit)),
@@ -78,7 +79,8 @@ type Test = Box<dyn Fn(Cell, bool) -> Option<bool>>;
 
 fn predicate(kind: &Kind, rng: &mut Rng, depth: u8) -> (String, Test) {
     let [first, second] = [0; 2].map(|_| rng.usize(..kind.values.len()));
-    let (low, high) = (kind.values[first].0, kind.values[second].0);
+    let low = kind.values[first].0;
+    let high = kind.values[second].0;
     let comparing = |test: Box<dyn Fn(f64) -> bool>| -> Test {
         Box::new(move |cell, nan_is_largest| match cell {
             Cell::Null => None,
@@ -86,7 +88,8 @@ fn predicate(kind: &Kind, rng: &mut Rng, depth: u8) -> (String, Test) {
             Cell::Value(at) => Some(test(at as f64)),
         })
     };
-    let (a, b) = (first as f64, second as f64);
+    let a = first as f64;
+    let b = second as f64;
     match rng.u8(..if depth == 0 { 9 } else { 13 }) {
         0 => (format!("v = {low}"), comparing(Box::new(move |v| v == a))),
         1 => (format!("v <> {low}"), comparing(Box::new(move |v| v != a))),
@@ -132,7 +135,9 @@ fn write(path: &std::path::Path, kind: &Kind, groups: &[Vec<Cell>], rng: &mut Rn
         SerializedFileWriter::new(std::fs::File::create(path)?, Arc::new(schema), Arc::new(properties.build()))?;
     for cells in groups {
         let levels: Vec<i16> = cells.iter().map(|&cell| (cell != Cell::Null).into()).collect();
-        let (mut wholes, mut floats, mut bytes) = (Vec::new(), Vec::new(), Vec::new());
+        let mut wholes = Vec::new();
+        let mut floats = Vec::new();
+        let mut bytes = Vec::new();
         for cell in cells {
             match if let Cell::Value(at) = cell { kind.values[*at].1.clone() } else { None } {
                 Some(Stored::Whole(number)) => wholes.push(number),
@@ -166,10 +171,12 @@ fn write(path: &std::path::Path, kind: &Kind, groups: &[Vec<Cell>], rng: &mut Rn
 
 #[test]
 fn no_skipped_row_group_holds_a_matching_row() {
-    let (folder, kinds) = (tempfile::tempdir().expect("a temporary folder"), kinds());
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    let kinds = kinds();
     let (path, mut skipped, mut evidence) = (folder.path().join("t.parquet"), vec![0; kinds.len()], String::new());
     for seed in 0..20 * kinds.len() {
-        let (kind, mut rng) = (&kinds[seed % kinds.len()], Rng::with_seed(seed as u64));
+        let kind = &kinds[seed % kinds.len()];
+        let mut rng = Rng::with_seed(seed as u64);
         let storable = (0..kind.values.len()).filter(|&at| kind.values[at].1.is_some()).map(Cell::Value);
         let is_float = matches!(kind.values[0].1, Some(Stored::Float(_)));
         let cells: Vec<Cell> = storable.chain([Cell::Null]).chain(is_float.then_some(Cell::NaN)).collect();
@@ -179,7 +186,8 @@ fn no_skipped_row_group_holds_a_matching_row() {
         };
         let groups: Vec<Vec<Cell>> = (0..6).map(|_| group()).collect();
         write(&path, kind, &groups, &mut rng).expect(kind.declaration);
-        let (data, mut workspace) = (Data::open(std::slice::from_ref(&path)).expect("it opens"), Workspace::default());
+        let data = Data::open(std::slice::from_ref(&path)).expect("it opens");
+        let mut workspace = Workspace::default();
         data.declare(Arc::make_mut(&mut workspace.catalog));
 
         for (sql, test) in (0..20).map(|_| predicate(kind, &mut rng, 2)) {
@@ -220,7 +228,8 @@ fn a_field_of_a_struct_has_statistics_of_its_own() -> anyhow::Result<()> {
         group.close()?;
     }
     file.close()?;
-    let (data, mut workspace) = (Data::open(&[path])?, Workspace::default());
+    let data = Data::open(&[path])?;
+    let mut workspace = Workspace::default();
     data.declare(Arc::make_mut(&mut workspace.catalog));
     for (condition, groups) in
         [("s.a = 3", &[1][..]), ("t.s.a < 3", &[0]), ("s.a IS NULL", &[0, 1]), ("s.b = 3", &[0, 1])]
