@@ -1,12 +1,19 @@
 //! The operators of a plan. Each names the columns it uses, so an input may carry more than are needed.
 
+mod cte;
+mod join;
+mod order;
+
 use std::rc::Rc;
 use std::sync::Arc;
 
 use super::column::fresh_id;
-use super::{Column, Conjunct, Expr, Literal};
+use super::{Column, Conjunct, Expr};
 use crate::catalog::{Name, Table};
-use crate::dialect::{Function, Role};
+
+pub use cte::*;
+pub use join::*;
+pub use order::*;
 
 #[derive(Clone, Debug)]
 pub enum Operator {
@@ -105,113 +112,6 @@ pub struct Project {
     pub boundary: Option<Rc<Boundary>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum JoinKind {
-    Inner,
-    Left,
-    Right,
-    Full,
-    Semi,
-    Anti,
-    /// Every left row once, with a column that says whether it has a match.
-    Mark,
-    /// A left join in which a second match is an error.
-    Single,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Side {
-    Left,
-    Right,
-}
-
-impl Side {
-    pub const BOTH: [Side; 2] = [Side::Left, Side::Right];
-
-    pub fn other(self) -> Side {
-        if self == Side::Left { Side::Right } else { Side::Left }
-    }
-
-    pub fn name(self) -> &'static str {
-        if self == Side::Left { "left" } else { "right" }
-    }
-}
-
-impl JoinKind {
-    /// Whether rows of this side can come out without having a match.
-    pub fn preserves(self, side: Side) -> bool {
-        match self {
-            Self::Inner | Self::Semi => false,
-            Self::Left | Self::Anti | Self::Mark | Self::Single => side == Side::Left,
-            Self::Right => side == Side::Right,
-            Self::Full => true,
-        }
-    }
-
-    /// Whether the join can fill this side's columns with NULLs.
-    pub fn pads(self, side: Side) -> bool {
-        self.outputs(side) && self.preserves(side.other())
-    }
-
-    /// Whether this side's columns come out of the join.
-    pub fn outputs(self, side: Side) -> bool {
-        side == Side::Left || !matches!(self, Self::Semi | Self::Anti | Self::Mark)
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Inner => "inner",
-            Self::Left => "left",
-            Self::Right => "right",
-            Self::Full => "full",
-            Self::Semi => "semi",
-            Self::Anti => "anti",
-            Self::Mark => "mark",
-            Self::Single => "single",
-        }
-    }
-}
-
-/// Who asked for a join.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum JoinSource {
-    /// A comma in FROM.
-    Comma,
-    /// The JOIN keyword.
-    Written,
-    /// A rule, in place of this subquery.
-    Subquery { number: usize, kind: super::SubqueryKind },
-    /// A rule, for its own construction.
-    Made,
-}
-
-#[derive(Clone, Debug)]
-pub struct Join {
-    pub kind: JoinKind,
-    pub on: Vec<Conjunct>,
-    /// Comparisons of a null-aware anti or mark join, for which unknown is not the same as false.
-    pub null_aware: Vec<Conjunct>,
-    pub mark: Option<Column>,
-    pub source: JoinSource,
-    /// Conditions already inferred for an input. They are not inferred again, however they are reworded below.
-    pub inferred: Rc<Vec<Expr>>,
-}
-
-impl Join {
-    pub fn new(kind: JoinKind, on: Vec<Conjunct>, source: JoinSource) -> Self {
-        Self { kind, on, null_aware: Vec::new(), mark: None, source, inferred: Rc::default() }
-    }
-
-    pub fn is_cross(&self) -> bool {
-        self.kind == JoinKind::Inner && self.on.is_empty()
-    }
-
-    /// "cross" for an inner join with no condition, else the kind.
-    pub fn kind_name(&self) -> &'static str {
-        if self.is_cross() { "cross" } else { self.kind.name() }
-    }
-}
-
 #[derive(Clone, Debug)]
 pub struct Aggregate {
     pub keys: Vec<Item>,
@@ -241,89 +141,6 @@ impl Aggregate {
     pub fn keys_in_every_set(&self) -> impl Iterator<Item = &Item> {
         let in_all = |position: &usize| self.sets.iter().flatten().all(|set| set.contains(position));
         (0..self.keys.len()).filter(in_all).map(|position| &self.keys[position])
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct SortKey {
-    pub expr: Expr,
-    pub descending: bool,
-    /// Absent when the query does not say.
-    pub nulls_first: Option<bool>,
-    /// What the dialect does then. Absent where the standard leaves it open.
-    pub nulls_first_by_default: Option<bool>,
-}
-
-impl SortKey {
-    pub fn puts_nulls_first(&self) -> Option<bool> {
-        self.nulls_first.or(self.nulls_first_by_default)
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct WindowCall {
-    pub column: Column,
-    pub function: Expr,
-    pub partition: Vec<Expr>,
-    pub order: Vec<SortKey>,
-    pub frame: Option<Frame>,
-    pub span: Option<crate::source::Span>,
-}
-
-/// The rows of its partition that a window function sees.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Frame {
-    /// As written, such as `ROWS 3 PRECEDING`.
-    pub text: Rc<str>,
-    /// It ends a number of rows from the current one, so it can hold some of the rows that tie and not others.
-    pub splits_ties: bool,
-    /// It can hold rows that come after the current one and do not tie with it.
-    pub reaches_ahead: bool,
-}
-
-impl WindowCall {
-    pub fn new(column: Column, function: Expr, partition: Vec<Expr>, order: Vec<SortKey>) -> Self {
-        Self { column, function, partition, order, frame: None, span: None }
-    }
-
-    /// Whether its value can depend on rows that come later in the order. `None` for a function that we do not know.
-    pub fn looks_ahead(&self) -> Option<bool> {
-        let function = self.function.function()?;
-        match function.role() {
-            Some(Role::RowNumber | Role::Rank | Role::DenseRank) => Some(false),
-            Some(Role::Lead) => Some(true),
-            Some(Role::Lag) => self.function.args().get(1).map_or(Some(1), Expr::as_integer).map(|back| back < 0),
-            _ if function.is_aggregate() => Some(self.frame.as_ref().is_some_and(|frame| frame.reaches_ahead)),
-            _ => None,
-        }
-    }
-
-    /// Whether its value can depend on the order of rows that tie.
-    pub fn depends_on_ties(&self) -> bool {
-        self.frame.as_ref().is_some_and(|frame| frame.splits_ties)
-            || self.function.function().is_some_and(Function::depends_on_row_order)
-    }
-}
-
-/// Keeps the first row, in `order`, of each set of rows with the same keys.
-#[derive(Clone, Debug)]
-pub struct DistinctOn {
-    pub keys: Vec<Expr>,
-    pub order: Vec<SortKey>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Limit {
-    pub count: Option<Expr>,
-    pub offset: Option<Expr>,
-}
-
-impl Limit {
-    /// LIMIT NULL and OFFSET 0 are as good as none.
-    pub fn removes_no_row(&self) -> bool {
-        let is_null = |value: &Expr| value.as_literal() == Some(&Literal::Null);
-        self.count.as_ref().is_none_or(is_null)
-            && self.offset.as_ref().is_none_or(|offset| is_null(offset) || offset.as_integer() == Some(0))
     }
 }
 
@@ -377,59 +194,6 @@ impl Values {
     pub fn new(columns: Vec<Column>, rows: Vec<Vec<Expr>>) -> Self {
         Self { columns, rows }
     }
-}
-
-/// Which CTEs an engine writes out where they are read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum CteInlining {
-    Always,
-    /// Or if it is NOT MATERIALIZED.
-    IfReadOnce,
-    /// Or if it only selects, joins and filters.
-    IfReadOnceOrSimple,
-}
-
-/// Why a CTE is computed once and not inlined.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sharing {
-    Recursive,
-    Materialized,
-    Volatile,
-    /// The engine inlines no such CTE that is read more than once.
-    ReadTwice,
-    /// Inlining it would make hundreds of scans.
-    Large,
-    /// Decorrelation reads it twice, and two runs could give different rows.
-    Unrepeatable,
-}
-
-#[derive(Clone, Debug)]
-pub struct Cte {
-    pub id: MentionId,
-    pub name: Name,
-    pub sharing: Sharing,
-}
-
-#[derive(Clone, Debug)]
-pub struct With {
-    pub cte: Cte,
-    /// The columns of the first input that each `CteRef` reads, in order.
-    pub columns: Vec<Column>,
-    /// What its readers' filters imply has been put inside it.
-    pub has_readers_filters: bool,
-}
-
-impl With {
-    pub fn new(cte: Cte, columns: Vec<Column>) -> Self {
-        Self { cte, columns, has_readers_filters: false }
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct CteRef {
-    pub cte: Cte,
-    pub alias: Name,
-    pub columns: Vec<Column>,
 }
 
 /// Turns a value into rows, as UNNEST, LATERAL VIEW and FLATTEN do. It has no input: a join runs it for each row.
