@@ -2,6 +2,7 @@
 
 use sqlparser::ast::{self, BinaryOperator as B, Expr as E};
 
+use super::affinity;
 use super::binder::{Binder, Result};
 use super::syntax::collated;
 use super::tree::{as_query, comparison};
@@ -21,7 +22,10 @@ impl Binder<'_> {
         let outer = std::mem::replace(&mut self.extent, extent);
         let bound = self.nested(|binder| binder.any_expr(expr));
         self.extent = outer;
-        let bound = bound?;
+        let mut bound = bound?;
+        if self.source.dialect.has_affinity() {
+            bound = affinity::with_conversions_marked(bound);
+        }
         if let Some(extent) = extent {
             self.parts.push((bound.clone(), self.span(extent.range())));
         }
@@ -63,6 +67,9 @@ impl Binder<'_> {
             E::BinaryOp { left, op, right } => self.binary(expr, left, op, right),
             E::UnaryOp { op: ast::UnaryOperator::Not | ast::UnaryOperator::BangNot, expr } => {
                 self.apply(Op::Not, [&**expr])
+            }
+            E::UnaryOp { op: ast::UnaryOperator::Plus, expr } if self.source.dialect.has_affinity() => {
+                self.expr(expr).map(affinity::unary_plus)
             }
             E::UnaryOp { op: ast::UnaryOperator::Plus, expr } => self.expr(expr),
             E::UnaryOp { op: ast::UnaryOperator::Minus, expr } => {

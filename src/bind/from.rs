@@ -49,8 +49,8 @@ impl Binder<'_> {
                 };
                 self.table_function(&call_on("unnest", array_exprs), alias.as_ref(), left, numbering)
             }
-            T::Table { name, alias, sample, .. } => {
-                let source = self.named(name, alias.as_ref(), left)?;
+            T::Table { name, alias, sample, version, .. } => {
+                let source = self.named(name, alias.as_ref(), version.as_ref(), left)?;
                 Ok(self.sampled(source, sample.as_ref()))
             }
             T::Derived { lateral: written_lateral, subquery, alias, sample } => {
@@ -101,7 +101,13 @@ impl Binder<'_> {
         }
     }
 
-    fn named(&mut self, name: &ast::ObjectName, alias: Option<&ast::TableAlias>, left: &[Field]) -> Result<Source> {
+    fn named(
+        &mut self,
+        name: &ast::ObjectName,
+        alias: Option<&ast::TableAlias>,
+        version: Option<&ast::TableVersion>,
+        left: &[Field],
+    ) -> Result<Source> {
         let idents: Vec<ast::Ident> = name.0.iter().filter_map(|part| part.as_ident().cloned()).collect();
         let span = self.touch(sqlparser::tokenizer::Span::union_iter(idents.iter().map(|ident| ident.span)));
         if let Some(unexpanded) = idents.first().and_then(|name| self.unexpanded(name)) {
@@ -150,7 +156,11 @@ impl Binder<'_> {
             Some(Relation::View(view)) => self.view(view, &alias.shown, &alias.columns, span)?,
             Some(Relation::Table(table)) => {
                 alias.owner.kind = OwnerKind::Declared(Arc::clone(table));
-                let bound = scan(self.undeclared.additions.with_pseudo_columns(table), &path, &alias, span);
+                let mut scanned = self.undeclared.additions.with_pseudo_columns(table);
+                if version.is_some() {
+                    scanned = Arc::new(scanned.in_the_past());
+                }
+                let bound = scan(scanned, &path, &alias, span);
                 let mut source = Source::of(alias.owner, bound);
                 let pseudo_columns = table.columns.len()..source.fields.len();
                 for position in table.hidden.iter().copied().chain(pseudo_columns) {

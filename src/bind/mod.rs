@@ -1,6 +1,7 @@
 //! From sqlparser's tree to a plan. Nothing is optimized here: the first plan mirrors the text.
 
 mod additions;
+mod affinity;
 mod aliases;
 mod as_of;
 mod binder;

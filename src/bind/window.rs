@@ -77,6 +77,7 @@ fn frame(written: &ast::WindowFrame, exclusion: &str) -> Frame {
     Frame {
         text: text.into(),
         reaches_ahead,
+        reaches_back: matches!(written.start_bound, Preceding(_)),
         splits_ties: written.units == ast::WindowFrameUnits::Rows && !is_whole_partition,
     }
 }

@@ -75,6 +75,11 @@ impl Table {
         Self { declared: false, ..Self::new(path, columns) }
     }
 
+    /// The table as it was at other times, when its keys need not have held against the rows of today.
+    pub fn in_the_past(&self) -> Self {
+        Self { keys: Vec::new(), constraints: Vec::new(), ..self.clone() }
+    }
+
     pub fn name(&self) -> &Name {
         self.path.last().expect("a table has a name")
     }

@@ -42,6 +42,11 @@ impl Dialect {
         }
     }
 
+    /// Whether a comparison converts a constant for a table's column, and not for a computed value of the same type.
+    pub fn has_affinity(self) -> bool {
+        self == Self::Sqlite
+    }
+
     /// Whether CHAR(n) is a type of its own, and not another name for VARCHAR.
     pub fn pads_char(self) -> bool {
         !matches!(self, Self::Sqlite | Self::DuckDb | Self::BigQuery | Self::Snowflake)

@@ -1,6 +1,5 @@
 //! Calcite, and Dremio, which is built on it.
 
-use super::phases::*;
 use super::profile::{DECORRELATION, DEFAULT, PUSHDOWN, Profile, Rules};
 use crate::rules::each::*;
 use crate::rules::options::*;

@@ -1,6 +1,5 @@
 //! PrestoDB and Trino, which share most of their planner.
 
-use super::phases::*;
 use super::profile::{DECORRELATION, DEFAULT, PUSHDOWN, Profile, Rules};
 use crate::plan::Depth;
 use crate::rules::each::*;

@@ -7,9 +7,9 @@ use rustc_hash::FxHashSet;
 
 use super::{Ending, Trace};
 use crate::engine::{Engine, RuleSet};
-use crate::plan::{ConditionId, Path, Plan, Written};
+use crate::plan::{ConditionId, Operator, Path, Plan, Written};
 use crate::rules::{
-    self, Above, Effect, Firing, Obstacle, ObstacleKind, Options, Rule, RuleFamily, Site, Stage, Topic, capital,
+    self, Above, Effect, Firing, Obstacle, ObstacleKind, Options, Rule, RuleFamily, Site, Stage, Topic,
 };
 use crate::source::Span;
 
@@ -159,13 +159,20 @@ impl<'a> Inspector<'a> {
 fn unless_redundant(node: &Plan, obstacle: Obstacle) -> Obstacle {
     let Some(condition) = &obstacle.condition else { return obstacle };
     let [column] = &condition.columns()[..] else { return obstacle };
-    let is_claim_on_filter = obstacle.kind == ObstacleKind::Unsound && node.as_filter().is_some();
-    if !is_claim_on_filter
+    let (source, blocker) = match node.operator() {
+        Operator::Filter(_) => (node.input(), node.input()),
+        Operator::Join(join) if join.on.contains(condition) => match node.side_read_by(&condition.expr) {
+            Some(side) => (node.side(side), node),
+            None => return obstacle,
+        },
+        _ => return obstacle,
+    };
+    if obstacle.kind != ObstacleKind::Unsound
         || condition.expr.is_volatile()
-        || !rules::removes_nothing(node.input(), &condition.expr, &column.into())
+        || !rules::removes_nothing(source, &condition.expr, &column.into())
     {
         return obstacle;
     }
     let why = "Every row that comes to it passes it already, so moving it would gain nothing.".into();
-    Obstacle::inherent("redundant", why).stops(condition, node.input())
+    Obstacle::inherent("redundant", why).stops(condition, blocker)
 }

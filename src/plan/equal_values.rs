@@ -2,6 +2,7 @@
 
 use super::{Arithmetic, Expr, Literal, Op};
 use crate::catalog::{Answer, Candidates, Family, Type};
+use crate::dialect::Role;
 
 /// Why a condition may answer differently for two equal values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -10,6 +11,8 @@ pub enum Doubt {
     TwoTypes(Type, Type),
     /// They have this type, in which equal values need not be the same.
     Lookalikes(Type),
+    /// It has a constant that SQLite would convert for a table's column and not for a computed value.
+    Affinity,
 }
 
 impl Doubt {
@@ -19,6 +22,10 @@ impl Doubt {
             Self::TwoTypes(first, second) => format!(
                 "{ours} is {first} and {theirs} is {second}. Values of two types can be equal and still give this \
                  condition different answers."
+            ),
+            Self::Affinity => format!(
+                "It compares {ours} with a constant of another kind, which SQLite converts for a table's column and \
+                 not for a computed value. We do not follow whether {theirs} would be treated alike."
             ),
             Self::Lookalikes(ty) => {
                 let example = ty.lookalikes().map(|pair| format!(" such as {pair}")).unwrap_or_default();
@@ -36,6 +43,9 @@ impl Expr {
     /// An undeclared type is taken to be the other one, or else a plain one. A rule that goes ahead says so
     /// with `Firing::taking_as_plain`.
     pub fn doubt_for_equal(&self, value: &Expr, other: Type) -> Option<Doubt> {
+        if self.find(&|part| part.has_role(Role::TakesAffinity)).is_some() {
+            return Some(Doubt::Affinity);
+        }
         let Some(ty) = one_type(value.ty(), other) else { return self.doubt_for_converted(value, other) };
         let is_safe = ty.equal_values_are_identical().is_enough() || self.reads_only_the_worth_of(value);
         if is_safe { None } else { Some(Doubt::Lookalikes(ty)) }

@@ -94,7 +94,7 @@ impl Obstacle {
     /// The condition reads `ours`, and may not hold of `theirs` although they are equal.
     pub fn doubt(doubt: Doubt, ours: &Expr, theirs: &Expr) -> Self {
         match doubt {
-            Doubt::TwoTypes(..) => Self::unsupported("different-types", doubt.words(ours, theirs)),
+            Doubt::TwoTypes(..) | Doubt::Affinity => Self::unsupported("different-types", doubt.words(ours, theirs)),
             Doubt::Lookalikes(_) => Self::unsupported("inexact-type", doubt.words(ours, theirs)),
         }
     }

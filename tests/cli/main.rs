@@ -2,6 +2,7 @@
 
 mod advice;
 mod bounds;
+mod caution;
 mod computing;
 mod data;
 mod dbt;

@@ -152,6 +152,10 @@ pub enum Role {
     Assignment,
     /// `value COLLATE name`.
     Collate,
+    /// A constant that SQLite converts only if it is compared with a table's column.
+    TakesAffinity,
+    /// SQLite's unary plus, which makes a column a computed value.
+    DropsAffinity,
     /// A template's macro that could not be expanded. Its arguments are the columns that it may read.
     Macro,
     /// An operator that the plan does not model. Unlike a function, it cannot be an aggregate.

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::dialect::{Function, Role};
-use crate::plan::{Column, Expr, Literal};
+use crate::plan::{Column, Expr, Literal, Op};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct SortKey {
@@ -40,6 +40,8 @@ pub struct Frame {
     pub splits_ties: bool,
     /// It can hold rows that come after the current one and do not tie with it.
     pub reaches_ahead: bool,
+    /// The same, for rows that come before it.
+    pub reaches_back: bool,
 }
 
 impl WindowCall {
@@ -51,11 +53,23 @@ impl WindowCall {
     pub fn looks_ahead(&self) -> Option<bool> {
         let function = self.function.function()?;
         match function.role() {
+            // With an ORDER BY of its own, as in DuckDB's `rank(ORDER BY a)`, a function reads its frame.
+            Some(_) if !function.is_aggregate() && matches!(self.function.op(), Op::Syntax(_)) => None,
+            Some(Role::RowNumber | Role::Rank | Role::DenseRank) if !self.function.args().is_empty() => None,
             Some(Role::RowNumber | Role::Rank | Role::DenseRank) => Some(false),
             Some(Role::Lead) => Some(true),
             Some(Role::Lag) => self.function.args().get(1).map_or(Some(1), Expr::as_integer).map(|back| back < 0),
             _ if function.is_aggregate() => Some(self.frame.as_ref().is_some_and(|frame| frame.reaches_ahead)),
             _ => None,
+        }
+    }
+
+    /// False where its value is known not to depend on rows that come earlier in the order.
+    pub fn may_look_back(&self) -> bool {
+        match self.function.role() {
+            Some(Role::Lead) => false,
+            Some(Role::RowNumber | Role::Rank | Role::DenseRank | Role::Lag) => true,
+            _ => self.frame.as_ref().is_none_or(|frame| frame.reaches_back),
         }
     }
 

@@ -111,6 +111,13 @@ const CASES: &[(&str, &str, &str)] = &[
         "SELECT * FROM typed t JOIN l ON l.a > t.t WHERE t.t > '10'"),
     ("infer-from-min-max", "other-aggregate",
         "SELECT a, count(*) FROM l GROUP BY a HAVING max(b) > 1"),
+    ("infer-from-min-max", "collation",
+        "SELECT a FROM l GROUP BY a HAVING max(CAST(b AS TEXT) COLLATE nocase) > 'a'"),
+    ("filter-below-window", "perhaps-unread",
+        "SELECT * FROM (SELECT b, max(b) OVER (PARTITION BY a) AS m FROM l) d WHERE b > 1"),
+    ("narrow-outer-join", "never-padded",
+        "CREATE TABLE p (id INT PRIMARY KEY, a INT); CREATE TABLE k (p INT NOT NULL REFERENCES p (id)); \
+         SELECT * FROM k LEFT JOIN p ON p.id = k.p WHERE p.a IS NULL"),
     ("infer-from-min-max", "not-a-number",
         "SELECT t FROM typed GROUP BY t HAVING max(f) > 1"),
     ("split-comparison", "null-fields",

@@ -2,7 +2,7 @@ use super::below_operator::with_inferred_below;
 use super::implied::implied_by_terms;
 use super::range::{inequalities, range_ends};
 
-use crate::catalog::Family;
+use crate::catalog::{Family, Type};
 use crate::dialect::Role;
 use crate::rules::prelude::*;
 
@@ -93,6 +93,10 @@ fn obstacle(node: &Plan, aggregate: &Aggregate, call: &Item, implied: &Expr) -> 
         let why =
             format!("{} may be NaN, which some engines do not order in the same way as they compare it.", call.expr);
         return Some(Obstacle::unsupported("not-a-number", why));
+    }
+    if matches!(ty, Type::Collated(_)) {
+        let why = format!("In some engines, {} does not keep the collation of its argument.", call.expr);
+        return Some(Obstacle::unsupported("collation", why));
     }
     None
 }

@@ -1,3 +1,4 @@
+use super::foreign_key::Reference;
 use super::with_kind;
 use crate::rules::prelude::*;
 
@@ -158,6 +159,14 @@ fn explain_survival(site: &Site, conjunct: &Conjunct) {
             (NullRejection::Unknown(part), _) => {
                 Obstacle::unsupported("unknown-function", format!("We do not know what {part} gives for {padding}."))
             }
+            (NullRejection::Disproved { .. }, _) if always_matches(node, side) => {
+                let why = format!(
+                    "By the foreign key, every row has a match in {}, so an inner join would give the same rows. We \
+                     do not make that change.",
+                    node.side(side).tables()
+                );
+                Obstacle::unsupported("never-padded", why)
+            }
             (NullRejection::Disproved { always }, _) => {
                 let verb = if always { "is" } else { "can be" };
                 Obstacle::unsound(
@@ -169,4 +178,8 @@ fn explain_survival(site: &Site, conjunct: &Conjunct) {
         };
         site.note(|| obstacle.stops(conjunct, node).verdict("Join not narrowed"));
     }
+}
+
+fn always_matches(join: &Plan, padded: Side) -> bool {
+    Reference::find(join, padded).is_some_and(|key| key.parent_filters.is_empty() && key.nullable_columns().is_empty())
 }

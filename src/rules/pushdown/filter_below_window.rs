@@ -1,4 +1,5 @@
 use super::partitions::{Hindrance, Partitioning, Passage};
+use super::unread_rows::may_remove_only_unread_rows;
 use super::{forced_below, moved_below};
 use crate::rules::prelude::*;
 
@@ -44,12 +45,14 @@ fn reads_only_keys(site: &Site, calls: &[WindowCall], conjunct: &Conjunct) -> bo
     }
     let verdicts: Vec<_> =
         calls.iter().map(|call| Partitioning::of_call(call).passage(&conjunct.expr, node.input())).collect();
+    let may_be_harmless = |call| may_remove_only_unread_rows(&conjunct.expr, call, node.input());
     let certain = calls.iter().zip(&verdicts).find_map(|(call, verdict)| match verdict {
-        Err(Hindrance::Splits(column)) => Some((call, splits_partition(call, column))),
+        Err(Hindrance::Splits(column)) if !may_be_harmless(call) => Some((call, splits_partition(call, column))),
         _ => None,
     });
     let uncertain = calls.iter().zip(&verdicts).find_map(|(call, verdict)| match verdict {
         Err(Hindrance::Unproved(obstacle)) => Some((call, obstacle.clone())),
+        Err(Hindrance::Splits(_)) => Some((call, perhaps_unread(call))),
         _ => None,
     });
     if let Some((call, obstacle)) = certain.or(uncertain) {
@@ -60,6 +63,14 @@ fn reads_only_keys(site: &Site, calls: &[WindowCall], conjunct: &Conjunct) -> bo
 
 fn mention(call: &WindowCall) -> String {
     call.span.as_ref().map_or("the window".into(), |span| format!("the window on {span}"))
+}
+
+fn perhaps_unread(call: &WindowCall) -> Obstacle {
+    let why = format!(
+        "It could run first if {} takes nothing from the rows that fail it, and we cannot tell whether that is so.",
+        call.function
+    );
+    Obstacle::unknown("perhaps-unread", why)
 }
 
 fn splits_partition(call: &WindowCall, column: &Expr) -> Obstacle {

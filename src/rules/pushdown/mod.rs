@@ -5,6 +5,7 @@ mod order_prefix;
 mod outer_join;
 mod partitions;
 mod semi_join;
+mod unread_rows;
 
 family![
     filter_below_inner_join,

@@ -17,7 +17,9 @@ pub enum Prefix {
 /// `rows` are those that are put in order, by `key` first.
 pub fn keeps_prefix(condition: &Expr, key: &SortKey, rows: &Plan) -> Prefix {
     if key.expr.is_constant() || condition.restated(&key.expr, &key.expr).is_none() {
-        return Prefix::No;
+        // `id > 1` keeps the start of the order by `-id`.
+        let reads_the_same = !key.expr.is_constant() && condition.columns() == key.expr.columns();
+        return if reads_the_same { Prefix::Perhaps } else { Prefix::No };
     }
     match keeps_first_values(condition, key) {
         Prefix::Yes => {}

@@ -93,6 +93,9 @@ impl Translator {
             Op::Compare(_) | Op::Between { .. } | Op::In { .. } | Op::Same { .. } => self.comparison(expr),
             Op::Call(call) => calls::translate(self, expr, call),
             Op::Syntax(_) if expr.has_role(Role::Collate) => Translation::Reworded(args[0].clone()),
+            Op::Syntax(_) if expr.has_role(Role::TakesAffinity) || expr.has_role(Role::DropsAffinity) => {
+                Translation::Reworded(args[0].clone())
+            }
             Op::Syntax(syntax) if expr.has_role(Role::Extract) && args.len() == 1 => {
                 let unit = syntax.pieces[0].trim_start_matches("EXTRACT(").split([' ', ',']).next().unwrap_or_default();
                 match TimeUnit::named(unit) {
