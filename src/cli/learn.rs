@@ -143,10 +143,10 @@ fn ask(quizzes: Vec<(String, Vec<Round>)>, view: &View, console: &mut Console) -
                     Reply::Quit => break 'quiz,
                     Reply::Right => {
                         right += 1;
-                        format!("Right, {}", question.answer())
+                        format!("Right. The answer is {}", question.answer())
                     }
-                    Reply::Wrong => format!("No, it is {}", question.answer()),
-                    Reply::Skipped => format!("It is {}", question.answer()),
+                    Reply::Wrong => format!("No. The answer is {}", question.answer()),
+                    Reply::Skipped => format!("The answer is {}", question.answer()),
                 };
                 asked += 1;
                 console.print("\n");

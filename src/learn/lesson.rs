@@ -96,7 +96,7 @@ impl Lesson {
                 }
                 is_open = true;
             } else if let Some(comment) = comment.filter(|comment| !comment.is_empty()) {
-                self.add_prose(comment, is_open);
+                self.add_prose(&comment.split_whitespace().collect::<Vec<_>>().join(" "), is_open);
                 is_open = true;
             } else {
                 if comment.is_none() && !matches!(line.trim(), "" | ";") {
@@ -108,7 +108,7 @@ impl Lesson {
     }
 
     fn add_prose(&mut self, comment: &str, continues: bool) {
-        let last = self.parts.last_mut().filter(|_| continues);
+        let last = if continues { self.parts.last_mut() } else { None };
         match (comment.strip_prefix("# "), comment.strip_prefix("- "), last) {
             (Some(heading), ..) => self.parts.push(Part::Heading(heading.into())),
             (_, Some(item), Some(Part::Bullets(items))) => items.push(item.into()),

@@ -261,7 +261,8 @@ impl Plan {
 
     /// The operator's line in a tree.
     pub fn label(&self) -> String {
-        let (mut label, detail) = (self.title().into_owned(), self.detail());
+        let mut label = self.title().into_owned();
+        let detail = self.detail();
         label.extend([if detail.is_empty() { "" } else { " " }, &detail]);
         label
     }
@@ -443,7 +444,8 @@ fn join_title(join: &Join) -> &'static str {
 }
 
 fn join_detail(join: &Join) -> String {
-    let (tests, on) = (conjunction(&join.null_aware), conjunction(&join.on));
+    let tests = conjunction(&join.null_aware);
+    let on = conjunction(&join.on);
     let condition = match (tests.is_empty(), on.is_empty()) {
         (true, true) if join.kind != JoinKind::Inner => "TRUE".to_owned(),
         (true, _) => on,

@@ -59,6 +59,8 @@ pub struct Branch {
     pub detail: String,
     pub conditions: Vec<ConditionLine>,
     pub sign: Sign,
+    /// It only gives the name of a CTE or the like to the rows of its input, so the two can share a line.
+    pub is_name: bool,
     /// What is known of the operator, such as a row count.
     pub note: String,
     /// A remark on the line, such as the step that changed it.

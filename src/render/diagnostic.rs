@@ -10,14 +10,17 @@ use crate::source::{Diagnostic, Severity};
 const CONTEXT_BYTES: usize = 200;
 
 pub fn diagnostic(problem: &Diagnostic, style: &TextStyle) -> String {
-    let (file, range) = (&problem.span.file, problem.span.range());
+    let file = &problem.span.file;
+    let range = problem.span.range();
     let line = file.line_around(range.start);
     let end = range.end.min(line.end).min(range.start + CONTEXT_BYTES);
     let shown = |range: std::ops::Range<usize>| harmless(&file.span(range).text().replace('\t', " ")).into_owned();
     let before = shown(line.start.max(range.start.saturating_sub(CONTEXT_BYTES))..range.start);
-    let (marked, after) = (shown(range.start..end), shown(end..line.end.min(end + CONTEXT_BYTES)));
-    let (source, name, message) =
-        (format!("{before}{marked}{after} "), harmless(&file.name), harmless(&problem.message));
+    let marked = shown(range.start..end);
+    let after = shown(end..line.end.min(end + CONTEXT_BYTES));
+    let source = format!("{before}{marked}{after} ");
+    let name = harmless(&file.name);
+    let message = harmless(&problem.message);
     let snippet = Snippet::source(&source).line_start(problem.span.line() as usize).path(&*name);
     let level = if problem.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
     let mut group = level

@@ -19,6 +19,8 @@ const MOST_REPEATED: usize = 3;
 /// Of a longer run of operators on the way to a change, only the ends are shown.
 const LONGEST_PLAIN_RUN: usize = 8;
 
+const LARGEST_DRAWN_WHOLE: usize = 4;
+
 /// How much of the plan around a change is drawn.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Context {
@@ -163,6 +165,16 @@ impl Drawing<'_> {
     fn operator_or_fold(&self, node: &Plan) -> Branch {
         if self.context == Context::Whole {
             return self.operator(node);
+        }
+        // A whole CTE that comes or goes needs only its name.
+        if let Some(sign) = self.marks.of(node).map(|mark| mark.sign).filter(|sign| *sign != Sign::Same)
+            && node.boundary().is_some()
+            && node.size() > LARGEST_DRAWN_WHOLE
+            && node
+                .nodes()
+                .all(|below| below.as_filter().is_some() || self.marks.of(below).is_some_and(|mark| mark.sign == sign))
+        {
+            return Branch { sign, remark: "with all below it".into(), ..self.folded(node) };
         }
         let is_unmarked = |node: &Plan| self.marks.of(node).is_none();
         let is_cause = node.conjuncts().any(|conjunct| self.subjects.contains(&conjunct.expr));

@@ -12,7 +12,7 @@ use super::words::{counted, kind_words};
 use crate::optimize::{Blocked, Ending, Outcome, Place};
 use crate::plan::{ConditionId, Conjunct, Plan, Written, and_list};
 use crate::report::Report;
-use crate::rules::ObstacleKind;
+use crate::rules::{ObstacleKind, RuleFamily};
 use crate::source::Span;
 
 /// A longer condition is not repeated where its lines are quoted or cited.
@@ -182,10 +182,11 @@ impl<'a> Findings<'a> {
         })
     }
 
-    /// The first note that is about an operator itself, and about no condition.
-    pub fn note_on_operator(&self, operator: &Plan) -> Option<Block> {
+    /// The first note on why a join keeps its kind.
+    pub fn note_on_join(&self, join: &Plan) -> Option<Block> {
+        let place = join.span().map(Span::range);
         let is_about_it = |blocked: &Blocked| {
-            blocked.obstacle.condition.is_none() && self.site_of(blocked).is_some_and(|site| site.id() == operator.id())
+            blocked.rule.family() == RuleFamily::Join && blocked.obstacle.blocker.as_ref().map(Span::range) == place
         };
         let at = self.notes.iter().position(|indexes| is_about_it(self.blocked(indexes[0])))?;
         Some(self.note(at + 1, &self.notes[at]))

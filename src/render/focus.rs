@@ -1,11 +1,15 @@
 //! The answer to `--why` and `--table`.
 
 use super::document::Block;
+use super::findings::short_name;
+use super::quote::Quote;
+use super::trace::assumptions;
 use super::words::kind_words;
 use crate::optimize::{Arrival, Outcome, Route, ScanSite};
-use crate::plan::{and_list, shorten};
+use crate::plan::and_list;
 use crate::report::{Answers, Focus, Report};
 use crate::rules::Obstacle;
+use crate::source::Span;
 
 pub fn blocks(report: &Report, focus: &Focus) -> Vec<Block> {
     let Some(Answers { scans, conditions }) = focus.answers(report) else { return Vec::new() };
@@ -25,6 +29,7 @@ pub fn blocks(report: &Report, focus: &Focus) -> Vec<Block> {
     if conditions.is_empty() && !shown.is_empty() {
         blocks.push(Block::Paragraph("No condition of the query tests this table's columns alone.".into()));
     }
+    blocks.extend(assumptions(report));
     blocks
 }
 
@@ -58,7 +63,7 @@ fn condition(report: &Report, outcome: &Outcome, routes: &[Option<&Route>], name
             Some(Arrival::Tested(_)) => "arrives.".into(),
             Some(Arrival::Copied(copy)) => format!("arrives by inference, as {copy}."),
             Some(Arrival::Stopped) => "does not arrive. In its way:".into(),
-            None => "implies no filter on those rows.".into(),
+            None => "gives no filter that we can find.".into(),
         };
         let answer = (
             verdict,
@@ -69,7 +74,13 @@ fn condition(report: &Report, outcome: &Outcome, routes: &[Option<&Route>], name
             None => answers.push((answer, vec![number])),
         }
     }
-    let mut body = vec![Block::Paragraph(format!("Ends up: {}.", outcome.ends_up()))];
+    let obstacles = routes.iter().flatten().flat_map(|route| &route.blockers);
+    let blockers: Vec<Span> = obstacles.filter_map(|obstacle| obstacle.blocker.clone()).collect();
+    let mut body = Vec::new();
+    if !blockers.is_empty() {
+        body.push(Block::Quote(Quote::new(vec![written.span.clone()], &blockers)));
+    }
+    body.push(Block::Paragraph(format!("Ends up: {}.", outcome.ends_up())));
     let is_unexplained = answers.iter().all(|((_, blockers), _)| blockers.is_empty());
     for ((verdict, blockers), numbers) in answers {
         body.push(Block::Paragraph(format!(
@@ -85,5 +96,5 @@ fn condition(report: &Report, outcome: &Outcome, routes: &[Option<&Route>], name
             obstacles.map(|obstacle| format!("{}: {}", obstacle.verdict, reason(report, outcome, obstacle))),
         ));
     }
-    Block::Section { heading: shorten(&written.text, 120).into_owned(), aside: written.span.to_string(), body }
+    Block::Section { heading: short_name(written), aside: written.span.to_string(), body }
 }

@@ -64,7 +64,8 @@ object!(Storage { row_groups: u64, row_groups_read: u64, bytes: u64, bytes_read:
 object!(File { path: String, read: Vec<usize> });
 
 pub fn query(report: &Report, view: &View) -> String {
-    let (trace, writer) = (&report.trace, Writer { report, dialect: view.dialect });
+    let trace = &report.trace;
+    let writer = Writer { report, dialect: view.dialect };
     let answers = view.focus.is_set().then(|| view.focus.answers(report)).flatten();
     let conditions = match &answers {
         None => trace.outcomes.iter().map(|outcome| writer.written(outcome, None)).collect(),
@@ -156,7 +157,8 @@ impl Writer<'_> {
     }
 
     fn step(&self, at: usize, whole: Option<Plan>) -> Step {
-        let (step, check) = (&self.report.trace.steps[at], self.report.verification.as_ref().map(|own| &own.steps[at]));
+        let step = &self.report.trace.steps[at];
+        let check = self.report.verification.as_ref().map(|own| &own.steps[at]);
         Step {
             rule: step.rule.name,
             why: super::words::step_reason(self.report, step),
@@ -234,7 +236,8 @@ impl Writer<'_> {
     }
 
     fn blocked(&self, index: usize) -> Option<Blocked> {
-        let (blocked, search) = (&self.report.trace.blocked[index], self.report.search(index));
+        let blocked = &self.report.trace.blocked[index];
+        let search = self.report.search(index);
         Some(Blocked {
             rule: blocked.rule.name,
             condition: blocked.subject().into_owned(),
@@ -266,9 +269,12 @@ impl Writer<'_> {
     }
 
     fn node(&self, node: &Plan, moment: Moment) -> Node {
-        let (report, scan, join) = (self.report, node.as_scan(), node.as_join());
+        let report = self.report;
+        let scan = node.as_scan();
+        let join = node.as_join();
         let has_conditions = scan.is_some() || join.is_some() || node.as_filter().is_some();
-        let count = report.counts.as_ref().filter(|_| moment != Moment::Between).and_then(|counts| counts.of(node));
+        let is_whole_plan = moment != Moment::Between;
+        let count = if is_whole_plan { report.counts.as_ref().and_then(|counts| counts.of(node)) } else { None };
         Node {
             op: op_name(node),
             label: node.label(),
@@ -289,7 +295,7 @@ impl Writer<'_> {
                 .filter(|list: &Vec<_>| !list.is_empty()),
             rows: if let Some(Count::Rows(rows)) = count { Some(rows) } else { None },
             pruning: if moment == Moment::Last { self.pruning(node) } else { None },
-            storage: scan.filter(|_| moment != Moment::Between).and_then(|scan| self.storage(scan, moment)),
+            storage: if is_whole_plan { scan.and_then(|scan| self.storage(scan, moment)) } else { None },
             inputs: Some(node.inputs().iter().map(|input| self.node(input, moment)).collect()),
             subqueries: Some(node.subqueries().iter().map(|subquery| self.node(&subquery.plan, moment)).collect()),
         }

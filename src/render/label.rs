@@ -40,9 +40,14 @@ impl Labels {
         }
     }
 
+    /// Whether the operator is a select list that only hands on columns under the names that they have.
+    pub fn only_passes_columns(&self, node: &Plan) -> bool {
+        matches!(node.operator(), Operator::Project(project) if project.items.iter().all(|item| self.names.passes_on(item)))
+    }
+
     /// What follows the title, but for conditions.
     pub fn detail(&self, node: &Plan, lists: Lists) -> String {
-        let words = Words { scope: self.names.at(node), lists };
+        let words = Words { names: &self.names, scope: self.names.at(node), lists };
         let detail = match node.operator() {
             Operator::Filter(_) | Operator::AsOf(_) | Operator::SetOperation(_) => String::new(),
             Operator::Scan(scan) if scan.pruned && lists == Lists::Whole => {
@@ -102,11 +107,6 @@ pub fn within_reason(text: String) -> String {
     }
 }
 
-/// Whether the operator is a select list that only hands on columns under the names that they have.
-pub fn only_passes_columns(node: &Plan) -> bool {
-    matches!(node.operator(), Operator::Project(project) if project.items.iter().all(Item::keeps_its_name))
-}
-
 fn symbol(node: &Plan) -> Option<&'static str> {
     Some(match node.operator() {
         Operator::Scan(_) => "",
@@ -143,6 +143,7 @@ fn commas(items: impl IntoIterator<Item = String>) -> String {
 }
 
 struct Words<'a> {
+    names: &'a Names,
     scope: Scope<'a>,
     lists: Lists,
 }
@@ -183,7 +184,7 @@ impl Words<'_> {
     }
 
     fn select_list(&self, node: &Plan, items: &[&Item]) -> String {
-        let computed: Vec<&Item> = items.iter().copied().filter(|item| !item.keeps_its_name()).collect();
+        let computed: Vec<&Item> = items.iter().copied().filter(|item| !self.names.passes_on(item)).collect();
         if computed.is_empty() && node.boundary().is_some() && self.lists != Lists::Whole {
             return String::new();
         }
@@ -192,7 +193,9 @@ impl Words<'_> {
         {
             return format!("*, {added}");
         }
-        if let Some(whole) = self.items(items, LONGEST_LIST) {
+        // The name of a CTE has taken part of the line.
+        let is_brief = node.boundary().is_some() && self.lists == Lists::Short;
+        if let Some(whole) = self.items(items, if is_brief { LONGEST_LIST * 2 / 3 } else { LONGEST_LIST }) {
             return whole;
         }
         let size = column_count(items);
@@ -200,7 +203,7 @@ impl Words<'_> {
             return size;
         }
         let room = if self.lists == Lists::Computed { 3 * LONGEST_LIST } else { LONGEST_LIST - 16 };
-        if let Some(definitions) = self.items(&computed, room) {
+        if !is_brief && let Some(definitions) = self.items(&computed, room) {
             if computed.len() == items.len() {
                 return definitions;
             }
@@ -239,7 +242,12 @@ impl Words<'_> {
             Lists::Computed => 3 * LONGEST_LIST,
             _ => LONGEST_KEYS.saturating_sub(by.len()).clamp(24, LONGEST_LIST),
         };
-        let calls = self.items(&calls, room).unwrap_or_else(|| counted(calls.len() as u64, "aggregate"));
+        let are_named = calls.iter().all(|call| self.scope.is_renamed(&call.column));
+        let calls = match self.items(&calls, room) {
+            None if are_named => self.listed(calls.iter().map(|call| self.scope.own_name(&call.column)), room),
+            whole => whole,
+        };
+        let calls = calls.unwrap_or_else(|| counted(aggregate.calls.len() as u64, "aggregate"));
         match (by.is_empty(), calls.is_empty()) {
             (true, _) => calls,
             (false, true) => format!("by {by}"),

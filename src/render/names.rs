@@ -17,7 +17,7 @@ pub struct Names {
     prefixes: FxHashMap<Name, String>,
     /// The definitions of the columns that the query gives no name.
     definitions: FxHashMap<Column, Printed>,
-    /// The names that select lists give to the results of windows and of long aggregates.
+    /// The names that select lists give to the results of windows, of long aggregates and of those in a CTE.
     aliases: FxHashMap<Column, Name>,
     /// Counted from 2, for a column that can be read in the same place as a namesake.
     numbers: FxHashMap<Column, usize>,
@@ -48,27 +48,37 @@ impl Names {
         Scope { names: self, source, taken }
     }
 
+    /// Whether the item hands on a column under the name that a tree already calls it by.
+    pub fn passes_on(&self, item: &Item) -> bool {
+        let alias = item.expr.as_column().and_then(|column| self.aliases.get(column));
+        item.keeps_its_name() || alias == Some(&item.column.name)
+    }
+
     fn qualified(&self) -> Scope<'_> {
         Scope { names: self, source: None, taken: Vec::new() }
     }
 
     fn adopt_aliases(&mut self, nodes: &[&Plan]) {
-        // The results that are worth a name, each with the input of the operator that computes it.
-        let mut results: FxHashMap<&Column, &Plan> = FxHashMap::default();
+        // Each result with the input of the operator that computes it, and whether it is long to write.
+        let mut results: FxHashMap<&Column, (&Plan, bool)> = FxHashMap::default();
         for node in nodes {
             match node.operator() {
-                Operator::Window(calls) => results.extend(calls.iter().map(|call| (&call.column, node.input()))),
+                Operator::Window(calls) => {
+                    results.extend(calls.iter().map(|call| (&call.column, (node.input(), true))))
+                }
                 Operator::Aggregate(aggregate) => {
-                    let long = aggregate.calls.iter().filter(|call| call.expr.size() > LARGEST_UNNAMED_AGGREGATE);
-                    results.extend(long.map(|call| (&call.column, node.input())));
+                    for call in &aggregate.calls {
+                        results.insert(&call.column, (node.input(), call.expr.size() > LARGEST_UNNAMED_AGGREGATE));
+                    }
                 }
                 Operator::Project(project) if !results.is_empty() => {
                     for item in project.items.iter().filter(|item| !item.column.is_computed()) {
                         let Some(result) = item.expr.as_column().filter(|column| column.is_computed()) else {
                             continue;
                         };
-                        let is_free = |input: &&Plan| input.outputs().iter().all(|own| own.name != item.column.name);
-                        if results.get(result).is_some_and(is_free) {
+                        let Some(&(input, is_long)) = results.get(result) else { continue };
+                        let is_free = input.outputs().iter().all(|own| own.name != item.column.name);
+                        if is_free && (is_long || project.boundary.is_some()) {
                             self.aliases.entry(result.clone()).or_insert_with(|| item.column.name.clone());
                         }
                     }
@@ -78,25 +88,34 @@ impl Names {
         }
     }
 
-    fn define(&mut self, nodes: &[&Plan]) {
+    fn define<'a>(&mut self, nodes: &[&'a Plan]) {
         // For each short wording, the whole wording of the first column that had it.
         let mut meanings: FxHashMap<String, String> = FxHashMap::default();
         for node in nodes {
-            let items: Vec<&Item> = match node.operator() {
-                Operator::Aggregate(aggregate) => aggregate.keys.iter().chain(&aggregate.calls).collect(),
-                Operator::Project(project) => project.items.iter().collect(),
+            let named_after = |item: &'a Item| item.is_named_after_its_value().then_some((&item.column, &item.expr));
+            let values: Vec<(&Column, &Expr)> = match node.operator() {
+                Operator::Aggregate(own) => own.keys.iter().chain(&own.calls).filter_map(named_after).collect(),
+                Operator::Project(project) => project.items.iter().filter_map(named_after).collect(),
+                Operator::Window(calls) => calls
+                    .iter()
+                    .filter(|call| call.column.is_computed())
+                    .map(|call| (&call.column, &call.function))
+                    .collect(),
                 _ => continue,
             };
-            for item in items.into_iter().filter(|item| item.is_named_after_its_value()) {
-                if self.definitions.contains_key(&item.column) || item.expr.size() > LONGEST_DEFINITION {
+            let ending = if matches!(node.operator(), Operator::Window(_)) { " OVER (...)" } else { "" };
+            for (column, value) in values {
+                if self.definitions.contains_key(column) || value.size() > LONGEST_DEFINITION {
                     continue;
                 }
-                let short = self.at(node).printed(&item.expr);
-                let whole = self.qualified().printed(&item.expr);
+                let mut short = self.at(node).printed(value);
+                let mut whole = self.qualified().printed(value);
+                short.text += ending;
+                whole.text += ending;
                 let is_clear = *meanings.entry(short.text.clone()).or_insert_with(|| whole.text.clone()) == whole.text;
                 let definition = if is_clear { short } else { whole };
                 if definition.text.len() <= LONGEST_DEFINITION {
-                    self.definitions.insert(item.column.clone(), definition);
+                    self.definitions.insert(column.clone(), definition);
                 }
             }
         }
@@ -248,10 +267,9 @@ impl Scope<'_> {
     /// An entry of a select list: `total`, `sum(total)` or `sum(total) AS sales`.
     pub fn item(&self, item: &Item) -> String {
         let value = self.expr(&item.expr);
-        let alias = item.expr.as_column().and_then(|column| self.names.aliases.get(column));
         let definition = self.names.definitions.get(&item.column);
         let is_its_own_name = item.is_named_after_its_value() && definition.is_none_or(|own| own.text == value);
-        let needs_no_name = alias == Some(&item.column.name) || item.keeps_its_name() || is_its_own_name;
+        let needs_no_name = self.names.passes_on(item) || is_its_own_name;
         if item.passes() || needs_no_name && !self.is_renamed(&item.column) {
             return value;
         }

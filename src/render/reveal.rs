@@ -43,9 +43,9 @@ impl<'a> Reveal<'a> {
         }
     }
 
-    /// The note on why an inner join is no semi join, or the like.
+    /// The note on why a join keeps its kind.
     pub fn notes_on_join(&self, join: &Plan) -> Option<Block> {
-        self.findings.note_on_operator(join)
+        self.findings.note_on_join(join)
     }
 
     /// The last plan, and the query's rows.

@@ -7,7 +7,8 @@ use crate::report::Report;
 use crate::sql::{self, OutputDialect};
 
 pub fn steps(report: &Report, view: &View) -> Result<String, String> {
-    let (trace, span) = (&report.trace, report.span());
+    let trace = &report.trace;
+    let span = report.span();
     let statement = |comment: String, plan: &Plan| {
         let sql = sql::for_user(trace, plan, report.source.dialect, view.dialect.unwrap_or(OutputDialect::Postgres))
             .map_err(|problem| format!("this query cannot be written as SQL: {}", problem.0))?;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::escape::harmless;
-use super::label::{Labels, only_passes_columns};
+use super::label::Labels;
 use super::stepper_data::{Condition, Frame, Mark, Node, RelativePath, Selection, SqlLine, Stepper};
 use super::view::{Detail, Lists, View};
 use super::words::{last_plan_title, note, sql_text, step_aside, step_reason};
@@ -114,7 +114,7 @@ impl Nodes<'_> {
             title: branch.title.to_string(),
             detail: harmless(&branch.detail).into_owned(),
             whole: (whole != branch.detail).then(|| harmless(&whole).into_owned()),
-            passes: self.labels.lists == Lists::Short && only_passes_columns(plan),
+            passes: self.labels.lists == Lists::Short && self.labels.only_passes_columns(plan),
             note: harmless(&note(self.report, plan, self.is_last)).into_owned(),
             conditions: conditions.collect(),
             children,

@@ -160,7 +160,7 @@ impl<'a> Writer<'a> {
         let change = step.change();
         let scans = change.altered.iter().map(|altered| &altered.after.node).filter(|node| node.as_scan().is_some());
         let lines: Vec<String> = scans.map(|scan| self.labels.detail(scan, Lists::Whole)).collect();
-        (!lines.is_empty()).then_some(Block::Bullets(lines))
+        (!lines.is_empty()).then(|| Block::Paragraph(format!("Still read: {}.", lines.join("; "))))
     }
 
     fn in_passages(&mut self) -> Vec<Block> {
@@ -212,9 +212,18 @@ impl<'a> Writer<'a> {
             aside if aside.is_empty() => format!("{} {}", at + 1, self.steps()[at].rule.name),
             aside => format!("{} {} ({aside})", at + 1, self.steps()[at].rule.name),
         };
+        let sameness =
+            format!("As in {}, on another copy of that part of the query", numbered(&earlier).to_lowercase());
+        if steps.len() == 1 {
+            return Block::Section {
+                heading: format!("{}  {}", numbered(&steps), self.steps()[steps.start].rule.name),
+                aside: joined([place, step_aside(self.report, steps.start)]),
+                body: vec![Block::Paragraph(sameness + ".")],
+            };
+        }
         let rules: Vec<String> = steps.clone().map(named).collect();
-        let text = format!("As in {}, for the same reasons: {}.", numbered(&earlier).to_lowercase(), rules.join(", "));
-        Block::Section { heading: numbered(&steps), aside: place, body: vec![Block::Paragraph(text)] }
+        let body = vec![Block::Paragraph(format!("{sameness}: {}.", rules.join(", ")))];
+        Block::Section { heading: numbered(&steps), aside: place, body }
     }
 
     fn journey_title(&self, journey: &Journey) -> String {
@@ -240,15 +249,19 @@ fn numbered(steps: &Range<usize>) -> String {
     }
 }
 
-/// The innermost CTE, view or derived table that holds the node at a path.
+/// The innermost CTE, view or derived table that holds the node at a path, and the one that reads it.
 fn place_of(whole: &Plan, path: &[u32]) -> Option<String> {
     let mut node = whole;
-    let mut innermost = None;
+    let mut boundaries = Vec::new();
     for &index in path {
-        innermost = node.boundary().or(innermost);
+        boundaries.extend(node.boundary());
         node = node.at(&[index])?;
     }
-    innermost.map(|boundary| format!("in {boundary}"))
+    match boundaries.as_slice() {
+        [] => None,
+        [only] => Some(format!("in {only}")),
+        [.., reader, innermost] => Some(format!("in {innermost}, as {} reads it", reader.alias)),
+    }
 }
 
 /// Is the same for two passages that do the same things to copies of the same part of the query.

@@ -94,7 +94,8 @@ impl Page<'_> {
     fn block(&mut self, block: &Block) {
         match block {
             Block::Title(title) => {
-                let (title, rule) = (harmless(title), if self.style.ascii { "=" } else { "═" });
+                let title = harmless(title);
+                let rule = if self.style.ascii { "=" } else { "═" };
                 let tail = rule.repeat(self.width().min(WIDEST_PROSE).saturating_sub(width_of(&title) + 4));
                 self.line(&self.painted(&format!("{rule}{rule} {title} {tail}"), Style::new().bold()).text);
             }
@@ -171,8 +172,10 @@ impl Page<'_> {
         let aside = if aside.is_empty() { String::new() } else { format!("({aside})") };
         let mut line = self.painted(&harmless(heading), Style::new().bold());
         if line.width + 2 + width_of(&aside) <= self.width() {
-            line.push("  ", None);
-            line.push(&aside, Some(Style::new().dimmed()).filter(|_| self.style.color && !aside.is_empty()));
+            if !aside.is_empty() {
+                line.push("  ", None);
+                line.append(Some(&self.painted(&aside, Style::new().dimmed())));
+            }
             return self.line(&line.text);
         }
         self.hanging(&Line::default(), 0, heading, Some(Style::new().bold()));
@@ -186,9 +189,9 @@ impl Page<'_> {
         let widest = if column > 4 { self.width() } else { self.width().min(WIDEST_PROSE) };
         for (at, piece) in wrap(&harmless(text), widest.saturating_sub(column).max(16)).enumerate() {
             let mut line = Line::roomy();
-            line.append(Some(label).filter(|_| at == 0));
+            line.append(if at == 0 { Some(label) } else { None });
             line.pad_to(column);
-            line.push(piece, paint.filter(|_| self.style.color));
+            line.push(piece, if self.style.color { paint } else { None });
             self.line(&line.text);
         }
     }
@@ -257,7 +260,8 @@ impl Page<'_> {
 
     fn tables(&mut self, tables: &[Table]) {
         let gap = Line { text: "   ".into(), width: 3 };
-        let (mut shelf, mut used): (Vec<Vec<Line>>, usize) = (Vec::new(), 0);
+        let mut shelf: Vec<Vec<Line>> = Vec::new();
+        let mut used = 0;
         for table in tables {
             let lines = self.table(table);
             let width = lines.iter().map(|line| line.width).max().unwrap_or(0);

@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
 
 use super::branch::{Branch, ConditionLine, Role};
-use super::label::{Labels, only_passes_columns};
+use super::label::Labels;
 use super::view::{Lists, Notation};
 use crate::catalog::Name;
 use crate::plan::{Conjunct, Operator, Plan, Subquery, SubqueryKind};
@@ -39,9 +39,12 @@ pub fn subquery_branch(subquery: &Subquery, plan: Branch) -> Branch {
     Branch { role: Role::Subquery, title: "Subquery".into(), detail, children: vec![plan], ..Branch::default() }
 }
 
-/// The subquery's plan, less a select list that EXISTS does not look at.
+/// The subquery's plan, less a select list that EXISTS does not look at, or that repeats the aggregate below it.
 pub fn subquery_body<'a>(subquery: &'a Subquery, labels: &Labels) -> &'a Plan {
-    let is_unread = subquery.kind == SubqueryKind::Exists && only_passes_columns(&subquery.plan);
+    let repeats_aggregate =
+        |input: &Plan| matches!(input.operator(), Operator::Aggregate(_)) && input.outputs().len() == 1;
+    let is_unread = labels.only_passes_columns(&subquery.plan)
+        && (subquery.kind == SubqueryKind::Exists || repeats_aggregate(subquery.plan.input()));
     let is_skipped = is_unread && subquery.plan.boundary().is_none() && labels.lists == Lists::Short;
     if is_skipped { subquery.plan.input() } else { &subquery.plan }
 }
@@ -96,7 +99,7 @@ pub fn chain<'a>(top: &'a Plan, labels: &Labels, may_fold: impl Fn(&Plan) -> boo
     let mut below = top;
     let mut names = Vec::new();
     let mut length = 0;
-    while labels.lists == Lists::Short && only_passes_columns(below) && may_fold(below) {
+    while labels.lists == Lists::Short && labels.only_passes_columns(below) && may_fold(below) {
         names.extend(below.boundary().map(ToString::to_string));
         below = below.input();
         length += 1;
@@ -149,6 +152,8 @@ impl Builder<'_> {
             }
         };
         branch.note = self.annotations.note(node);
+        branch.is_name =
+            self.labels.lists == Lists::Short && node.boundary().is_some() && self.labels.only_passes_columns(node);
         let below = below.finish();
         if self.is_repeat(node, below) && branch.line_count() > SHORTEST_FOLDED_REPEAT {
             branch.children.clear();

@@ -27,9 +27,8 @@ fn select_lists_that_only_pass_columns_fold_into_a_line() {
     assert_eq!(
         section(&shown(sql, &[]), "After")[2..],
         [
-            "   └─ Project [CTE c, from CTE b, from CTE a]",
-            "      └─ Scan t  where v > 1",
-            "                   AND k < 9"
+            "   └─ [CTE c, from CTE b, from CTE a] Scan t  where v > 1",
+            "                                                AND k < 9"
         ]
     );
     let whole = shown(sql, &["--columns"]);
@@ -183,6 +182,15 @@ fn a_note_underlines_its_condition_and_its_blocker() {
             "  │                           ^^^^^^^^^"
         ]
     );
+}
+
+#[test]
+fn one_question_quotes_all_that_is_in_the_way_and_says_what_it_assumes() {
+    let sql = "SELECT * FROM (SELECT * FROM t LIMIT 9) a\nLEFT JOIN u ON u.k = a.k\nWHERE a.v = 1";
+    let answer = explain(sql, &["--why", "3"])
+        .exits(0)
+        .says("1 │ SELECT * FROM (SELECT * FROM t LIMIT 9) a │ ------- in its way");
+    answer.says("3 │ WHERE a.v = 1 │ ^^^^^^^").says("Assumed - no schema for t and u");
 }
 
 #[test]

@@ -131,17 +131,21 @@ impl<'a> Drawing<'a> {
         self.lines.push(line);
     }
 
-    fn branch(&mut self, branch: &'a Branch, depth: usize, connector: Connector) {
-        if depth >= self.deepest && branch.children.iter().any(|child| !child.children.is_empty()) {
-            self.postponed.push_back(branch);
+    fn branch(&mut self, top: &'a Branch, depth: usize, connector: Connector) {
+        if depth >= self.deepest && top.children.iter().any(|child| !child.children.is_empty()) {
+            self.postponed.push_back(top);
             self.parts += 1;
             return self.signpost(depth, connector, &format!("[{}] continued below", self.parts));
         }
+        let (name, branch) = match top.children.as_slice() {
+            [input] if top.is_name && self.can_share_a_line(top, input, depth) => (Some(&top.detail), input),
+            _ => (None, top),
+        };
         // One sign speaks for a whole line, so a condition stands beside its operator only where it can be shared.
         let shares_line = |first: &&ConditionLine| first.sign == branch.sign || branch.sign == Sign::Altered;
         let beside = branch.conditions.first().filter(shares_line);
         let sign = beside.map(|first| first.sign).filter(|sign| *sign != Sign::Same).unwrap_or(branch.sign);
-        let first = self.start(sign, depth.saturating_sub(1), connector);
+        let mut first = self.start(sign, depth.saturating_sub(1), connector);
         let outer = self.guides.len();
         match connector {
             Connector::Middle => {
@@ -153,6 +157,10 @@ impl<'a> Drawing<'a> {
         }
         let connector = if branch.children.is_empty() { Connector::None } else { Connector::Through };
         let hang = Hang { depth, connector, left: first.width };
+        if let Some(name) = name {
+            first.push(&harmless(name), self.paint(Some(Style::new().dimmed())));
+            first.push(" ", None);
+        }
         self.label(branch, first, hang, beside.is_some());
         for (at, child) in branch.children.iter().enumerate() {
             self.branch(
@@ -162,6 +170,17 @@ impl<'a> Drawing<'a> {
             );
         }
         self.guides.truncate(outer);
+    }
+
+    /// Whether a name fits before the operator whose rows it names, with what that operator has to start with.
+    fn can_share_a_line(&self, name: &Branch, operator: &Branch, depth: usize) -> bool {
+        let mut width = depth * INDENT + width_of(&name.detail) + width_of(&operator.title) + 2;
+        width += width_of(&operator.detail);
+        // A scan's conditions can as well start on the next line.
+        if operator.role != Role::Scan {
+            width += operator.conditions.iter().map(|line| width_of(&line.text)).max().unwrap_or(0);
+        }
+        width <= self.width && operator.role != Role::Columns
     }
 
     fn label(&mut self, branch: &Branch, mut line: Line, hang: Hang, may_share_line: bool) {
