@@ -177,8 +177,11 @@ impl ParsedQuery {
 fn branch_holding(pieces: &[Piece], offset: usize) -> Option<&[Piece]> {
     // In `SELECT * EXCEPT (a)` the word is no operator, and FROM is yet to come.
     let is_operator = |index: usize| {
+        if !pieces[index].is(SET_OPERATORS) {
+            return false;
+        }
         let goes_on = pieces[index..].iter().find(|piece| piece.is(CLAUSES)).is_some_and(|next| next.is(&[K::FROM]));
-        pieces[index].is(SET_OPERATORS) && !goes_on
+        !goes_on
     };
     let here = pieces.iter().rposition(|piece| piece.range.start <= offset)?;
     let start = (0..here).rfind(|&index| is_operator(index)).map_or(0, |index| index + 1);

@@ -82,7 +82,7 @@ def test_buttons_keys_and_links_step_through_the_plan(page: Page, tmp_path: Path
     while page.locator(".next").is_enabled():
         page.keyboard.press("ArrowRight")
     expect(page.locator(".plan .filter")).to_have_count(0)
-    expect(page.locator("tr.differs")).to_have_count(1)
+    expect(page.locator("tr.differs").first).to_contain_text("NULL")
 
 
 def test_each_step_marks_the_copy_of_a_cte_that_it_changes(page: Page, tmp_path: Path) -> None:
