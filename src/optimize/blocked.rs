@@ -161,10 +161,12 @@ fn unless_redundant(node: &Plan, obstacle: Obstacle) -> Obstacle {
     let [column] = &condition.columns()[..] else { return obstacle };
     let (source, blocker) = match node.operator() {
         Operator::Filter(_) => (node.input(), node.input()),
-        Operator::Join(join) if join.on.contains(condition) => match node.side_read_by(&condition.expr) {
-            Some(side) => (node.side(side), node),
-            None => return obstacle,
-        },
+        Operator::Join(join) if join.on.iter().any(|on| on.expr == condition.expr) => {
+            match node.side_read_by(&condition.expr) {
+                Some(side) => (node.side(side), node),
+                None => return obstacle,
+            }
+        }
         _ => return obstacle,
     };
     if obstacle.kind != ObstacleKind::Unsound
