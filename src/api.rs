@@ -2,13 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use clap::ValueEnum;
-
+use crate::draw::plain_tree;
 use crate::engine::{Engine, RuleSet};
-use crate::render::plain_tree;
-use crate::report::{self, Report, Request, Workspace};
+use crate::planner::{self, Job, Planned, Workspace, contained, with_deep_stack};
 use crate::source::{Diagnostic, Dialect, Severity};
-use crate::storage::Data;
 
 /// How to read and plan. Names are those that the command line takes.
 #[derive(Clone, Debug, Default)]
@@ -108,23 +105,21 @@ impl std::error::Error for Error {}
 /// Explains each query of a script. A bad query gives an error in its place, and bad options give one error alone.
 #[must_use]
 pub fn explain(sql: &str, options: &Options) -> Vec<Result<Trace, Error>> {
-    let traces = report::with_deep_stack(|| report::contained(|| traces(sql, options)));
+    let traces = with_deep_stack(|| contained(|| traces(sql, options)));
     traces.flatten().unwrap_or_else(|message| vec![Err(Error { message, line: None })])
 }
 
 fn traces(sql: &str, options: &Options) -> Result<Vec<Result<Trace, Error>>, String> {
     let text =
         |text: &str| crate::source::decode(text.as_bytes()).map_err(|error| format!("cannot read the SQL: {error}"));
-    let engine = options
-        .engine
-        .as_deref()
-        .map(|name| Engine::from_str(name, true).map_err(|_| format!("no engine is named `{name}`")));
+    let engine =
+        options.engine.as_deref().map(|name| Engine::named(name).ok_or_else(|| format!("no engine is named `{name}`")));
     let dialect = options
         .dialect
         .as_deref()
-        .map(|name| Dialect::from_str(name, true).map_err(|_| format!("no dialect is named `{name}`")));
+        .map(|name| Dialect::named(name).ok_or_else(|| format!("no dialect is named `{name}`")));
     let rule_set = RuleSet::new(engine.transpose()?.unwrap_or_default(), &options.enable, &options.disable);
-    let request = Request { rule_set: rule_set.map_err(|error| error.to_string())?, ..Request::default() };
+    let rule_set = rule_set.map_err(|error| error.to_string())?;
     let mut workspace = Workspace::default();
     workspace.options.dialect = dialect.transpose()?;
     workspace.options.variables = options.variables.clone();
@@ -134,13 +129,12 @@ fn traces(sql: &str, options: &Options) -> Result<Vec<Result<Trace, Error>>, Str
     }
     let jobs =
         workspace.jobs("the query", &text(sql)?).into_iter().filter(|job| job.as_ref().err().is_none_or(is_error));
-    let reports = jobs.map(|job| Report::new(&job?, &request, &Data::default()));
     let error = |problem: Diagnostic| Error { message: problem.message, line: Some(problem.span.line()) };
-    Ok(reports.map(|report| report.map(|report| trace_of(&report)).map_err(error)).collect())
+    Ok(jobs.map(|job| job.and_then(|job| trace_of(&job, &rule_set)).map_err(error)).collect())
 }
 
-fn trace_of(report: &Report) -> Trace {
-    let trace = &report.trace;
+fn trace_of(job: &Job, rule_set: &RuleSet) -> Result<Trace, Diagnostic> {
+    let Planned { trace, assumptions } = planner::plan(job, rule_set, None)?;
     let condition = |outcome: &crate::optimize::Outcome| {
         let written = &trace.query.conditions[outcome.id.0];
         Condition {
@@ -155,13 +149,13 @@ fn trace_of(report: &Report) -> Trace {
         let why = blocked.obstacle.why.clone();
         Some(Blocked { rule: blocked.rule.name, condition: blocked.subject().into_owned(), kind, why })
     };
-    Trace {
-        line: report.span().line(),
-        assumptions: report.assumptions.clone(),
+    Ok(Trace {
+        line: job.query.tokens.span.line(),
+        assumptions,
         before: plain_tree(&trace.query.plan),
         steps: trace.steps.iter().map(|step| Step { rule: step.rule.name, why: step.firing.why.clone() }).collect(),
         after: plain_tree(&trace.after),
         conditions: trace.outcomes.iter().map(condition).collect(),
         blocked: trace.blocked.iter().filter_map(blocked).collect(),
-    }
+    })
 }

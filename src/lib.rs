@@ -12,33 +12,55 @@
 //! assert_eq!(trace.conditions[1].reaches, ["orders", "items"]);
 //! # Ok::<(), sql_explain::Error>(())
 //! ```
+//!
+//! The feature `cli`, which is on by default, builds the `explain` command with SQLite and Parquet. This API is the
+//! same without it.
 #![warn(missing_docs)]
+// The planner has parts that only the command reads. The default build finds what nothing reads.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 #![forbid(unsafe_code)]
 
-mod advice;
 mod api;
 mod bind;
 mod catalog;
-mod cli;
 mod dialect;
+mod draw;
 mod engine;
-mod gate;
-mod learn;
-mod lint;
 mod optimize;
 mod plan;
-mod project;
-mod pruning;
-mod render;
-mod report;
+mod planner;
 mod rules;
-mod run;
-mod snapshot;
 mod source;
+
+#[cfg(feature = "cli")]
+mod advice;
+#[cfg(feature = "cli")]
+mod cli;
+#[cfg(feature = "cli")]
+mod gate;
+#[cfg(feature = "cli")]
+mod learn;
+#[cfg(feature = "cli")]
+mod lint;
+#[cfg(feature = "cli")]
+mod project;
+#[cfg(feature = "cli")]
+mod pruning;
+#[cfg(feature = "cli")]
+mod render;
+#[cfg(feature = "cli")]
+mod report;
+#[cfg(feature = "cli")]
+mod run;
+#[cfg(feature = "cli")]
+mod snapshot;
+#[cfg(feature = "cli")]
 mod sql;
+#[cfg(feature = "cli")]
 mod storage;
 
 pub use api::{Blocked, Condition, Error, Options, Step, Trace, explain};
 /// The binary's entry point, which is no part of the library's API.
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main as command_line;

@@ -2,7 +2,8 @@
 
 use super::Fix;
 use crate::dialect::Dialect;
-use crate::report::{Report, Request, Workspace};
+use crate::planner::Workspace;
+use crate::report::{Report, Request};
 use crate::storage::Data;
 
 const SCHEMA: &str = "

@@ -12,6 +12,7 @@ use super::definitions::Definition;
 use crate::catalog::{Name, View};
 use crate::plan::*;
 use crate::source::Span;
+use crate::source::walk::{self, Part};
 
 /// A CTE is shared when its copies would together have more operators than this.
 const LARGEST_INLINING: usize = 600;
@@ -19,8 +20,10 @@ const LARGEST_INLINING: usize = 600;
 /// How often each one-part table name occurs.
 fn mentions(query: &impl Visit) -> FxHashMap<String, usize> {
     let mut counts = FxHashMap::default();
-    let _ = ast::visit_relations(query, |relation| {
-        if let [ast::ObjectNamePart::Identifier(name)] = relation.0.as_slice() {
+    walk::find(query, |part| {
+        if let Part::Relation(relation) = part
+            && let [ast::ObjectNamePart::Identifier(name)] = relation.0.as_slice()
+        {
             *counts.entry(name.value.to_lowercase()).or_default() += 1;
         }
         ControlFlow::<()>::Continue(())

@@ -1,15 +1,15 @@
 //! Syntax that the plan does not model, kept as the text around its operands.
 
-use std::ops::ControlFlow;
 use std::rc::Rc;
 
-use sqlparser::ast::{self, Expr as E, VisitMut, VisitorMut};
+use sqlparser::ast::{self, Expr as E};
 
 use super::binder::{Binder, Result};
 use super::time_units::unit_position;
 use crate::catalog::Name;
 use crate::dialect::{Function, Role};
 use crate::plan::{Expr, Op, SubqueryKind, Syntax};
+use crate::source::walk::{self, PartMut};
 
 /// Stands for an operand while a piece of syntax is printed. Decoding admits no NUL, so no query holds one.
 const HOLE: &str = "\0";
@@ -43,7 +43,7 @@ impl Binder<'_> {
         let unit = if let E::Function(call) = expr { unit_position(call, name, self.source.dialect) } else { None };
         let mut cutter = Cutter { depth: 0, queries: 0, operands: Vec::new(), unit };
         let mut outline = expr.clone();
-        let _ = VisitMut::visit(&mut outline, &mut cutter);
+        walk::edit(&mut outline, |part| cutter.meet(part));
         // Operands are numbered, because a few forms print them in another order than they are visited.
         let mut pieces = Vec::new();
         let mut args = Vec::new();
@@ -140,15 +140,16 @@ struct Cutter {
     unit: Option<usize>,
 }
 
-impl VisitorMut for Cutter {
-    type Break = ();
-
-    fn pre_visit_query(&mut self, _: &mut ast::Query) -> ControlFlow<()> {
-        self.queries += 1;
-        ControlFlow::Continue(())
+impl Cutter {
+    fn meet(&mut self, part: PartMut) {
+        match part {
+            PartMut::Query(_) => self.queries += 1,
+            PartMut::Expr(expr) => self.enter(expr),
+            PartMut::EndOfExpr => self.depth -= 1,
+        }
     }
 
-    fn pre_visit_expr(&mut self, expr: &mut E) -> ControlFlow<()> {
+    fn enter(&mut self, expr: &mut E) {
         let is_operand = self.depth == 1 && self.queries == 0;
         if is_operand && self.unit == Some(self.operands.len()) {
             self.unit = None;
@@ -157,11 +158,5 @@ impl VisitorMut for Cutter {
             self.operands.push(std::mem::replace(expr, hole));
         }
         self.depth += 1;
-        ControlFlow::Continue(())
-    }
-
-    fn post_visit_expr(&mut self, _: &mut E) -> ControlFlow<()> {
-        self.depth -= 1;
-        ControlFlow::Continue(())
     }
 }

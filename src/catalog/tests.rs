@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::{Catalog, Name, Table};
 use crate::dialect::Dialect;
-use crate::report::Workspace;
+use crate::planner::Workspace;
 
 fn catalog(dialect: Dialect, script: &str) -> Arc<Catalog> {
     let mut workspace = Workspace::default();

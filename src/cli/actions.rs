@@ -6,8 +6,9 @@ use std::path::Path;
 use anyhow::Context;
 
 use super::console::Console;
+use crate::draw::harmless;
 use crate::project::{Problem, absolute, shown};
-use crate::render::{Block, Format, View, harmless};
+use crate::render::{Block, Format, View};
 use crate::source::Severity;
 
 /// GitHub shows no more errors of one step.

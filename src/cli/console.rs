@@ -11,8 +11,9 @@ use clap::ColorChoice;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::args::TerminalArgs;
+use crate::draw::{TextStyle, harmless};
 use crate::project::{Input, Problem, Project, replace_file};
-use crate::render::{self, TextStyle};
+use crate::render::{self};
 use crate::storage::Data;
 
 /// The worst thing that has happened so far. Its number is the exit status.
@@ -93,7 +94,7 @@ impl Console {
 
     /// One line, whatever `text` holds.
     pub fn say(&mut self, text: &str) {
-        self.print_prose(&format!("{}\n", render::harmless(text)));
+        self.print_prose(&format!("{}\n", harmless(text)));
     }
 
     /// Fails, and leaves the `-o` file as it was, if the run has read it.
@@ -117,7 +118,7 @@ impl Console {
         let text = match problem {
             Problem::At(diagnostic) => render::diagnostic(&diagnostic, &self.error_style),
             Problem::Whole(error) => error_line(&error),
-            Problem::Warning(text) => format!("warning: {}\n", render::harmless(&text)),
+            Problem::Warning(text) => format!("warning: {}\n", harmless(&text)),
         };
         if text != self.last_report {
             self.print_aside(&defused(&text));
@@ -171,5 +172,5 @@ fn screen_width() -> Option<usize> {
 }
 
 pub fn error_line(error: &anyhow::Error) -> String {
-    format!("error: {}\n", render::harmless(&format!("{error:#}")))
+    format!("error: {}\n", harmless(&format!("{error:#}")))
 }

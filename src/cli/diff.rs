@@ -4,9 +4,10 @@ use anyhow::anyhow;
 
 use super::args::{DiffArgs, DiffFormat};
 use super::console::{Console, Status};
+use crate::planner::{Job, Workspace};
 use crate::project::{Input, Problem, Project};
 use crate::render::{Compared, Format, View};
-use crate::report::{self, Diff, Differ, Job, Verdict, Workspace};
+use crate::report::{self, Diff, Differ, Verdict};
 use crate::storage::Data;
 
 /// What came of one of the other files.

@@ -5,10 +5,12 @@ use indicatif::ProgressBar;
 
 use super::args::ExplainArgs;
 use super::console::{Console, Status};
+use crate::draw::TextStyle;
 use crate::engine::{Engine, RuleSet};
+use crate::planner::{Job, contained};
 use crate::project::{Input, Problem, Project, Settings};
-use crate::render::{Format, TextStyle, Totals, View};
-use crate::report::{self, FileAccount, FileStatus, Focus, Job, Report, Request};
+use crate::render::{Format, Totals, View};
+use crate::report::{self, FileAccount, FileStatus, Focus, Report, Request};
 use crate::source::Diagnostic;
 use crate::storage::Data;
 
@@ -241,7 +243,7 @@ impl Task {
                 problems: reports[0].problems.drain(..).map(Problem::At).collect(),
             })
         };
-        let explained = report::contained(explain).unwrap_or_else(|bug| Err(job.error(bug)));
+        let explained = contained(explain).unwrap_or_else(|bug| Err(job.error(bug)));
         self.progress.inc(1);
         explained.unwrap_or_else(|problem| Explained::failed(problem.into()))
     }

@@ -10,9 +10,9 @@ use super::args::OutputArgs;
 use super::console::Console;
 use super::teach::{show, view};
 use crate::learn::{self, Lesson, Question, Round, Setting, Solutions, Source};
+use crate::planner::Workspace;
 use crate::project::{Input, Overrides, Problem, Project};
 use crate::render::{Block, Format, View};
-use crate::report::Workspace;
 use crate::source::{Dialect, ReadOptions};
 use crate::storage::Data;
 

@@ -8,9 +8,10 @@ use super::actions::{self, Annotation};
 use super::args::{LintArgs, LintFormat};
 use super::console::{Console, Status};
 use crate::lint::{self, Finding, Observed, Selection};
+use crate::planner::{Job, Workspace, contained};
 use crate::project::{Input, Problem, Project, replace_file};
 use crate::render::{Block, counted};
-use crate::report::{self, FileAccount, FileStatus, Job, Report, Request, Workspace};
+use crate::report::{self, FileAccount, FileStatus, Report, Request};
 use crate::source::{Diagnostic, Saved};
 use crate::storage::Data;
 
@@ -142,7 +143,7 @@ impl<'a> Linter<'a> {
             let report = Report::new(job, &self.request, &Data::default())?;
             Ok(Observed::in_query(job, &report, &self.selection))
         };
-        report::contained(observe).unwrap_or_else(|bug| Err(job.error(bug)))
+        contained(observe).unwrap_or_else(|bug| Err(job.error(bug)))
     }
 
     /// `None` if nothing can be fixed. A round after which a query no longer plans is not kept.

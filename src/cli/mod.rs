@@ -10,6 +10,7 @@ mod learn;
 mod lint;
 mod snapshot;
 mod teach;
+mod values;
 mod words;
 
 use std::io::Write;
@@ -28,7 +29,7 @@ pub fn main() -> ExitCode {
     if std::env::var_os("RUST_BACKTRACE").is_none() {
         std::panic::set_hook(Box::new(|_| {}));
     }
-    let outcome = crate::report::with_deep_stack(|| crate::report::contained(|| run(&cli, note.as_deref())));
+    let outcome = crate::planner::with_deep_stack(|| crate::planner::contained(|| run(&cli, note.as_deref())));
     let status = outcome.map_err(anyhow::Error::msg).flatten().unwrap_or_else(|error| {
         drop(std::io::stderr().write_all(console::error_line(&error).as_bytes()));
         Status::BadInput

@@ -20,31 +20,64 @@ pub use types::FloatWidth;
 use sqlparser::dialect as grammar;
 
 /// A dialect of input SQL.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-#[value(rename_all = "lower")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
-    /// Standard SQL and the extensions that do not conflict with it
+    /// Standard SQL and the extensions that do not conflict with it.
     Generic,
-    #[value(alias = "postgresql")]
     Postgres,
-    #[value(alias = "mariadb")]
     MySql,
     Sqlite,
     DuckDb,
     Hive,
-    #[value(alias = "databricks")]
     Spark,
     Presto,
-    #[value(alias = "athena")]
     Trino,
     BigQuery,
     Snowflake,
     Redshift,
-    #[value(aliases = ["mssql", "t-sql", "sqlserver"])]
     TSql,
 }
 
 impl Dialect {
+    pub const ALL: [Self; 13] = [
+        Self::Generic,
+        Self::Postgres,
+        Self::MySql,
+        Self::Sqlite,
+        Self::DuckDb,
+        Self::Hive,
+        Self::Spark,
+        Self::Presto,
+        Self::Trino,
+        Self::BigQuery,
+        Self::Snowflake,
+        Self::Redshift,
+        Self::TSql,
+    ];
+
+    /// What a user may call it, with the usual name first.
+    pub fn names(self) -> &'static [&'static str] {
+        match self {
+            Self::Generic => &["generic"],
+            Self::Postgres => &["postgres", "postgresql"],
+            Self::MySql => &["mysql", "mariadb"],
+            Self::Sqlite => &["sqlite"],
+            Self::DuckDb => &["duckdb"],
+            Self::Hive => &["hive"],
+            Self::Spark => &["spark", "databricks"],
+            Self::Presto => &["presto"],
+            Self::Trino => &["trino", "athena"],
+            Self::BigQuery => &["bigquery"],
+            Self::Snowflake => &["snowflake"],
+            Self::Redshift => &["redshift"],
+            Self::TSql => &["tsql", "mssql", "t-sql", "sqlserver"],
+        }
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|dialect| dialect.names().iter().any(|own| own.eq_ignore_ascii_case(name)))
+    }
+
     pub fn title(self) -> &'static str {
         match self {
             Self::Generic => "standard SQL",

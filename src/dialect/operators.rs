@@ -166,14 +166,12 @@ impl Dialect {
 
 #[cfg(test)]
 mod tests {
-    use clap::ValueEnum;
-
     use super::*;
 
     #[test]
     fn every_dialect_ranks_every_operator_above_not() {
         let classes = [Is, Equality, Ordering, Membership, BitOr, BitAnd, Shift, Caret, Other, Concat, Sum, Product];
-        for dialect in Dialect::value_variants() {
+        for dialect in Dialect::ALL {
             assert!(classes.iter().all(|&class| dialect.level_of(class) > dialect.level_of(Not)));
         }
     }

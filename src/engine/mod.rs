@@ -23,45 +23,52 @@ use crate::rules::{self, Rule};
 use crate::source::closest;
 
 /// Whose planner to follow.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-#[non_exhaustive]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Engine {
-    /// Every sound move that we know
     #[default]
     Default,
-    /// PrestoDB
     Presto,
-    /// Trino
     Trino,
-    /// Hive with its cost-based optimizer off
     Hive,
-    /// Hive with its cost-based optimizer
     HiveCbo,
-    /// Spark SQL
     Spark,
-    /// Flink in batch mode
     Flink,
-    /// Calcite with a common list of rules
     Calcite,
-    /// Dremio
     Dremio,
-    /// PostgreSQL
-    #[value(alias = "postgresql")]
     Postgres,
-    /// MySQL
-    #[value(name = "mysql")]
     MySql,
-    /// DuckDB
-    #[value(name = "duckdb")]
     DuckDb,
 }
 
 impl Engine {
-    pub(crate) fn all() -> &'static [Engine] {
-        <Self as clap::ValueEnum>::value_variants()
+    pub fn all() -> &'static [Engine] {
+        &[
+            Self::Default,
+            Self::Presto,
+            Self::Trino,
+            Self::Hive,
+            Self::HiveCbo,
+            Self::Spark,
+            Self::Flink,
+            Self::Calcite,
+            Self::Dremio,
+            Self::Postgres,
+            Self::MySql,
+            Self::DuckDb,
+        ]
     }
 
-    pub(crate) fn profile(self) -> &'static Profile {
+    /// A name that it goes by besides its profile's.
+    pub fn alias(self) -> Option<&'static str> {
+        (self == Self::Postgres).then_some("postgresql")
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        let name = name.to_ascii_lowercase();
+        Self::all().iter().copied().find(|engine| engine.profile().name == name || engine.alias() == Some(&name))
+    }
+
+    pub fn profile(self) -> &'static Profile {
         match self {
             Self::Default => &profile::DEFAULT,
             Self::Presto => &presto::PRESTO,
@@ -79,7 +86,7 @@ impl Engine {
     }
 
     /// The engine that runs a dialect, if we have measured a profile of it as it is installed.
-    pub(crate) fn running(dialect: Dialect) -> Option<Engine> {
+    pub fn running(dialect: Dialect) -> Option<Engine> {
         match dialect {
             Dialect::Postgres => Some(Self::Postgres),
             Dialect::MySql => Some(Self::MySql),

@@ -5,8 +5,9 @@ use std::path::Path;
 use anyhow::{Result, anyhow};
 
 use super::examined::{Examined, Verdict};
+use crate::planner::{Job, Workspace, contained};
 use crate::project::{Input, Problem, Project, name_of};
-use crate::report::{self, Job, Report, Request, Workspace};
+use crate::report::{Report, Request};
 use crate::rules::Rule;
 use crate::snapshot::{Options, PlannedQuery, Sealer, Snapshot, Version};
 use crate::source::Diagnostic;
@@ -81,8 +82,7 @@ impl<'a> Planner<'a> {
     }
 
     fn report(&self, job: &Job) -> Result<Report, Diagnostic> {
-        report::contained(|| Report::new(job, &self.request, &Data::default()))
-            .unwrap_or_else(|bug| Err(job.error(bug)))
+        contained(|| Report::new(job, &self.request, &Data::default())).unwrap_or_else(|bug| Err(job.error(bug)))
     }
 }
 

@@ -6,8 +6,9 @@ use super::directive::{Directive, Flag, Kind};
 use super::lesson::Lesson;
 use crate::engine::{Engine, RuleSet};
 use crate::plan::{Clause, Plan};
+use crate::planner::{Job, Workspace, contained};
 use crate::render::{Block, Detail, Lists, Table, View, rows_table};
-use crate::report::{self, Job, Report, Request, Workspace};
+use crate::report::{Report, Request};
 use crate::source::{Diagnostic, ReadOptions};
 use crate::storage::Data;
 
@@ -162,7 +163,7 @@ fn read_alone(sql: &str, job: &Job, request: &Request, data: &Data) -> Result<Re
         let start = written.range().start;
         Diagnostic { span: written.file.span(start + range.start..start + range.end), ..problem }
     };
-    report::contained(explain).unwrap_or_else(|bug| Err(job.error(bug))).map_err(in_the_lesson)
+    contained(explain).unwrap_or_else(|bug| Err(job.error(bug))).map_err(in_the_lesson)
 }
 
 /// The join as written, its last condition, and that condition's fate in each report.

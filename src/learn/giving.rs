@@ -5,7 +5,8 @@ use anyhow::{Result, bail};
 use super::directive::Kind;
 use super::exhibit::Setting;
 use super::lesson::{Lesson, Part};
-use crate::render::{Block, wrap};
+use crate::draw::wrap;
+use crate::render::Block;
 use crate::source::Diagnostic;
 
 const COMMENT_WIDTH: usize = 77;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::course::Source;
 use super::directive::{Directive, Kind};
-use crate::report::{Definition, Job, Workspace};
+use crate::planner::{Definition, Job, Workspace};
 use crate::source::{Diagnostic, Role, SourceFile};
 
 /// It ends every lesson unseen, so that there is always a query that knows all the tables.

@@ -19,7 +19,8 @@ pub use page::{list, page};
 pub use sarif::sarif;
 pub use text::{diff, finding_text, suggestion};
 
-use crate::report::{Job, Report};
+use crate::planner::Job;
+use crate::report::Report;
 use crate::source::{Role, Saved, SourceFile, allows};
 use finding::Observation;
 

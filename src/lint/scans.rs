@@ -7,8 +7,9 @@ use super::finding::Observation;
 use crate::catalog::LayoutKind;
 use crate::optimize::{Arrival, Outcome, ScanSite, route, scan_sites};
 use crate::plan::{Column, Expr, MentionId, OpaqueForm, Operator, Plan, and_list, shorten};
+use crate::planner::Job;
 use crate::pruning::{Keys, wrapped_columns};
-use crate::report::{Job, Report};
+use crate::report::Report;
 use crate::rules::{ObstacleKind, WarningCode};
 
 pub fn wrapped(report: &Report, selection: &Selection) -> Vec<Observation> {

@@ -1,7 +1,8 @@
 //! Findings and their fixes, for a terminal.
 
 use super::finding::Finding;
-use crate::render::{self, Block, Quote, TextStyle, View, harmless};
+use crate::draw::{TextStyle, harmless};
+use crate::render::{self, Block, Quote, View};
 use crate::source::Saved;
 
 pub fn finding_text(finding: &Finding, style: &TextStyle) -> String {

@@ -5,7 +5,7 @@ mod not_null;
 mod null_rejection;
 
 use super::{Column, Query};
-use crate::report::Workspace;
+use crate::planner::Workspace;
 
 const SCHEMA: &str = "
     CREATE TABLE l (id INT PRIMARY KEY, k INT, n INT NOT NULL, s TEXT);

@@ -9,7 +9,7 @@ use super::paths::shown;
 use super::reader::Reader;
 use super::settings::Settings;
 use super::walk::sql_files;
-use crate::report::Workspace;
+use crate::planner::Workspace;
 use crate::source::Diagnostic;
 use crate::storage::Data;
 

@@ -26,7 +26,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
 
-use crate::report::{self, Job, Workspace};
+use crate::planner::{Job, Workspace, contained};
 use crate::source::{Diagnostic, Saved};
 use crate::storage::Data;
 use reader::Reader;
@@ -110,7 +110,7 @@ impl Project {
     pub fn jobs_in(&self, input: &Input, saved: &Arc<Saved>, workspace: &Workspace) -> Vec<Result<Job, Problem>> {
         let name = input.name();
         let in_file = |job| Job { saved: Some(Arc::clone(saved)), ..job };
-        match report::contained(|| workspace.jobs_at(input.path(), &name, &saved.text)) {
+        match contained(|| workspace.jobs_at(input.path(), &name, &saved.text)) {
             Ok(jobs) => jobs.into_iter().map(|job| job.map(in_file).map_err(Problem::At)).collect(),
             Err(bug) => vec![Err(anyhow!("cannot read {name}: {bug}").into())],
         }

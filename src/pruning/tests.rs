@@ -1,5 +1,6 @@
 use crate::dialect::Dialect::{self, *};
-use crate::report::{Report, Request, Workspace};
+use crate::planner::Workspace;
+use crate::report::{Report, Request};
 use crate::storage::Data;
 
 /// What is said of each column that prunes, and then "wrapped" if that is warned of.

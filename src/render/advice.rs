@@ -2,11 +2,11 @@
 
 use similar::{ChangeTag, TextDiff};
 
-use super::branch::Sign;
 use super::document::Block;
 use super::evidence;
 use crate::advice::Fix;
 use crate::catalog::LayoutKind;
+use crate::draw::Sign;
 use crate::report::Report;
 
 /// Of a longer line, only so much is shown on either side of what changes.

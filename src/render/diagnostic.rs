@@ -2,8 +2,7 @@
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
-use super::escape::harmless;
-use super::view::TextStyle;
+use crate::draw::{TextStyle, harmless};
 use crate::source::{Diagnostic, Severity};
 
 /// Of a longer line, only this much on each side of the caret is shown.

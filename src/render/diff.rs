@@ -2,11 +2,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::branch::{Branch, ConditionLine, Diff, Role, Sign};
 use super::label::Labels;
 use super::tree;
 use super::view::Lists;
 use super::words::counted;
+use crate::draw::{Branch, ConditionLine, Diff, Role, Sign};
 use crate::optimize::{Change, Located, Spot, Vacancy};
 use crate::plan::{Conjunct, Expr, MOST_TABLES_COUNTED, Origin, Plan, and_list};
 
@@ -252,7 +252,8 @@ impl Drawing<'_> {
         for subquery in node.subqueries() {
             let is_touched = self.marks.touch(&subquery.plan) || self.marks.of(&subquery.plan).is_some();
             if is_touched || self.context == Context::Whole {
-                let mut plan = tree::subquery_branch(subquery, self.branch(tree::subquery_body(subquery, self.labels)));
+                let mut plan =
+                    crate::draw::subquery_branch(subquery, self.branch(tree::subquery_body(subquery, self.labels)));
                 plan.sign = self.marks.of(&subquery.plan).map_or(Sign::Same, |mark| mark.sign);
                 branch.children.push(plan);
             }

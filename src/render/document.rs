@@ -1,8 +1,8 @@
 //! What there is to say, apart from how a format lays it out. All strings here are plain text.
 
-use super::branch::{Branch, Diff, Sign};
 use super::quote::Quote;
 use super::stepper_data::Stepper;
+use crate::draw::{Branch, Diff, Sign};
 
 pub enum Block {
     Title(String),

@@ -2,13 +2,12 @@
 
 use std::fmt::Write;
 
-use super::branch::{Branch, Diff, Role, Sign};
 use super::diff::Context;
-use super::escape::harmless;
-use super::text::wrap;
+use crate::draw::wrap;
 use super::trace::{self, Annotations, LastPlan};
 use super::view::{Detail, View};
 use super::{steps, tree};
+use crate::draw::{Branch, Diff, Role, Sign, harmless};
 use crate::report::Report;
 
 const LABEL_WIDTH: usize = 36;

@@ -1,9 +1,9 @@
 //! A document as one page that needs no network.
 
-use super::branch::{Branch, Diff, Sign};
 use super::document::{Block, FiringEntry, RowAction, Table, anchor};
 use super::escape::{escape_controls, html_text as escaped};
 use super::quote::Quote;
+use crate::draw::{Branch, Diff, Sign};
 
 pub fn head(title: &str) -> String {
     format!(

@@ -2,10 +2,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::branch::Diff;
 use super::diff::{Context, Rewrite};
 use super::label::Labels;
 use super::words::origin_remark;
+use crate::draw::Diff;
 use crate::optimize::{Change, Step};
 use crate::plan::{ConditionId, Conjunct, Expr, OperatorId, Plan};
 use crate::rules::Stage;

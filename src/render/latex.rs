@@ -1,7 +1,6 @@
 //! A tree in algebraic notation as LaTeX, for course notes. It needs `amsmath` and `amssymb`.
 
-use super::branch::{Branch, Role};
-use super::escape::harmless;
+use crate::draw::{Branch, Role, harmless};
 
 /// An operand wider than about this many letters gets a name and a line of its own.
 const WIDEST_OPERAND: usize = 36;

@@ -2,7 +2,7 @@
 
 use owo_colors::OwoColorize;
 
-use super::escape::harmless;
+use crate::draw::harmless;
 
 pub fn line_diff(old: &str, new: &str, color: bool) -> String {
     let diff = similar::TextDiff::from_lines(old, new).unified_diff().to_string();

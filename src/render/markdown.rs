@@ -1,10 +1,9 @@
 //! A document as GitHub-flavoured Markdown.
 
-use super::branch::Branch;
 use super::document::{Block, FiringEntry, RowAction, Table, anchor};
-use super::escape::harmless;
-use super::view::{Notation, TextStyle};
+use super::view::Notation;
 use super::{latex, text};
+use crate::draw::{Branch, TextStyle, harmless};
 
 pub fn write(blocks: &[Block], notation: Notation) -> String {
     parts(blocks, 3, notation)

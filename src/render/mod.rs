@@ -1,7 +1,6 @@
 //! A report as text, JSON, SQL, Markdown, HTML or DOT. Text, Markdown and HTML lay out one shared document.
 
 mod advice;
-mod branch;
 mod comparison;
 mod diagnostic;
 mod diff;
@@ -37,19 +36,18 @@ mod words;
 pub use diagnostic::diagnostic;
 pub use document::{Block, Table};
 pub use equivalence::Compared;
-pub use escape::harmless;
 pub use evidence::rows_table;
 pub use json::files as files_json;
 pub use line_diff::{diff_line, line_diff};
 pub use quote::Quote;
 pub use reveal::Reveal;
 pub use rule_page::{rule_list, rule_manual, rule_page};
-pub use text::{plain_tree, wrap};
 pub use totals::Totals;
 pub use trace::numbered_query;
-pub use view::{Detail, Format, Lists, Notation, TextStyle, View};
+pub use view::{Detail, Format, Lists, Notation, View};
 pub use words::counted;
 
+use crate::draw::TextStyle;
 use crate::report::{FileAccount, Report};
 use crate::source::Diagnostic;
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::escape::harmless;
+use crate::draw::harmless;
 use crate::source::{Role, SourceFile, Span};
 
 /// Of a longer condition, the first lines and the last are quoted.

@@ -5,7 +5,8 @@ use super::steps::step_diff;
 use super::trace::labels;
 use super::view::{Lists, View};
 use crate::engine::{Engine, RuleSet};
-use crate::report::{Report, Request, Workspace};
+use crate::planner::Workspace;
+use crate::report::{Report, Request};
 use crate::rules::{self, Rule, Stage};
 use crate::storage::Data;
 

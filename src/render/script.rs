@@ -1,7 +1,7 @@
 //! `--format sql`: the whole query at each step, as a script.
 
-use super::escape::harmless;
 use super::view::{Detail, View};
+use crate::draw::harmless;
 use crate::plan::Plan;
 use crate::report::Report;
 use crate::sql::{self, OutputDialect};

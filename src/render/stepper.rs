@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::escape::harmless;
 use super::label::Labels;
 use super::stepper_data::{Condition, Frame, Mark, Node, RelativePath, Selection, SqlLine, Stepper};
 use super::view::{Detail, Lists, View};
 use super::words::{last_plan_title, note, sql_text, step_aside, step_reason};
 use super::{findings, quote, tree};
+use crate::draw::harmless;
 use crate::optimize::{Ending, Located, Step, Vacancy};
 use crate::plan::{Path, Plan};
 use crate::report::Report;

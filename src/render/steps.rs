@@ -5,13 +5,13 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHasher};
 
-use super::branch::Diff;
 use super::diff::{Context, Rewrite};
 use super::document::{Block, FiringEntry};
 use super::journey::Journey;
 use super::label::Labels;
 use super::view::{Detail, Lists, View};
 use super::words::{counted, origin_remark, sql_text, step_aside, step_reason};
+use crate::draw::Diff;
 use crate::optimize::{Change, Ending, Step};
 use crate::plan::{Conjunct, Plan};
 use crate::report::Report;

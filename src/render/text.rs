@@ -1,21 +1,12 @@
 //! A document for the terminal. Colour adds emphasis, and never carries meaning alone.
 
-mod lines;
 mod quote;
-mod tree;
-
-pub use lines::wrap;
 
 use comfy_table::{ColumnConstraint, ContentArrangement, ContentLineStyle, LineStyle, TableStyle, Width, presets};
 use owo_colors::Style;
 
-use super::branch::{Branch, Diff};
 use super::document::{Block, FiringEntry, Table};
-use super::escape::harmless;
-use super::view::TextStyle;
-use crate::plan::Plan;
-use lines::{Line, width_of};
-use tree::Margin;
+use crate::draw::{Branch, Diff, Line, Margin, TextStyle, harmless, paint_of, tree_lines, width_of, wrap};
 
 /// Prose is hard to follow in lines longer than this.
 const WIDEST_PROSE: usize = 100;
@@ -31,15 +22,10 @@ pub fn write(blocks: &[Block], style: &TextStyle) -> String {
     page.text
 }
 
-/// A plan's tree in the form that snapshots store, with no line wrapped.
-pub fn plain_tree(plan: &Plan) -> String {
-    write(&[Block::Tree(super::tree::stored(plan))], &TextStyle { width: usize::MAX / 4, ..TextStyle::default() })
-}
-
 /// With one side above the other, as a `diff` code block colours them.
 pub fn stacked_diff(diff: &Diff) -> String {
     let side = |root: &Branch| -> String {
-        let lines = tree::lines(root, 100, Margin::Signs, &TextStyle::default());
+        let lines = tree_lines(root, 100, Margin::Signs, &TextStyle::default());
         lines.iter().map(|line| format!("{}\n", line.text.trim_end())).collect()
     };
     match diff {
@@ -107,12 +93,12 @@ impl Page<'_> {
             Block::Code(code) => code.lines().for_each(|line| self.code_line(line)),
             Block::Edit(lines) => {
                 for (sign, text) in lines {
-                    let paint = tree::paint_of(*sign).unwrap_or_default();
+                    let paint = paint_of(*sign).unwrap_or_default();
                     self.hanging(&self.painted(sign.symbol(), paint), 2, &text.replace('\t', "    "), Some(paint));
                 }
             }
             Block::Quote(quote) => self.lines(&quote::lines(quote, self.width(), self.style)),
-            Block::Tree(root) => self.lines(&tree::lines(root, self.width(), Margin::None, self.style)),
+            Block::Tree(root) => self.lines(&tree_lines(root, self.width(), Margin::None, self.style)),
             Block::Diff(diff) => self.diff(diff),
             Block::Firings(entries) => self.firings(entries),
             Block::Bullets(items) => {
@@ -207,7 +193,7 @@ impl Page<'_> {
     }
 
     fn diff(&mut self, diff: &Diff) {
-        let draw = |root: &Branch| tree::lines(root, self.width(), Margin::Signs, self.style);
+        let draw = |root: &Branch| tree_lines(root, self.width(), Margin::Signs, self.style);
         let sides = match diff {
             Diff::Merged(root) => return self.lines(&draw(root)),
             Diff::Sides(sides) => sides.each_ref().map(draw),

@@ -4,10 +4,10 @@ use std::hash::{BuildHasher, Hash, Hasher};
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
 
-use super::branch::{Branch, ConditionLine, Role};
 use super::label::Labels;
 use super::view::{Lists, Notation};
 use crate::catalog::Name;
+use crate::draw::{Branch, ConditionLine, Role, subquery_branch};
 use crate::plan::{Conjunct, Operator, Plan, Subquery, SubqueryKind};
 
 /// Of a longer chain of select lists, only the ends are named.
@@ -25,18 +25,6 @@ pub trait Annotate {
 pub fn whole(plan: &Plan, labels: &Labels, annotations: &dyn Annotate) -> Branch {
     let mut builder = Builder { labels, annotations, copies: FxHashMap::default() };
     builder.branch(plan).0
-}
-
-/// Each operator on one line, under its label in full. This is the form that snapshots store.
-pub fn stored(node: &Plan) -> Branch {
-    let mut children: Vec<Branch> = node.inputs().iter().map(stored).collect();
-    children.extend(node.subqueries().iter().map(|subquery| subquery_branch(subquery, stored(&subquery.plan))));
-    Branch { title: node.title(), detail: node.detail().to_string(), children, ..Branch::default() }
-}
-
-pub fn subquery_branch(subquery: &Subquery, plan: Branch) -> Branch {
-    let detail = subquery.number.to_string();
-    Branch { role: Role::Subquery, title: "Subquery".into(), detail, children: vec![plan], ..Branch::default() }
 }
 
 /// The subquery's plan, less a select list that EXISTS does not look at, or that repeats the aggregate below it.

@@ -1,5 +1,6 @@
 //! What the user asked to see, and in what form.
 
+use crate::draw::TextStyle;
 use crate::report::Focus;
 use crate::sql::OutputDialect;
 
@@ -58,17 +59,4 @@ pub enum Notation {
     Words,
     /// Relational algebra, which in Markdown is LaTeX
     Algebra,
-}
-
-#[derive(Clone)]
-pub struct TextStyle {
-    pub width: usize,
-    pub color: bool,
-    pub ascii: bool,
-}
-
-impl Default for TextStyle {
-    fn default() -> Self {
-        Self { width: 100, color: false, ascii: false }
-    }
 }

@@ -2,12 +2,13 @@
 
 use std::cell::OnceCell;
 
-use super::{Job, Report, exposure};
+use super::{Report, exposure};
 use crate::advice::{Adviser, Fix, TextEdit};
 use crate::bind::bind_together;
 use crate::engine::RuleSet;
 use crate::optimize::{Outcome, Trace};
 use crate::plan::ConditionId;
+use crate::planner::Job;
 use crate::pruning::Wrapped;
 use crate::rules::{Obstacle, Remedy, Warning, WarningCode};
 use crate::run::{Check, Setting, compare_queries};

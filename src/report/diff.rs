@@ -7,14 +7,14 @@ pub use changes::{PlanChange, Which};
 
 use std::time::Duration;
 
-use super::guard::{contained, map_in_parallel};
-use super::workspace::Job;
+use super::parallel::map_in_parallel;
 use crate::bind::bind_together;
 use crate::catalog::Type;
 use crate::dialect::Dialect;
 use crate::engine::RuleSet;
 use crate::optimize::optimize;
 use crate::plan::{Query, and_list};
+use crate::planner::{Job, contained};
 use crate::run::{self, Check, Deadline, Discrepancy, Equivalence, Inserts, Setting, Shows, USUAL_TIME_LIMIT};
 use crate::source::Diagnostic;
 

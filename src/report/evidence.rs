@@ -1,7 +1,8 @@
 //! The parts of a report that come from running its plans.
 
-use super::{Job, Report, Request};
+use super::{Report, Request};
 use crate::optimize::{Blocked, Trace};
+use crate::planner::Job;
 use crate::rules::ObstacleKind;
 use crate::run::{self, Deadline, Inserts, Search, Setting, USUAL_COUNTING_LIMIT, USUAL_TIME_LIMIT};
 use crate::storage::Data;

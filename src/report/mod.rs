@@ -7,28 +7,26 @@ mod diff;
 mod evidence;
 mod exposure;
 mod focus;
-mod guard;
 mod own_engine;
+mod parallel;
 #[cfg(test)]
 mod tests;
-mod unlisted;
-mod workspace;
 
 pub use account::{FileAccount, FileStatus};
 pub use compare::{Fates, compare};
 pub use diff::{Diff, Differ, PlanChange, Verdict, Which, check_binds};
 pub use focus::{Answers, Focus};
-pub use guard::{contained, map_in_parallel, with_deep_stack};
-pub use workspace::{DbtProjects, Definition, Job, MICROBATCH, Workspace};
+pub use parallel::map_in_parallel;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use crate::engine::RuleSet;
-use crate::optimize::{self, Ending, Trace};
+use crate::optimize::{Ending, Trace};
 use crate::plan::Plan;
+use crate::planner::{self, Job, Planned};
 use crate::pruning::{KeyBounds, Keys, wrapped_columns};
-use crate::rules::{Guess, Warning};
+use crate::rules::Warning;
 use crate::run::{RowCounts, Search, Verification};
 use crate::source::{Diagnostic, ParsedQuery, Saved, Span};
 use crate::storage::{Data, Reading};
@@ -78,12 +76,11 @@ pub struct ScanReading {
 
 impl Report {
     pub fn new(job: &Job, request: &Request, data: &Data) -> Result<Report, Diagnostic> {
-        let binding = crate::bind::bind_inlining(&job.query, &job.catalog, request.rule_set.profile().inlining)?;
-        let trace = optimize::optimize(binding.query, &request.rule_set, request.last_step);
+        let Planned { trace, assumptions } = planner::plan(job, &request.rule_set, request.last_step)?;
         let warnings = advice::warnings(&trace, &wrapped_columns(&trace.after, &job.catalog, job.query.dialect), job);
         let mut report = Report {
             source: Arc::clone(&job.query),
-            assumptions: job.choices.iter().cloned().chain(binding.assumptions).chain(guesses(&trace)).collect(),
+            assumptions,
             rule_set: request.rule_set.clone(),
             pruning: pruning(&trace.after, job),
             fixes: advice::Fixes::new(job, &request.rule_set, &trace, &warnings),
@@ -131,17 +128,6 @@ impl Report {
             }
         }
     }
-}
-
-/// What the steps took to be so, each once.
-fn guesses(trace: &Trace) -> Vec<String> {
-    let mut distinct: Vec<&Guess> = Vec::new();
-    for guess in trace.steps.iter().flat_map(|step| &step.firing.guesses) {
-        if !distinct.contains(&guess) {
-            distinct.push(guess);
-        }
-    }
-    distinct.into_iter().map(ToString::to_string).chain(unlisted::assumption(trace)).collect()
 }
 
 fn pruning(plan: &Plan, job: &Job) -> Vec<(Plan, Vec<KeyBounds>)> {

@@ -1,10 +1,10 @@
 //! Whether the engine that runs the input's dialect would do less than the default profile.
 
-use super::Job;
 use crate::bind::bind_inlining;
 use crate::engine::{Engine, RuleSet};
 use crate::optimize::{self, Outcome, Place, Trace};
 use crate::plan::{Plan, and_list, shorten};
+use crate::planner::Job;
 
 /// With more conditions than this, the line only counts them.
 const MOST_NAMED: usize = 2;

@@ -3,8 +3,9 @@
 mod declines;
 mod planted;
 
-use super::{Job, Report, Request, Workspace};
+use super::{Report, Request};
 use crate::engine::{Engine, RuleSet};
+use crate::planner::{Job, Workspace};
 use crate::run::Check;
 use crate::storage::Data;
 

@@ -10,8 +10,9 @@ use super::seal::Digest;
 use crate::catalog::Name;
 use crate::dialect::Role;
 use crate::plan::{Bounds, Conjunct, Expr, Op, Origin, Plan, Scan, Test, shorten};
+use crate::planner::{Job, MICROBATCH};
 use crate::pruning::{Keys, column_wrapper};
-use crate::report::{Job, MICROBATCH, Report};
+use crate::report::Report;
 use crate::source::SourceFile;
 
 const LONGEST_CONDITION: usize = 200;
@@ -33,7 +34,7 @@ impl Snapshot {
 fn query(version: Version, PlannedQuery { digest, job, report }: &PlannedQuery) -> StoredQuery {
     let after = &report.trace.after;
     let count = |test: fn(&Plan) -> bool| after.nodes().filter(|node| test(node)).count();
-    let plan = crate::render::plain_tree(after);
+    let plan = crate::draw::plain_tree(after);
     let tests = subquery_tests(after);
     let with_form = |wanted: Form| tests.values().filter(|(form, _)| *form == wanted).count();
     StoredQuery {

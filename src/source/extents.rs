@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 use std::ops::{ControlFlow, Range};
 
-use sqlparser::ast::{self, Visit, Visitor};
+use sqlparser::ast;
 
 use super::tokens::offsets;
+use super::walk::{self, Part};
 
 /// The bytes of one expression, from its first token to its last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -108,34 +109,13 @@ impl Extents {
 
 /// The offset of a token near the start of `expr`, if it holds one that the tree places.
 pub fn first_offset(expr: &ast::Expr) -> Option<usize> {
-    struct Finder;
-
-    fn stop_at(span: sqlparser::tokenizer::Span) -> ControlFlow<usize> {
-        match offsets(span) {
-            Some(range) => ControlFlow::Break(range.start),
-            None => ControlFlow::Continue(()),
-        }
-    }
-
-    impl Visitor for Finder {
-        type Break = usize;
-
-        fn pre_visit_ident(&mut self, name: &ast::Ident) -> ControlFlow<usize> {
-            stop_at(name.span)
-        }
-
-        fn pre_visit_value(&mut self, value: &ast::ValueWithSpan) -> ControlFlow<usize> {
-            stop_at(value.span)
-        }
-
-        fn pre_visit_select(&mut self, select: &ast::Select) -> ControlFlow<usize> {
-            if select.flavor == ast::SelectFlavor::Standard {
-                stop_at(select.select_token.0.span)
-            } else {
-                ControlFlow::Continue(())
-            }
-        }
-    }
-
-    expr.visit(&mut Finder).break_value()
+    walk::find(expr, |part| {
+        let placed = match part {
+            Part::Name(name) => offsets(name.span),
+            Part::Value(value) => offsets(value.span),
+            Part::Select(select) if select.flavor == ast::SelectFlavor::Standard => offsets(select.select_token.0.span),
+            _ => None,
+        };
+        placed.map_or(ControlFlow::Continue(()), |range| ControlFlow::Break(range.start))
+    })
 }

@@ -21,6 +21,7 @@ pub mod template;
 #[cfg(test)]
 mod tests;
 mod tokens;
+pub mod walk;
 
 pub use crate::dialect::Dialect;
 pub use allow::allows;

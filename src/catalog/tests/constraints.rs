@@ -134,7 +134,7 @@ fn only_enforced_foreign_keys_count() {
 fn a_check_follows_its_column() {
     let script = "CREATE TABLE t (a int CHECK (a > 0), b int, CHECK (b < 9)); ALTER TABLE t RENAME a TO z; \
         ALTER TABLE t DROP b; SELECT * FROM t";
-    let job = crate::report::Workspace::default().jobs("test", script).pop().and_then(Result::ok).expect("it parses");
+    let job = crate::planner::Workspace::default().jobs("test", script).pop().and_then(Result::ok).expect("it parses");
     let query = crate::bind::bind(&job.query, &job.catalog).expect("it binds").query;
     let scan = query.plan.scans().next().expect("there is a scan");
     let checks = scan.table.constraints.iter().filter_map(Constraint::check);

@@ -23,7 +23,7 @@ use rustc_hash::FxHashMap;
 use super::paths::absolute;
 use super::reader::Reader;
 use crate::catalog::Relation;
-use crate::report::{DbtProjects, Workspace};
+use crate::planner::{DbtProjects, Workspace};
 use crate::source::{Diagnostic, ReadOptions, Script};
 use context::FileContext;
 use index::Index;

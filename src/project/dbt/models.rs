@@ -14,10 +14,9 @@ use super::reading::Surroundings;
 use super::upstream::{Upstream, declared_table};
 use super::yaml;
 use crate::catalog::{Catalog, Name, Relation, Table};
+use crate::planner::{MICROBATCH, Workspace};
 use crate::project::paths::{from_here, shown};
 use crate::project::reader::Reader;
-use crate::report::MICROBATCH;
-use crate::report::Workspace;
 use crate::source::{Choice, ReadOptions, Role, Script, SourceFile};
 
 pub struct Models {

@@ -3,7 +3,6 @@
 
 use std::collections::BTreeMap;
 
-use clap::ValueEnum;
 use minijinja::Value;
 
 use super::package::Package;
@@ -48,7 +47,7 @@ pub fn dialect_of(adapter: &str) -> Option<Dialect> {
         "fabric" | "synapse" => Some(Dialect::TSql),
         "glue" | "fabricspark" => Some(Dialect::Spark),
         "materialize" | "greenplum" | "risingwave" | "alloydb" => Some(Dialect::Postgres),
-        _ => Dialect::from_str(adapter, true).ok(),
+        _ => Dialect::named(adapter),
     }
 }
 

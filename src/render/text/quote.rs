@@ -2,10 +2,8 @@
 
 use owo_colors::Style;
 
-use super::lines::{Line, width_of, wrap};
-use crate::render::escape::harmless;
+use crate::draw::{Line, TextStyle, harmless, width_of, wrap};
 use crate::render::quote::{Quote, QuotedLine};
-use crate::render::view::TextStyle;
 
 const BLOCKER_LABEL: &str = " in its way";
 

@@ -11,7 +11,7 @@ use super::cursor::Cursor;
 use super::digest::Digest;
 use super::first_table::{Table, add_column, add_constraint, alter, is_constraint, key_columns};
 use crate::catalog::Name;
-use crate::report::Definition;
+use crate::planner::Definition;
 use crate::source::{ParsedQuery, Tokens};
 
 #[derive(Clone, Default)]

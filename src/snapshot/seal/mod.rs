@@ -17,7 +17,7 @@ use sqlparser::tokenizer::Token;
 
 use super::format::Version;
 use crate::catalog::{Name, Relation};
-use crate::report::{Definition, Job, Workspace};
+use crate::planner::{Definition, Job, Workspace};
 use crate::source::ParsedQuery;
 use first_schema::FirstSchema;
 use second_schema::SecondSchema;

@@ -4,7 +4,7 @@ use rpds::HashTrieMapSync;
 use sqlparser::tokenizer::Token;
 
 use super::digest::Digest;
-use crate::report::Definition;
+use crate::planner::Definition;
 use crate::source::Tokens;
 
 /// What comes before and between the names of a statement. Changing this list changes stored seals.

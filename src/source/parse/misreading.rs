@@ -2,64 +2,49 @@
 
 use std::ops::{ControlFlow, Range};
 
-use sqlparser::ast::{self, Visit, Visitor};
+use sqlparser::ast;
 
 use crate::source::tokens::offsets;
+use crate::source::walk::{self, Part};
 
 /// A mistake that a lenient grammar has read as something else, such as `WHERE AND` as a column named AND.
 pub fn misreading(query: &ast::Query) -> Option<(Range<usize>, String)> {
-    struct Finder;
-    impl Visitor for Finder {
-        type Break = (Range<usize>, String);
-
-        fn pre_visit_select(&mut self, select: &ast::Select) -> ControlFlow<Self::Break> {
-            if select.projection.is_empty() && select.flavor == ast::SelectFlavor::Standard {
-                let place = offsets(select.select_token.0.span).unwrap_or_default();
-                return ControlFlow::Break((place, "syntax error: SELECT lists no columns".into()));
-            }
-            ControlFlow::Continue(())
+    walk::find(query, |part| match part {
+        Part::Select(select) if select.projection.is_empty() && select.flavor == ast::SelectFlavor::Standard => {
+            let place = offsets(select.select_token.0.span).unwrap_or_default();
+            ControlFlow::Break((place, "syntax error: SELECT lists no columns".into()))
         }
-
-        fn pre_visit_expr(&mut self, expr: &ast::Expr) -> ControlFlow<Self::Break> {
-            match expr {
-                ast::Expr::Function(call) => misread_call(call),
-                ast::Expr::Identifier(name) => reject_keyword(name, "an expression"),
-                ast::Expr::BinaryOp { left, op: ast::BinaryOperator::Lt, .. } => match &**left {
-                    ast::Expr::Identifier(name)
-                        if name.quote_style.is_none() && name.value.eq_ignore_ascii_case("array") =>
-                    {
-                        ControlFlow::Break((
-                            offsets(name.span).unwrap_or_default(),
-                            "this array type is not understood".into(),
-                        ))
-                    }
-                    _ => ControlFlow::Continue(()),
-                },
-                _ => ControlFlow::Continue(()),
-            }
+        Part::Expr(expr) => misread_expression(expr),
+        Part::Table(
+            ast::TableFactor::Table { alias: Some(alias), .. } | ast::TableFactor::Derived { alias: Some(alias), .. },
+        ) if !alias.explicit && is_word(&alias.name, "any") => {
+            let place = offsets(alias.name.span).unwrap_or_default();
+            ControlFlow::Break((place, "ClickHouse's ANY joins are not supported".into()))
         }
+        Part::Relation(relation) => match relation.0.as_slice() {
+            [ast::ObjectNamePart::Identifier(name)] => reject_keyword(name, "a table"),
+            _ => ControlFlow::Continue(()),
+        },
+        _ => ControlFlow::Continue(()),
+    })
+}
 
-        fn pre_visit_table_factor(&mut self, table: &ast::TableFactor) -> ControlFlow<Self::Break> {
-            match table {
-                ast::TableFactor::Table { alias: Some(alias), .. }
-                | ast::TableFactor::Derived { alias: Some(alias), .. }
-                    if !alias.explicit && alias.name.to_string().eq_ignore_ascii_case("any") =>
-                {
-                    let place = offsets(alias.name.span).unwrap_or_default();
-                    ControlFlow::Break((place, "ClickHouse's ANY joins are not supported".into()))
-                }
-                _ => ControlFlow::Continue(()),
+fn misread_expression(expr: &ast::Expr) -> ControlFlow<(Range<usize>, String)> {
+    match expr {
+        ast::Expr::Function(call) => misread_call(call),
+        ast::Expr::Identifier(name) => reject_keyword(name, "an expression"),
+        ast::Expr::BinaryOp { left, op: ast::BinaryOperator::Lt, .. } => match &**left {
+            ast::Expr::Identifier(name) if is_word(name, "array") => {
+                ControlFlow::Break((offsets(name.span).unwrap_or_default(), "this array type is not understood".into()))
             }
-        }
-
-        fn pre_visit_relation(&mut self, relation: &ast::ObjectName) -> ControlFlow<Self::Break> {
-            match relation.0.as_slice() {
-                [ast::ObjectNamePart::Identifier(name)] => reject_keyword(name, "a table"),
-                _ => ControlFlow::Continue(()),
-            }
-        }
+            _ => ControlFlow::Continue(()),
+        },
+        _ => ControlFlow::Continue(()),
     }
-    query.visit(&mut Finder).break_value()
+}
+
+fn is_word(name: &ast::Ident, word: &str) -> bool {
+    name.quote_style.is_none() && name.value.eq_ignore_ascii_case(word)
 }
 
 fn misread_call(call: &ast::Function) -> ControlFlow<(Range<usize>, String)> {
@@ -87,7 +72,7 @@ fn misread_call(call: &ast::Function) -> ControlFlow<(Range<usize>, String)> {
 
 fn reject_keyword(name: &ast::Ident, wanted: &str) -> ControlFlow<(Range<usize>, String)> {
     let reserved = ["select", "from", "where", "and", "or", "join", "on", "having", "union", "then", "else", "when"];
-    if name.quote_style.is_none() && reserved.iter().any(|word| name.value.eq_ignore_ascii_case(word)) {
+    if reserved.iter().any(|word| is_word(name, word)) {
         let message = format!("syntax error: expected {wanted}, found {}", name.value);
         return ControlFlow::Break((offsets(name.span).unwrap_or_default(), message));
     }

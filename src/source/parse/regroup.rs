@@ -2,27 +2,28 @@
 
 use std::ops::ControlFlow;
 
-use sqlparser::ast::{self, BinaryOperator as B, Expr, SetExpr, VisitMut, VisitorMut};
+use sqlparser::ast::{self, BinaryOperator as B, Expr, SetExpr};
+
+use crate::source::walk::{self, Part, PartMut};
 
 /// Reads `||` as OR and `&&` as AND.
 pub fn apply_c_logic(query: &mut ast::Query) {
-    let _ = ast::visit_expressions_mut(query, |expr| {
-        match expr {
-            Expr::BinaryOp { op: op @ B::StringConcat, .. } => *op = B::Or,
-            Expr::BinaryOp { op: op @ B::PGOverlap, .. } => *op = B::And,
-            _ => {}
-        }
-        ControlFlow::<()>::Continue(())
+    walk::edit(query, |part| match part {
+        PartMut::Expr(Expr::BinaryOp { op: op @ B::StringConcat, .. }) => *op = B::Or,
+        PartMut::Expr(Expr::BinaryOp { op: op @ B::PGOverlap, .. }) => *op = B::And,
+        _ => {}
     });
 }
 
 /// Whether every `||` and `&&` stands between two conditions, in a tree that ranked them as OR and AND.
 pub fn c_logic_joins_conditions(query: &ast::Query) -> bool {
-    let check = |expr: &Expr| match expr {
-        Expr::BinaryOp { op: B::StringConcat | B::PGOverlap, .. } if !is_condition(expr) => ControlFlow::Break(()),
+    let other_use = walk::find(query, |part| match part {
+        Part::Expr(expr @ Expr::BinaryOp { op: B::StringConcat | B::PGOverlap, .. }) if !is_condition(expr) => {
+            ControlFlow::Break(())
+        }
         _ => ControlFlow::Continue(()),
-    };
-    ast::visit_expressions(query, check).is_continue()
+    });
+    other_use.is_none()
 }
 
 fn is_condition(expr: &Expr) -> bool {
@@ -44,22 +45,15 @@ fn is_condition(expr: &Expr) -> bool {
 
 /// Groups UNION, INTERSECT and EXCEPT from the left. The parser lets INTERSECT bind more tightly.
 pub fn group_set_operators_from_left(query: &mut ast::Query) {
-    struct Regrouper;
-
-    impl VisitorMut for Regrouper {
-        type Break = ();
-
-        fn pre_visit_query(&mut self, query: &mut ast::Query) -> ControlFlow<()> {
-            let mut operation = &mut *query.body;
-            loop {
-                while rotate_left(operation) {}
-                let SetExpr::SetOperation { left, .. } = operation else { return ControlFlow::Continue(()) };
-                operation = left;
-            }
+    walk::edit(query, |part| {
+        let PartMut::Query(query) = part else { return };
+        let mut operation = &mut *query.body;
+        loop {
+            while rotate_left(operation) {}
+            let SetExpr::SetOperation { left, .. } = operation else { return };
+            operation = left;
         }
-    }
-
-    let _ = query.visit(&mut Regrouper);
+    });
 }
 
 /// Turns `a op1 (b op2 c)` into `(a op1 b) op2 c`. Written parentheses make a query of their own, so they stay.

@@ -8,7 +8,8 @@ use parquet::column::writer::ColumnWriter;
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::SerializedFileWriter;
 
-use crate::report::{Report, Request, Workspace};
+use crate::planner::Workspace;
+use crate::report::{Report, Request};
 use crate::storage::{Data, Reading};
 
 #[derive(Clone)]

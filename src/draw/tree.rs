@@ -4,10 +4,10 @@ use std::collections::VecDeque;
 
 use owo_colors::Style;
 
+use super::branch::{Branch, ConditionLine, Role, Sign};
+use super::harmless::harmless;
 use super::lines::{Line, width_of, wrap, wrap_condition};
-use crate::render::branch::{Branch, ConditionLine, Role, Sign};
-use crate::render::escape::harmless;
-use crate::render::view::TextStyle;
+use super::style::TextStyle;
 
 const INDENT: usize = 3;
 /// Every label gets about this much of its line.
