@@ -82,7 +82,7 @@ impl Binder<'_> {
             let plan = &definition.bound.plan;
             definition.shared = match cte.materialized {
                 Some(ast::CteAsMaterialized::Materialized) => shared(&name, Sharing::Materialized),
-                _ if plan.is_volatile() => shared(&name, Sharing::Volatile),
+                _ if plan.may_differ_between_runs() => shared(&name, Sharing::Volatile),
                 _ if copies > 1 && copies * plan.size() > LARGEST_INLINING => shared(&name, Sharing::Large),
                 _ if copies > 1 && !inlines_copies(self.inlining, cte.materialized.is_some(), plan) => {
                     shared(&name, Sharing::ReadTwice)

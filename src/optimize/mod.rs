@@ -71,7 +71,7 @@ impl Trace {
     /// The whole plan with a forbidden move made anyway.
     pub fn wrong_plan(&self, blocked: &Blocked) -> Option<Plan> {
         let wrong = blocked.obstacle.wrong.as_ref()?;
-        Some(self.plan_at(blocked).replaced(&blocked.path, wrong))
+        Some(self.plan_at(blocked).replaced(&blocked.path, &wrong.plan()))
     }
 
     /// The whole plan in which the move was not made.

@@ -145,3 +145,7 @@ pub fn add_conjuncts(list: &mut Vec<Conjunct>, more: impl IntoIterator<Item = Co
         }
     }
 }
+
+pub fn without(conjuncts: &[Conjunct], dropped: &Conjunct) -> Vec<Conjunct> {
+    conjuncts.iter().filter(|conjunct| conjunct.expr != dropped.expr).cloned().collect()
+}

@@ -273,6 +273,17 @@ impl Plan {
         self.0.volatile
     }
 
+    /// `is_volatile`, but for calls that only return a set. Those may not be copied, yet give the same set each time.
+    pub fn may_differ_between_runs(&self) -> bool {
+        let is_source = |node: &Plan| {
+            let mut found = matches!(node.operator(), Operator::Opaque(opaque) if opaque.volatile);
+            let is_volatile_call = |part: &Expr| part.function().is_some_and(|function| function.is_volatile());
+            node.operator().for_each_expr(|expr| found |= expr.find(&is_volatile_call).is_some());
+            found
+        };
+        self.is_volatile() && self.nodes().any(is_source)
+    }
+
     /// Whether this operator treats rows together, so that a query around it cannot be merged with it.
     pub fn is_block(&self) -> bool {
         use Operator::{Aggregate, DistinctOn, Limit, SetOperation, Window};

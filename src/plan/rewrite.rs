@@ -203,7 +203,14 @@ impl Substitution {
     }
 
     pub fn conjunct(&self, conjunct: &Conjunct) -> Conjunct {
-        conjunct.reworded(self.expr(&conjunct.expr))
+        let expr = self.expr(&conjunct.expr);
+        // Another name for its one column opens no way to simplify it.
+        if let [column] = &conjunct.columns()[..]
+            && self.get(column).and_then(Expr::as_column).is_some_and(|renamed| renamed.ty == column.ty)
+        {
+            expr.is_simplest().set(conjunct.expr.is_simplest().get());
+        }
+        conjunct.reworded(expr)
     }
 
     /// Replaces the columns that `plan` reads from outside.

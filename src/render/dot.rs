@@ -3,10 +3,10 @@
 use std::fmt::Write;
 
 use super::diff::Context;
-use crate::draw::wrap;
 use super::trace::{self, Annotations, LastPlan};
 use super::view::{Detail, View};
 use super::{steps, tree};
+use crate::draw::wrap;
 use crate::draw::{Branch, Diff, Role, Sign, harmless};
 use crate::report::Report;
 

@@ -1,6 +1,8 @@
 //! What a tree calls each column: no more than tells it from the others, and never the name of another.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::catalog::Name;
 use crate::plan::print::{self, Precedence, Printed};
@@ -122,14 +124,13 @@ impl Names {
     }
 
     fn number(&mut self, nodes: &[&Plan]) {
-        let mut known = FxHashSet::default();
-        let mut by_name: FxHashMap<String, Vec<Column>> = FxHashMap::default();
-        for column in nodes.iter().flat_map(|node| node.operator().own_columns()) {
-            if !column.is_rest() && known.insert(column) {
-                by_name.entry(self.qualified().column(column).text).or_default().push(column.clone());
-            }
-        }
-        let groups: Vec<ColumnSet> = by_name.into_values().filter(|all| all.len() > 1).map(Into::into).collect();
+        let columns: ColumnSet = nodes.iter().flat_map(|node| node.operator().own_columns()).cloned().collect();
+        let hashed = |column| (FxBuildHasher.hash_one(self.qualified().column(column).text), column);
+        let mut by_name: Vec<(u64, &Column)> = columns.iter().filter(|column| !column.is_rest()).map(hashed).collect();
+        by_name.sort_unstable_by_key(|(name, _)| *name);
+        let namesakes = by_name.chunk_by(|(one, _), (other, _)| one == other).filter(|group| group.len() > 1);
+        let groups: Vec<ColumnSet> =
+            namesakes.map(|group| group.iter().map(|&(_, column)| column.clone()).collect()).collect();
         let group_of: FxHashMap<&Column, &ColumnSet> =
             groups.iter().flat_map(|group| group.iter().map(move |column| (column, group))).collect();
         if group_of.is_empty() {

@@ -2,7 +2,9 @@
 
 mod fate;
 
-use fate::{ConditionFate, Fate, SubqueryFate};
+use rustc_hash::FxHashSet;
+
+use fate::{ConditionFate, Fate, SubqueryFates};
 
 use super::Report;
 use crate::optimize::{Blocked, Step};
@@ -40,18 +42,28 @@ pub fn compare(reports: &[Report]) -> Vec<Fates> {
         first.query.plan.nodes().flat_map(Plan::subqueries).map(|subquery| &**subquery).collect();
     subqueries.sort_by_key(|subquery| subquery.number);
     subqueries.dedup_by_key(|subquery| subquery.number);
+    let changes = subquery_changes(reports);
+    let last_fates: Vec<SubqueryFates> = reports.iter().map(|report| SubqueryFates::new(&report.trace.after)).collect();
     for Subquery { number, span, .. } in subqueries {
-        let fate = |plan: &Plan| SubqueryFate::new(plan, *number);
-        let fates = reports.iter().map(|report| fate(&report.trace.after)).collect();
-        let is_about = |step: &Step| {
-            let may_change_it = step.rule.family() == RuleFamily::Subquery || step.rule.stage == Stage::Reshape;
-            may_change_it && fate(&step.before) != fate(&step.firing.plan)
-        };
+        let fates = last_fates.iter().map(|fates| fates.of(*number)).collect();
+        let is_about = |step: &Step| changes.contains(&(step.firing.plan.address(), *number));
         let groups = agreements(reports, fates, is_about);
         rows.push(Fates { line: span.line(), subject: format!("subquery {number}"), groups });
     }
     rows.sort_by_key(|row| row.line);
     rows
+}
+
+/// Each subquery whose fate a step changes, after the address of the plan that the step makes.
+fn subquery_changes(reports: &[Report]) -> FxHashSet<(usize, usize)> {
+    let mut changes = FxHashSet::default();
+    for step in reports.iter().flat_map(|report| &report.trace.steps) {
+        if step.rule.family() == RuleFamily::Subquery || step.rule.stage == Stage::Reshape {
+            let [before, after] = [&step.before, &step.firing.plan].map(SubqueryFates::new);
+            changes.extend(before.differences(&after).map(|number| (step.firing.plan.address(), number)));
+        }
+    }
+    changes
 }
 
 /// Groups the reports by their fates, of which there is one for each.

@@ -44,6 +44,7 @@ mod simplify;
 mod site;
 mod subquery;
 mod words;
+mod wrong_move;
 
 pub use firing::{Effect, Fate, Firing, Guess, Recast, Removal, Warning, WarningCode, a_join};
 pub use infer::infer_across_join::removes_nothing;
@@ -67,8 +68,9 @@ mod prelude {
     pub use super::firing::{Effect, Fate, Firing, Guess, Recast, Removal, Warning, WarningCode, a_join};
     pub use super::obstacle::{Obstacle, ObstacleKind, Topic};
     pub use super::remedy::{Barrier, Remedy};
-    pub use super::site::{Site, without};
+    pub use super::site::Site;
     pub use super::words::{Subject, capital};
+    pub use super::wrong_move::WrongMove;
     pub use crate::plan::*;
 }
 

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::Remedy;
+use super::wrong_move::WrongMove;
 use crate::plan::{Conjunct, Doubt, Expr, Plan};
 use crate::source::Span;
 
@@ -53,7 +54,7 @@ pub struct Obstacle {
     /// The line of the operator in the way.
     pub blocker: Option<Span>,
     /// The site's node with the move made anyway.
-    pub wrong: Option<Plan>,
+    pub wrong: Option<WrongMove>,
     /// It does not explain why a condition stopped, so it is shown only on request.
     pub only_on_request: bool,
 }
@@ -126,8 +127,8 @@ impl Obstacle {
         self.blocker.as_ref().map(Span::range) == other.blocker.as_ref().map(Span::range)
     }
 
-    pub fn wrong(self, plan: Plan) -> Self {
-        Self { wrong: Some(plan), ..self }
+    pub fn wrong(self, made: impl Into<WrongMove>) -> Self {
+        Self { wrong: Some(made.into()), ..self }
     }
 
     pub fn only_on_request(self) -> Self {

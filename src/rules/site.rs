@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use super::wrong_move::WrongMove;
 use super::{Obstacle, Options};
 use crate::plan::{Clause, Column, ColumnSet, Conjunct, Join, Origin, Plan, Subquery, Written};
 
@@ -122,13 +123,9 @@ impl Site<'_> {
     }
 
     /// This Filter without one conjunct, over another input: how a forbidden move is built.
-    pub fn filter_without(&self, conjunct: &Conjunct, input: Plan) -> Plan {
-        self.node.with_remainder(without(self.node.as_filter().unwrap_or_default(), conjunct), input)
+    pub fn filter_without(&self, conjunct: &Conjunct, input: Plan) -> WrongMove {
+        WrongMove::OutOfFilter { filter: self.node.clone(), moved: conjunct.clone(), input }
     }
-}
-
-pub fn without(conjuncts: &[Conjunct], dropped: &Conjunct) -> Vec<Conjunct> {
-    conjuncts.iter().filter(|conjunct| conjunct.expr != dropped.expr).cloned().collect()
 }
 
 pub struct Sifted<T> {

@@ -2,6 +2,8 @@
 
 use std::mem::{Discriminant, discriminant};
 
+use rustc_hash::FxHashMap;
+
 use crate::catalog::Name;
 use crate::optimize::{Outcome, Place, subquery_number};
 use crate::plan::{JoinKind, Operator, Plan, and_list};
@@ -94,7 +96,7 @@ impl Fate for ConditionFate<'_> {
     }
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub enum SubqueryFate {
     Stays,
     /// The joins that stand for it, outermost first.
@@ -102,6 +104,7 @@ pub enum SubqueryFate {
 }
 
 /// Two joins are alike if a tree gives them one title.
+#[derive(Clone)]
 pub struct JoinShape(Plan);
 
 impl PartialEq for JoinShape {
@@ -115,15 +118,30 @@ impl PartialEq for JoinShape {
     }
 }
 
-impl SubqueryFate {
-    pub fn new(plan: &Plan, number: usize) -> Self {
-        if plan.nodes().flat_map(Plan::subqueries).any(|subquery| subquery.number == number) {
-            return Self::Stays;
+/// What has become of each subquery in one plan, by its number.
+pub struct SubqueryFates(FxHashMap<usize, SubqueryFate>);
+
+impl SubqueryFates {
+    pub fn new(plan: &Plan) -> Self {
+        let mut fates = FxHashMap::default();
+        for node in plan.nodes() {
+            fates.extend(node.subqueries().iter().map(|subquery| (subquery.number, SubqueryFate::Stays)));
+            if let Some(number) = subquery_number(node)
+                && let SubqueryFate::Joins(joins) = fates.entry(number).or_insert(SubqueryFate::Joins(Vec::new()))
+            {
+                joins.push(JoinShape(node.clone()));
+                joins.dedup();
+            }
         }
-        let own = plan.nodes().filter(|node| subquery_number(node) == Some(number));
-        let mut joins: Vec<JoinShape> = own.cloned().map(JoinShape).collect();
-        joins.dedup();
-        Self::Joins(joins)
+        Self(fates)
+    }
+
+    pub fn of(&self, number: usize) -> SubqueryFate {
+        self.0.get(&number).cloned().unwrap_or(SubqueryFate::Joins(Vec::new()))
+    }
+
+    pub fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = usize> + 'a {
+        self.0.keys().chain(other.0.keys()).copied().filter(|number| self.0.get(number) != other.0.get(number))
     }
 }
 

@@ -12,7 +12,7 @@ fn anyway(site: &Site, rule: &str, code: &str) -> Option<Firing> {
     let declines = RefCell::new(Vec::new());
     let firing = (rules::named(rule)?.apply)(&Site { declines: Some(&declines), ..*site });
     let mut obstacles = declines.take().into_iter().chain(firing.into_iter().flat_map(|firing| firing.alternatives));
-    let wrong = obstacles.find(|obstacle| obstacle.code == code)?.wrong?;
+    let wrong = obstacles.find(|obstacle| obstacle.code == code)?.wrong?.plan();
     Some(Firing::new(wrong, Vec::new(), String::new(), String::new()))
 }
 

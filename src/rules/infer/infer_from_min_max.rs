@@ -48,7 +48,8 @@ fn infer_from(site: &Site, aggregate: &Aggregate, having: &Conjunct, call: &Item
     // Each group that is left then passes, unless it is a grand total, which has a row even for no input.
     let is_whole_condition = inequalities(&having.expr).len() == 1 && !aggregate.has_empty_set();
     let plan = if is_whole_condition {
-        site.filter_without(having, node.with_input(node.input().filtered(vec![having.reworded(implied.clone())])))
+        let filtered = node.input().filtered(vec![having.reworded(implied.clone())]);
+        site.node.with_remainder(without(site.node.as_filter()?, having), node.with_input(filtered))
     } else {
         with_inferred_below(site, having, &implied)
     };

@@ -68,7 +68,7 @@ fn moves_other_rows_up(limit: &Plan) -> Obstacle {
 }
 
 /// The filter goes below the ORDER BY too, which SQL keeps together with its LIMIT.
-fn forced_below_the_order(site: &Site, conjunct: &Conjunct) -> Plan {
+fn forced_below_the_order(site: &Site, conjunct: &Conjunct) -> WrongMove {
     fn filtered_below_sorts(plan: &Plan, conjunct: &Conjunct) -> Plan {
         match plan.operator() {
             Operator::Sort(_) => plan.with_input(filtered_below_sorts(plan.input(), conjunct)),

@@ -39,8 +39,9 @@ fn moved_below(site: &Site, kept: Vec<Conjunct>, below: Vec<Conjunct>) -> Plan {
 }
 
 /// The Filter at `site` with one conjunct moved below its input, whether or not that is sound.
-fn forced_below(site: &Site, conjunct: &Conjunct, below: Conjunct) -> Plan {
-    moved_below(site, without(site.node.as_filter().unwrap_or_default(), conjunct), vec![below])
+fn forced_below(site: &Site, conjunct: &Conjunct, below: Conjunct) -> WrongMove {
+    let operator = site.node.input();
+    site.filter_without(conjunct, operator.with_input(operator.input().filtered(vec![below])))
 }
 
 /// `join` with each conjunct applied to its side.
