@@ -36,7 +36,7 @@ impl Additions {
     pub fn add_pseudo_column(&mut self, table: &Arc<Table>, name: &Name) {
         let widened = self.widened.entry(table.path.clone()).or_insert_with(|| Arc::clone(table));
         if widened.position(name.as_str()).is_none() {
-            let column = ColumnDefinition { name: name.clone(), ty: Type::Unknown, not_null: false };
+            let column = ColumnDefinition::new(name.clone(), Type::Unknown);
             Arc::make_mut(widened).columns.push(column);
             self.has_grown = true;
         }

@@ -77,7 +77,7 @@ impl Undeclared {
         self.entries[at].is_table |= is_table;
         let table = self.tables.entry(at).or_insert_with(|| {
             let names = self.entries[at].columns.iter().map(|(name, _)| name.clone()).chain([Name::new("*")]);
-            let columns = names.map(|name| ColumnDefinition { name, ty: Type::Unknown, not_null: false }).collect();
+            let columns = names.map(|name| ColumnDefinition::new(name, Type::Unknown)).collect();
             Arc::new(Table::undeclared(path.to_vec(), columns))
         });
         Arc::clone(table)

@@ -52,6 +52,14 @@ pub struct ColumnDefinition {
     pub name: Name,
     pub ty: Type,
     pub not_null: bool,
+    /// The n of a VARCHAR(n), where the engine refuses longer text.
+    pub most_characters: Option<usize>,
+}
+
+impl ColumnDefinition {
+    pub fn new(name: Name, ty: Type) -> Self {
+        Self { name, ty, not_null: false, most_characters: None }
+    }
 }
 
 impl Table {

@@ -92,7 +92,8 @@ impl Dialect {
     /// The escape character of a LIKE that names none.
     pub fn like_escape(self) -> Option<char> {
         match self {
-            Self::Postgres | Self::Redshift | Self::MySql | Self::Hive | Self::Spark | Self::BigQuery => Some('\\'),
+            Self::Generic | Self::Postgres | Self::Redshift | Self::MySql => Some('\\'),
+            Self::Hive | Self::Spark | Self::BigQuery => Some('\\'),
             _ => None,
         }
     }

@@ -19,6 +19,11 @@ impl Dialect {
         self.enforces_foreign_keys() && self != Self::MySql
     }
 
+    /// Whether a VARCHAR(n) holds no more than n characters.
+    pub fn enforces_text_length(self) -> bool {
+        !matches!(self, Self::Sqlite | Self::DuckDb)
+    }
+
     pub fn enforces_checks(self) -> bool {
         !matches!(self, Self::BigQuery | Self::Snowflake | Self::Redshift)
     }

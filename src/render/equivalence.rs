@@ -11,7 +11,7 @@ use crate::plan::and_list;
 use crate::report::{Diff, Verdict};
 use crate::run::Discrepancy;
 pub use words::Compared;
-use words::{change_sentence, sentence, symptom};
+use words::{change_sentence, left_out, sentence, symptom};
 
 /// Longer lists of changes and of files are folded.
 const MOST_CHANGES: usize = 12;
@@ -36,6 +36,7 @@ fn one(diff: &Diff, names: [&str; 2]) -> Vec<Block> {
         Verdict::Same { with_rows, is_cut_short } => {
             blocks.push(Block::Heading(format!("Same: no rows were found on which {first} and {second} differ")));
             blocks.push(Block::Paragraph(evidence(diff, *with_rows, *is_cut_short)));
+            blocks.extend(left_out(diff, names).into_iter().map(Block::Paragraph));
         }
         Verdict::Differs(found) => {
             blocks.push(Block::Heading(format!("Different: {second} {}", symptom(found, first))));
@@ -154,10 +155,12 @@ fn many(reference: &str, others: &[Compared], groups: &[Vec<usize>]) -> Vec<Bloc
 fn detail(diff: &Diff, reference: &str, group: Option<usize>) -> String {
     match &diff.verdict {
         Verdict::Same { is_cut_short, .. } => format!(
-            "on {}{}{}{}",
+            "on {}{}{}{}{}{}",
             counted(diff.databases as u64, "database"),
             if *is_cut_short { ", until the time limit" } else { "" },
             if diff.stand_ins.is_empty() { "" } else { ", with stand-ins" },
+            if diff.left_out.ties > 0 { ", but for ties" } else { "" },
+            if diff.left_out.errors.iter().any(Option::is_some) { ", but for errors" } else { "" },
             if diff.has_one_plan { "; one final plan" } else { "" }
         ),
         Verdict::Differs(found) => format!("group {}: {}", group.unwrap_or(0) + 1, symptom(found, reference)),

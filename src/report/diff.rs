@@ -15,7 +15,7 @@ use crate::engine::RuleSet;
 use crate::optimize::optimize;
 use crate::plan::{Query, and_list};
 use crate::planner::{Job, contained};
-use crate::run::{self, Check, Deadline, Discrepancy, Equivalence, Inserts, Setting, Shows, USUAL_TIME_LIMIT};
+use crate::run::{self, Check, Deadline, Discrepancy, Equivalence, Inserts, LeftOut, Setting, Shows, USUAL_TIME_LIMIT};
 use crate::source::Diagnostic;
 
 /// Queries with different plans are run against each other to group them, up to this many plans.
@@ -30,6 +30,7 @@ pub struct Diff {
     pub verdict: Verdict,
     /// How many databases were tried.
     pub databases: usize,
+    pub left_out: LeftOut,
     pub has_one_plan: bool,
     pub changes: Vec<PlanChange>,
     pub assumptions: Vec<String>,
@@ -103,6 +104,7 @@ impl Differ {
                 Check::Same { databases, .. } => databases,
                 _ => equivalence.databases,
             },
+            left_out: equivalence.left_out,
             has_one_plan,
             changes: if has_one_plan { Vec::new() } else { changes::between(finals) },
             assumptions,

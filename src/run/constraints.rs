@@ -48,7 +48,7 @@ impl Schema {
         dataset
     }
 
-    /// The rows that keep NOT NULL and CHECK, and repeat no earlier row's key.
+    /// The rows that keep NOT NULL, lengths and CHECK, and repeat no earlier row's key.
     fn admitted(&self, table: &UsedTable, mut rows: Vec<Row>) -> Vec<Row> {
         let mut seen: FxHashSet<(usize, Vec<String>)> = FxHashSet::default();
         let spelled = |row: &Row, at: usize| match ignores_case(table.columns[at].ty, self.dialect) {

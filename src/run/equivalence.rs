@@ -2,7 +2,7 @@
 
 use super::judge::Goal;
 use super::schema::{Contender, Keeping, Schema, UsedColumn};
-use super::search::{Check, Question, search};
+use super::search::{Check, LeftOut, Question, search};
 use super::setting::Setting;
 use crate::catalog::{Name, Table, Type};
 use crate::plan::Query;
@@ -14,6 +14,7 @@ pub struct Equivalence {
     pub databases: usize,
     /// Both ran on all of those, and neither gave a row that depends on the data.
     pub are_both_empty: bool,
+    pub left_out: LeftOut,
     pub stand_ins: Vec<String>,
     /// Each parameter, with the literal that took its place.
     pub parameters: Vec<(String, String)>,
@@ -29,6 +30,7 @@ pub fn compare_queries(queries: [&Query; 2], setting: &Setting, shrinks: bool) -
         check: Check::Unchecked(String::new()),
         databases: 0,
         are_both_empty: false,
+        left_out: LeftOut::default(),
         stand_ins: Vec::new(),
         parameters: Vec::new(),
         unkept_checks: Vec::new(),
@@ -68,6 +70,7 @@ pub fn compare_queries(queries: [&Query; 2], setting: &Setting, shrinks: bool) -
         check: findings.checks.remove(0),
         databases: findings.databases,
         are_both_empty: findings.agree_on_no_rows,
+        left_out: findings.left_out.remove(0),
         unkept_checks: schema.unkept_checks,
         ..equivalence
     }

@@ -73,6 +73,11 @@ impl Judge<'_> {
         Ok(expected)
     }
 
+    /// Whether the rival gives a result on the rows that `start` was last given.
+    pub fn runs_on(&self, dataset: &Dataset, rival: &Readings) -> bool {
+        self.objection_to(dataset).is_none() && rival.own.run(&self.database).is_ok()
+    }
+
     /// Why SQLite would not compare these rows' text as the dialect does, if it would not.
     pub fn objection_to(&self, dataset: &Dataset) -> Option<String> {
         let limits = &self.reference.own.query.needs.text_limits;
@@ -100,7 +105,7 @@ impl Judge<'_> {
         let database = &self.database;
         let actual = rival.own.run(database)?;
         let Some(mut shows) = self.difference(expected, &actual) else { return Ok(None) };
-        // Whichever rows a LIMIT keeps of those that tie, one row is not two.
+        // Whichever rows a LIMIT or a row number keeps of those that tie, one row is not two.
         let is_in_count = expected.rows.len() != actual.rows.len()
             && [&self.reference, rival].iter().all(|own| leave_count_fixed(own.query.plan));
         let refuse_ties = |both: [&Runnable; 2]| {

@@ -32,7 +32,7 @@ pub use deadline::{Deadline, USUAL_COUNTING_LIMIT, USUAL_TIME_LIMIT};
 pub use equivalence::{Equivalence, compare_queries};
 pub use inserts::Inserts;
 pub use results::{Discrepancy, Rows, Shows};
-pub use search::Check;
+pub use search::{Check, LeftOut};
 pub use setting::Setting;
 pub use verify::{Verification, verify};
 

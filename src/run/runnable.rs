@@ -5,7 +5,7 @@ use super::database::{Database, Failure};
 use super::multiset::{row_key, same_rows, unmatched};
 use super::schema::Contender;
 use crate::dialect::Dialect;
-use crate::plan::{Column, Operator, Plan};
+use crate::plan::{Column, Item, Operator, Plan, Side, SortKey};
 use crate::sql::{self, Generated};
 
 pub struct Runnable {
@@ -25,14 +25,15 @@ pub struct Returned {
 
 impl Runnable {
     pub fn new(query: Contender, dialect: Dialect, database: &Database) -> Result<Self, String> {
-        let selected = [query.columns, &sort_columns(query.plan)].concat();
+        let (plan, sort_columns) = with_sort_columns(query.plan);
+        let selected = [query.columns, &sort_columns].concat();
         let generate = |plan: &Plan| {
             let generated = sql::for_embedded(plan, &selected, dialect).map_err(|problem| problem.0)?;
             database.provide(&generated.needs.helpers).map_err(|failure| failure.to_string())?;
             Ok::<_, String>(generated)
         };
-        let generated = generate(query.plan)?;
-        let tie_probe = match super::ties::probe(query.plan) {
+        let generated = generate(&plan)?;
+        let tie_probe = match super::ties::probe(&plan) {
             Some(probe) => Some(generate(&probe)?.sql),
             None => None,
         };
@@ -90,12 +91,30 @@ impl Returned {
     }
 }
 
-/// The leading columns by which the query orders its result.
-fn sort_columns(plan: &Plan) -> Vec<Column> {
+/// The plan with a column for each leading key by which it orders its result, and those columns.
+fn with_sort_columns(plan: &Plan) -> (Plan, Vec<Column>) {
     match plan.operator() {
-        Operator::Sort(keys) => keys.iter().map_while(|key| key.expr.as_column().cloned()).collect(),
-        Operator::Limit(_) => sort_columns(plan.input()),
-        Operator::With(_) => sort_columns(&plan.inputs()[1]),
-        _ => Vec::new(),
+        Operator::Sort(keys) => {
+            let mut computed = Vec::new();
+            let mut columns = Vec::new();
+            for SortKey { expr, .. } in keys.iter().take_while(|key| !key.expr.has_subquery()) {
+                let column = expr.as_column().cloned().unwrap_or_else(|| expr.new_column());
+                if expr.as_column().is_none() {
+                    computed.push(Item { column: column.clone(), expr: expr.clone() });
+                }
+                columns.push(column);
+            }
+            let input = if computed.is_empty() { plan.input().clone() } else { plan.input().extended(computed) };
+            (plan.with_input(input), columns)
+        }
+        Operator::Limit(_) => {
+            let (input, columns) = with_sort_columns(plan.input());
+            (plan.with_input(input), columns)
+        }
+        Operator::With(_) => {
+            let (body, columns) = with_sort_columns(plan.side(Side::Right));
+            (plan.with_side(Side::Right, body), columns)
+        }
+        _ => (plan.clone(), Vec::new()),
     }
 }

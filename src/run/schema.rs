@@ -47,6 +47,7 @@ pub struct UsedColumn {
     /// Declared, or else inferred from use.
     pub ty: Type,
     pub not_null: bool,
+    most_characters: Option<usize>,
     /// False if only a constraint needs it.
     pub is_read: bool,
     pub is_in_key: bool,
@@ -79,7 +80,11 @@ impl UsedTable {
 
 impl UsedColumn {
     pub fn holds(&self, value: &Value) -> bool {
-        !self.not_null || *value != Value::Null
+        match (value, self.most_characters) {
+            (Value::Null, _) => !self.not_null,
+            (Value::Text(text), Some(most)) => text.chars().count() <= most,
+            _ => true,
+        }
     }
 
     /// A value of the user's as the embedded database holds it: a CHAR(n) has no padding.
@@ -278,6 +283,7 @@ impl Gatherer<'_> {
                     name: if table.declared { column.name.clone() } else { embedded_column(table, position) },
                     ty: if column.ty == Type::Unknown { self.usage.of(column).likely_type() } else { column.ty },
                     not_null: table.columns[position].not_null || is_required(position),
+                    most_characters: table.columns[position].most_characters,
                     is_read: own.read.contains(&position),
                     is_in_key: keys.iter().any(|key| key.contains(&place)),
                     group: self.usage.root(column),

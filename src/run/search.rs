@@ -51,6 +51,17 @@ pub struct Findings {
     pub databases: usize,
     /// The whole search ran, and no query gave a row that depends on the data.
     pub agree_on_no_rows: bool,
+    /// For each rival.
+    pub left_out: Vec<LeftOut>,
+}
+
+/// Databases on which a rival and the reference did not agree, and which show no difference all the same.
+#[derive(Clone, Default)]
+pub struct LeftOut {
+    /// On how many the results differed where rows tied.
+    pub ties: usize,
+    /// An error that only the reference raised, and one that only the rival did.
+    pub errors: [Option<String>; 2],
 }
 
 #[derive(Clone)]
@@ -83,6 +94,7 @@ pub fn search(question: &Question) -> Findings {
         objection_to_own_rows: None,
         databases: 0,
         agree_on_no_rows: false,
+        left_out: vec![LeftOut::default(); question.rivals.len()],
     })
 }
 
@@ -96,6 +108,7 @@ struct Tally {
     /// The best difference that is not plainly one of rows. The search goes on for a better one.
     fallback: Option<(Dataset, Mismatch)>,
     verdict: Option<Check>,
+    left_out: LeftOut,
 }
 
 impl Tally {
@@ -108,7 +121,9 @@ impl Tally {
         match failure {
             Failure::OutOfTime => return,
             Failure::Unrunnable(_) => self.verdict = Some(Check::Unchecked(failure.to_string())),
-            _ => {}
+            Failure::Tie => self.left_out.ties += 1,
+            Failure::Raised(ref cause) => self.left_out.errors[1] = Some(cause.clone()),
+            Failure::TooLarge => {}
         }
         self.failures += 1;
         self.last_failure = Some(failure);
@@ -184,6 +199,13 @@ impl<'a> Question<'a> {
             let expected = match judge.start(&dataset) {
                 Ok(expected) => expected,
                 Err(failure) => {
+                    if let (Goal::Compare, Failure::Raised(cause)) = (self.goal, &failure) {
+                        for (rival, tally) in rivals.iter().zip(&mut tallies) {
+                            if rival.as_ref().is_ok_and(|rival| judge.runs_on(&dataset, rival)) {
+                                tally.left_out.errors[0] = Some(cause.clone());
+                            }
+                        }
+                    }
                     seen.fail(failure);
                     continue;
                 }
@@ -225,6 +247,7 @@ impl<'a> Question<'a> {
             needs: written.map(|query| query.own.query.needs.clone()).collect(),
             objection_to_own_rows: self.own_rows.and_then(|rows| judge.objection_to(rows)),
             databases: seen.databases,
+            left_out: tallies.iter().map(|tally| tally.left_out.clone()).collect(),
             agree_on_no_rows: !is_cut_short
                 && seen.with_rows == 0
                 && seen.telling_failure().is_none()

@@ -2,6 +2,7 @@
 //! On such rows two correct plans may differ, so they prove nothing.
 
 use crate::catalog::Type;
+use crate::dialect::Role;
 use crate::plan::*;
 
 /// The plan with calls of `note_tie` added, if it has any operator that a tie can affect.
@@ -10,13 +11,38 @@ pub fn probe(plan: &Plan) -> Option<Plan> {
     if probed.is(plan) { None } else { Some(probed) }
 }
 
-/// Whether ties can change only which rows come out, and not how many: none but the LIMIT at the top can meet one.
+/// Whether ties can change only which rows come out, and not how many.
 pub fn leave_count_fixed(plan: &Plan) -> bool {
     match plan.operator() {
-        Operator::Limit(_) | Operator::Sort(_) | Operator::Project(_) if plan.subqueries().is_empty() => {
+        _ if !plan.subqueries().is_empty() => probe(plan).is_none(),
+        Operator::Limit(_) | Operator::Sort(_) | Operator::Project(_) | Operator::Window(_) => {
             leave_count_fixed(plan.input())
         }
+        Operator::DistinctOn(_) => probe(plan.input()).is_none(),
+        Operator::Filter(conjuncts) => {
+            let tested = conjuncts.iter().flat_map(|conjunct| conjunct.columns().iter().cloned()).collect();
+            probe(plan).is_none() || is_one_row_number(plan.input(), &tested)
+        }
         _ => probe(plan).is_none(),
+    }
+}
+
+/// Whether the columns are just one `row_number()` over rows that no tie affects. It gives out the same numbers
+/// however the ties fall.
+fn is_one_row_number(plan: &Plan, columns: &ColumnSet) -> bool {
+    let mut all = columns.iter();
+    let (Some(column), None) = (all.next(), all.next()) else { return false };
+    match plan.operator() {
+        Operator::Project(project) => project.items.iter().any(|item| {
+            item.column == *column
+                && item.expr.as_column().is_some()
+                && is_one_row_number(plan.input(), item.expr.columns())
+        }),
+        Operator::Window(calls) => {
+            let is_it = |call: &WindowCall| call.column == *column && call.function.has_role(Role::RowNumber);
+            calls.iter().any(is_it) && probe(plan.input()).is_none()
+        }
+        _ => false,
     }
 }
 

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::term::literal_value;
 use super::values::moved;
 use crate::catalog::{Family, Type, Value};
+use crate::dialect::Role;
 use crate::plan::*;
 use crate::sql::parameter_value;
 
@@ -19,7 +20,30 @@ pub struct Group {
     pub types: Vec<Type>,
     /// Two of its columns are compared.
     pub is_joined: bool,
+    /// One of its columns is rounded, which would be idle for an integer.
+    is_rounded: bool,
 }
+
+/// Not a float, which PostgreSQL cannot round to so many places.
+const ROUNDED: Type = Type::Decimal { precision: 15, scale: 3 };
+
+/// Functions whose first operand is text, and whose result depends on its length, its spaces or its case.
+const TEXT_FUNCTIONS: [&str; 13] = [
+    "lower",
+    "upper",
+    "substring",
+    "substr",
+    "trim",
+    "ltrim",
+    "rtrim",
+    "length",
+    "char_length",
+    "left",
+    "right",
+    "replace",
+    "reverse",
+];
+const UNEVEN_TEXTS: [&str; 3] = ["aB c", " a ", "abcdefgh"];
 
 impl Group {
     pub fn likely_type(&self) -> Type {
@@ -27,6 +51,7 @@ impl Group {
         let number = has(Family::Number)
             .map(|ty| if matches!(ty, Type::Integer { .. }) { Type::INT } else { Type::Float })
             .reduce(Type::common);
+        let number = if self.is_rounded { Some(ROUNDED) } else { number };
         let time = has(Family::Time).map(|ty| if ty == Type::Date { ty } else { Type::Timestamp }).reduce(Type::common);
         let text = has(Family::Text).next().map(|_| Type::Text);
         let found = time.or(number).or(text).or(has(Family::Boolean).next());
@@ -66,12 +91,13 @@ impl Usage {
         let merged = self.root(second);
         if kept != merged {
             self.parents[merged] = kept;
-            let Group { passing, near, types, is_joined } = std::mem::take(&mut self.groups[merged]);
+            let Group { passing, near, types, is_joined, is_rounded } = std::mem::take(&mut self.groups[merged]);
             let own = &mut self.groups[kept];
             own.passing.extend(passing);
             own.near.extend(near);
             own.types.extend(types);
             own.is_joined |= is_joined;
+            own.is_rounded |= is_rounded;
         }
     }
 
@@ -116,8 +142,8 @@ impl Usage {
 
     pub fn note_expr(&mut self, expr: &Expr) {
         let used_as = match (expr.op(), expr.op().function_name()) {
-            (Op::Like { .. } | Op::Concat, _)
-            | (_, Some("lower" | "upper" | "substring" | "substr" | "trim" | "length")) => Some(Type::Text),
+            (Op::Like { .. } | Op::Concat, _) => Some(Type::Text),
+            (_, Some(name)) if TEXT_FUNCTIONS.contains(&name) => Some(Type::Text),
             (_, Some("year" | "month" | "day" | "quarter" | "extract")) => Some(Type::Date),
             (_, Some("date" | "hour")) => Some(Type::Timestamp),
             (_, Some("sum" | "avg")) => Some(Type::INT),
@@ -128,6 +154,7 @@ impl Usage {
         if let Some((column, ty)) = expr.args().first().and_then(Expr::as_column).zip(used_as) {
             self.of(column).types.push(ty);
         }
+        self.note_reshaping(expr);
         if let (Some("date_trunc" | "date_part"), [_, time]) = (expr.op().function_name(), expr.args())
             && let Some(column) = time.as_column()
         {
@@ -153,10 +180,29 @@ impl Usage {
                 if let (Some(column), Some(Literal::Text(pattern))) =
                     (carrier(&expr.args()[0]), expr.args()[1].as_literal())
                 {
-                    self.of(column).passing.push(Value::Text(pattern.replace('%', "").replace('_', "x")));
+                    let own = self.of(column);
+                    let text = pattern.replace('_', "x");
+                    own.passing.push(Value::Text(text.replace('%', "")));
+                    own.near.push(Value::Text(text.rsplit('%').collect()));
                 }
             }
             _ => {}
+        }
+    }
+
+    /// Plain values such as 1 and 'a' come out of rounding and cutting as they went in, so others are needed.
+    fn note_reshaping(&mut self, expr: &Expr) {
+        let Some(column) = expr.args().first().and_then(carrier) else { return };
+        if expr.has_role(Role::Round) {
+            let own = self.of(column);
+            own.is_rounded = true;
+            if !matches!(column.ty, Type::Integer { .. }) {
+                own.near.extend([1.375, 2.625, -1.375].map(Value::Real));
+            }
+        } else if expr.op().function_name().is_some_and(|name| TEXT_FUNCTIONS.contains(&name))
+            && matches!(column.ty.family(), None | Some(Family::Text))
+        {
+            self.of(column).near.extend(UNEVEN_TEXTS.map(|text| Value::Text(text.into())));
         }
     }
 
@@ -190,12 +236,25 @@ impl Usage {
         }
         let [below, above] = [-1, 1].map(|step| moved(&literal, step));
         own.near.extend([below.clone(), literal.clone(), above.clone()]);
+        if let Value::Text(text) = &literal
+            && (value.has_role(Role::Lower) || value.has_role(Role::Upper))
+        {
+            own.near.push(Value::Text(in_mixed_case(text)));
+        }
         own.passing.push(match comparison {
             Comparison::Less => below,
             Comparison::Greater | Comparison::NotEqual => above,
             _ => literal,
         });
     }
+}
+
+/// `sMiTh`, which no list of the usual spellings has.
+fn in_mixed_case(text: &str) -> String {
+    let recased = |(at, letter): (usize, char)| {
+        if at % 2 == 0 { letter.to_ascii_lowercase() } else { letter.to_ascii_uppercase() }
+    };
+    text.chars().enumerate().map(recased).collect()
 }
 
 /// The one column whose values an expression's values are like.

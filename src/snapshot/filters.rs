@@ -3,86 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::capture::{is_held_to_values, keys_in, wraps};
-use super::format::{StoredBounds, StoredQuery, StoredScan, Version};
+use super::format::{StoredQuery, StoredScan, Version};
+use super::hold::{End, Hold, either_end};
 use super::join_bounds;
 use super::loss::Loss;
+use crate::catalog::LayoutKind;
 use crate::optimize::{Arrival, Blocked, route, scan_sites};
 use crate::plan::{Conjunct, Expr, Op, Operator, Plan, Scan, shorten};
+use crate::pruning::KeyBounds;
 use crate::report::Report;
 use crate::rules::{Obstacle, ObstacleKind};
 use crate::source::Span;
-
-/// Something that a scan can have of one column.
-#[derive(Clone, Copy, PartialEq)]
-enum Hold {
-    /// A bound that can prune.
-    Bound(End),
-    /// A bound on it, or on a function of it.
-    AnyBound(End),
-    /// A range that no OR opens to NULL.
-    ClosedRange,
-    /// Bounds that are all known before the query runs.
-    ConstantBound,
-    /// A subquery's values, or any bound in their place.
-    InSubquery,
-    BareFilter,
-    AnyFilter,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum End {
-    Lower,
-    Upper,
-}
-
-impl Hold {
-    /// From the worst loss to the least.
-    fn tracked_by(version: Version) -> &'static [Hold] {
-        match version {
-            Version::First => &[Hold::AnyFilter, Hold::BareFilter],
-            Version::Second => &[
-                Hold::Bound(End::Lower),
-                Hold::Bound(End::Upper),
-                Hold::AnyBound(End::Lower),
-                Hold::AnyBound(End::Upper),
-                Hold::ClosedRange,
-                Hold::InSubquery,
-                Hold::AnyFilter,
-                Hold::ConstantBound,
-            ],
-        }
-    }
-
-    /// The condition by which the scan has it.
-    fn condition<'a>(self, scan: &'a StoredScan, column: &str) -> Option<&'a str> {
-        let bounds = scan.bounds.get(column);
-        match self {
-            Hold::Bound(end) => end.of(bounds?),
-            Hold::AnyBound(end) => {
-                bounds.into_iter().chain(scan.wrapped_bounds.get(column)).find_map(|own| end.of(own))
-            }
-            Hold::ClosedRange => either_end(bounds.filter(|bounds| !bounds.or_null || bounds.listed.is_some())?),
-            Hold::ConstantBound => either_end(bounds.filter(|bounds| !bounds.at_run_time)?),
-            Hold::InSubquery => scan.in_subquery.get(column).map(String::as_str).or_else(|| either_end(bounds?)),
-            Hold::BareFilter => scan.filters.get(column).map(String::as_str),
-            Hold::AnyFilter => {
-                let filter = scan.filters.get(column).or(scan.wrapped.get(column));
-                filter.map(String::as_str).or_else(|| either_end(bounds.or(scan.wrapped_bounds.get(column))?))
-            }
-        }
-    }
-}
-
-impl End {
-    fn of(self, bounds: &StoredBounds) -> Option<&str> {
-        let own = if self == End::Lower { &bounds.below } else { &bounds.above };
-        bounds.listed.as_deref().or(own.as_deref())
-    }
-}
-
-fn either_end(bounds: &StoredBounds) -> Option<&str> {
-    End::Lower.of(bounds).or(End::Upper.of(bounds))
-}
 
 /// The scans of one table, before and after.
 #[derive(Default)]
@@ -142,6 +73,7 @@ pub fn lost(version: Version, old: &StoredQuery, new: &StoredQuery, report: &Rep
                 found.extend(behind_new_view(report, table, column, &scans));
             }
         }
+        found.extend(new_unbounded_scan(report, table, &scans));
     }
     found
 }
@@ -198,6 +130,14 @@ impl Lost<'_> {
         }
         if self.hold == Hold::InSubquery && self.is_joined_on() {
             return None;
+        }
+        if let Some(key) = self.key_bounded_instead() {
+            let text = format!(
+                "{condition} is gone from the scan of {table}, and its {} column {} is bounded instead.",
+                key.kind.name(),
+                key.column
+            );
+            return Some(self.at_scan(text).into_notice());
         }
         if let Some((filter, wrapper)) = self.wrapped() {
             if let Some(span) = self.select_that_computes(filter) {
@@ -338,6 +278,19 @@ impl Lost<'_> {
         None
     }
 
+    /// A column that prunes, and has gained what this one, which does not prune, has lost. A rename looks like that.
+    fn key_bounded_instead(&self) -> Option<&KeyBounds> {
+        let (node, _) = self.lacking_scans().next()?;
+        let (_, keys) = self.report.pruning.iter().find(|(own, _)| own.is(node))?;
+        if keys.iter().any(|key| key.column.is(self.base_column())) {
+            return None;
+        }
+        keys.iter().find(|key| {
+            let has_hold = |scan: &&StoredScan| self.hold.condition(scan, &key.column.key()).is_some();
+            self.scans.new.iter().all(has_hold) && !self.scans.old.iter().any(has_hold)
+        })
+    }
+
     /// Whether a join of any kind still holds the column to another table's values.
     fn is_joined_on(&self) -> bool {
         let joined = join_bounds::by_scan(&self.report.trace.after);
@@ -440,4 +393,22 @@ fn behind_new_view(report: &Report, table: &str, column: &str, scans: &Scans) ->
         shorten(condition, 72)
     );
     Some(blocked(report, &stop.obstacle, &what))
+}
+
+/// A table whose every scan was bounded on its partition column is now read once more, with no such bound.
+fn new_unbounded_scan(report: &Report, table: &str, scans: &Scans) -> Option<Loss> {
+    let keys = report.pruning.iter().filter(|(node, _)| scans.nodes.iter().any(|own| own.is(node)));
+    for (node, keys) in keys {
+        for key in keys.iter().filter(|key| key.kind == LayoutKind::Partition && !key.bounds.is_bounded()) {
+            let is_bounded = |scan: &&&StoredScan| scan.bounds.contains_key(&*key.column.key());
+            let [before, after] = [&scans.old, &scans.new].map(|all| all.iter().filter(is_bounded).count());
+            if before > 0 && before == scans.old.len() && after >= before {
+                let span = node.span().unwrap_or(report.span());
+                let text =
+                    format!("A new scan of {table}, on {span}, has no bound on its partition column {}.", key.column);
+                return Some(Loss::at(span, table, text).into_notice());
+            }
+        }
+    }
+    None
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::plan::{Join, JoinKind, JoinSource, Plan, Side, SubqueryKind};
+use crate::plan::{Join, JoinKind, JoinSource, Operator, Plan, Side, SubqueryKind};
 
 /// What became of an IN or an EXISTS.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,6 +44,12 @@ pub fn is_cross_join(node: &Plan) -> bool {
     node.as_join().is_some_and(|join| join.is_cross() && matches!(join.source, JoinSource::Comma | JoinSource::Written))
         && !node.is_dependent()
         && Side::BOTH.iter().all(|&side| !node.side(side).has_one_row())
+}
+
+/// Whether one side reads no table, as a list of constants or a series of days does. Such a join is made on purpose.
+pub fn is_with_constants(join: &Plan) -> bool {
+    let is_stored = |node: &Plan| matches!(node.operator(), Operator::Scan(_) | Operator::CteRef(_));
+    join.inputs().iter().any(|input| !input.nodes().any(is_stored))
 }
 
 /// Whether the operator runs a subquery again for each row.

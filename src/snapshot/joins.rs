@@ -1,7 +1,7 @@
 //! Joins and subqueries that have taken a worse form.
 
 use super::format::StoredQuery;
-use super::forms::{Form, is_correlated, is_cross_join, subquery_tests};
+use super::forms::{Form, is_correlated, is_cross_join, is_with_constants, subquery_tests};
 use super::loss::Loss;
 use crate::optimize::Trace;
 use crate::plan::{Join, JoinSource, Plan, Scan, Side, shorten};
@@ -32,15 +32,15 @@ pub fn worse_joins(old: &StoredQuery, new: &StoredQuery, report: &Report) -> Vec
         found.push(loss_at(node, &what, report));
     }
 
-    let crossed = after.nodes().filter(|node| is_cross_join(node)).collect();
+    let mut crossed: Vec<&Plan> = after.nodes().filter(|node| is_cross_join(node)).collect();
+    // Where it cannot be told which one is new, the worse is blamed.
+    crossed.sort_by_key(|node| is_with_constants(node));
     for node in likeliest_new(crossed, new.cross_joins.saturating_sub(old.cross_joins), old) {
         let left = node.input().tables();
         let right = inner(node).tables();
-        found.push(loss_at(
-            node,
-            &format!("A new cross join pairs every row of {left} with every row of {right}"),
-            report,
-        ));
+        let what = format!("A new cross join pairs every row of {left} with every row of {right}");
+        let loss = loss_at(node, &what, report);
+        found.push(if is_with_constants(node) { loss.into_notice() } else { loss });
     }
 
     let correlated = after.nodes().filter(|node| is_correlated(node)).collect();

@@ -5,6 +5,7 @@ mod comparison;
 mod filters;
 mod format;
 mod forms;
+mod hold;
 mod join_bounds;
 mod joins;
 mod loss;

@@ -47,7 +47,7 @@ struct Record {
     quoted: Vec<(usize, String)>,
     line: u64,
     empty_lines_before: usize,
-    /// A quote in it runs over the end of a line, and is not closed where a field ends.
+    /// A quote in it runs over the end of a line or follows a backslash, and is not closed where a field ends.
     has_open_quote: bool,
 }
 
@@ -61,9 +61,11 @@ fn records(text: &str, delimiter: u8) -> impl Iterator<Item = Record> {
             return None;
         }
         let written = text.get(start.byte() as usize..reader.position().byte() as usize).unwrap_or_default();
-        // The reader forgives any use of quotes, so a field of several lines is held against how it should be written.
+        // The reader forgives any use of quotes, so a doubtful field is held against how it should be written.
         let is_well_quoted = |field: &str| written.contains(&format!("\"{}\"", field.replace('"', "\"\"")));
-        let has_open_quote = fields.iter().any(|field| field.contains('\n') && !is_well_quoted(field));
+        let has_escaped_quote = |field: &str| field.contains('\\') && !written.contains(field);
+        let has_open_quote =
+            fields.iter().any(|field| (field.contains('\n') || has_escaped_quote(field)) && !is_well_quoted(field));
         let empty_lines_before = written.bytes().take_while(|&byte| byte == b'\n').count();
         let quoted = quoted_fields(&written[empty_lines_before..], &fields);
         fields.trim();
@@ -185,7 +187,7 @@ impl Layout {
                 bail!("its header has two columns named {name}");
             }
             let ty = layout.type_of(rows.iter().filter_map(|row| row.fields.get(at)));
-            columns.push(ColumnDefinition { name, ty, not_null: false });
+            columns.push(ColumnDefinition::new(name, ty));
         }
         layout.types = columns.iter().map(|column| column.ty).collect();
         Ok((layout, columns))

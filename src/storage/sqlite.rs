@@ -116,6 +116,7 @@ fn table(connection: &Connection, name: &str) -> Result<Table> {
             ty => ty,
         },
         not_null: is_set(&row[2]) || row_id == Some(at),
+        most_characters: None,
     };
     let mut table = Table::new(vec![Name::new(name)], described.iter().enumerate().map(column).collect());
     table.indexed.extend(row_id);

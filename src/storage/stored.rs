@@ -78,6 +78,11 @@ impl Stored {
         if matches!(value, Value::Real(number) if number.is_nan()) {
             bail!("{path} has a NaN in the column {column}, which SQLite would take for NULL");
         }
+        // With no declared type, SQLite tells 1 from '1', whatever the query's use of the column suggests.
+        let is_untyped = |at: usize| self.table.columns[at].ty == Type::Unknown;
+        if matches!(self.format, Format::Sqlite) && self.table.position_of(column).is_some_and(is_untyped) {
+            return Ok(value.clone());
+        }
         match (rows::without_loss(value, ty), &self.format) {
             (Some(converted), _) => Ok(converted),
             // SQLite lets a column hold values of any type.

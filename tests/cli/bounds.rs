@@ -89,6 +89,25 @@ fn a_column_whose_owner_has_become_unknown_is_a_notice() {
 }
 
 #[test]
+fn a_cross_join_with_constants_is_a_notice() {
+    let with = |other: &str| {
+        after(&[("a.sql", "SELECT t.a FROM t")], |own| own.write("a.sql", format!("SELECT t.a, u.n FROM t, {other}")))
+    };
+    with("(VALUES (1), (2)) AS u (n)").exits(0).says("A new cross join");
+    with("u").exits(1).says("A new cross join");
+}
+
+#[test]
+fn the_partition_column_decides_whether_another_bound_or_scan_matters() {
+    let script = |query: &str| format!("CREATE TABLE t (day DATE, made DATE) PARTITION BY RANGE (day);\n{query};");
+    let edited = |old: &str, new: &str| after(&[("a.sql", &script(old))], |own| own.write("a.sql", script(new)));
+    let [by_day, by_made] = ["day", "made"].map(|column| format!("SELECT 1 FROM t WHERE {column} > DATE '2024-01-01'"));
+    edited(&by_made, &by_day).exits(0).says("its partition column day is bounded instead");
+    edited(&by_day, &by_made).exits(1);
+    edited(&by_day, &format!("{by_day} UNION ALL SELECT 2 FROM t")).exits(0).says("A new scan of t");
+}
+
+#[test]
 fn a_moved_or_renamed_file_is_followed() {
     let sql = "SELECT id, total, shop FROM orders WHERE day > 1 AND shop = 2";
     let files = [("old/a.sql", sql), ("b.sql", "SELECT 1")];

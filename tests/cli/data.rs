@@ -80,6 +80,7 @@ fn a_csv_value_that_is_not_understood_is_named() {
         ("day,total\n2024-01-02,\"1,200.75\"\n", "`1,200.75` in the column total, where the query needs a number"),
         ("day\ttotal\n2024-01-02\t1,200\n", "`1,200` in the column total"),
         ("day,total\n02/01/2024,1\n", "`02/01/2024` in the column day, where the query needs a date"),
+        ("day,total,note\n2024-01-02,1,\"a\\\"b\"\n", "a quote on line 2 is not closed"),
         ("day,total\n45293,1\n", "`45293` in the column day"),
     ];
     for (text, cause) in cases {
@@ -101,6 +102,15 @@ fn a_sqlite_database_gives_keys_rows_and_indexes_and_is_not_written() {
     with("city = 'Oslo'").says("no index serves the filter");
     assert_eq!(result(&project, ".", "SELECT city FROM shops WHERE id = 2")["result"], json!([["Lima"]]));
     assert_eq!(std::fs::read(&path).expect("it is there"), before);
+}
+
+#[test]
+fn a_sqlite_column_with_no_type_keeps_each_value_as_it_is() {
+    let project = Project::new(&[]);
+    let script = "CREATE TABLE t (v); INSERT INTO t VALUES (1), ('1'), (2.5)";
+    let database = rusqlite::Connection::open(project.path().join("a.db"));
+    database.and_then(|database| database.execute_batch(script)).expect("it is made");
+    assert_eq!(result(&project, "a.db", "SELECT count(DISTINCT v) FROM t")["result"], json!([[3]]));
 }
 
 #[test]

@@ -135,6 +135,57 @@ fn order_counts_only_where_both_fix_it() {
 }
 
 #[test]
+fn every_key_of_an_order_counts_even_if_it_is_computed_or_not_selected() {
+    let by = |keys: &str| format!("SELECT kind FROM clubs ORDER BY {keys}");
+    for (first, second) in [("fee DESC, kind", "fee DESC, kind DESC"), ("fee + id", "fee - id"), ("fee", "-fee")] {
+        diff(&by(first), &by(second), &["--schema", "schema.sql"]).exits(1).says("orders its rows differently");
+    }
+    diff(&by("fee + 1"), &by("fee"), &["--schema", "schema.sql"]).exits(0);
+}
+
+#[test]
+fn rank_keeps_more_of_the_rows_that_tie_than_row_number() {
+    let first_by = |function: &str, order: &str| {
+        format!(
+            "SELECT id FROM (SELECT id, {function}() OVER (PARTITION BY club ORDER BY {order}) AS n FROM members) m WHERE n = 1"
+        )
+    };
+    assert_refuted(&first_by("rank", "age"), &first_by("row_number", "age"));
+    assert_eq!(with_schema(&first_by("row_number", "age"), &first_by("row_number", "age, id DESC"))["verdict"], "same");
+}
+
+#[test]
+fn same_says_which_rows_it_left_out() {
+    let [guarded, bare] = ["SELECT a / nullif(b, 0) FROM t", "SELECT a / b FROM t"];
+    diff(guarded, bare, &[]).exits(0).says("only b.sql raised an error were left out: division by zero");
+    diff(bare, guarded, &[]).exits(0).says("only a.sql raised an error");
+    diff("SELECT a FROM t ORDER BY a LIMIT 3", "SELECT a FROM t LIMIT 3", &[]).says("where rows tie");
+    assert!(!diff(bare, bare, &[]).exits(0).has("left out"));
+}
+
+#[test]
+fn rounding_and_cutting_get_values_that_they_change() {
+    let selected = [
+        ("floor(v)", "round(v)"),
+        ("round(sum(v))", "sum(round(v))"),
+        ("substring(v, 1, 3)", "substring(v, 1, 4)"),
+        ("left(v, 5)", "v"),
+        ("replace(v, ' ', '')", "trim(v)"),
+        ("v LIKE '%a%b%'", "v LIKE '%a%' AND v LIKE '%b%'"),
+        ("lower(v) = 'kimi'", "v IN ('kimi', 'Kimi', 'KIMI')"),
+    ];
+    for (first, second) in selected {
+        diff(&format!("SELECT {first} FROM t"), &format!("SELECT {second} FROM t"), &[]).exits(1);
+    }
+    diff("CREATE TABLE t (v VARCHAR(5)); SELECT left(v, 5) FROM t", "SELECT v FROM t", &[]).exits(0);
+}
+
+#[test]
+fn two_spellings_of_midnight_are_one_time() {
+    diff("SELECT a FROM t WHERE at >= '2024-03-05'", "SELECT a FROM t WHERE at >= '2024-03-05 00:00:00'", &[]).exits(0);
+}
+
+#[test]
 fn mistakes_that_need_particular_values_are_found() {
     let filters = [
         ("at BETWEEN '2024-01-01' AND '2024-01-31'", "at >= '2024-01-01' AND at < '2024-02-01'"),

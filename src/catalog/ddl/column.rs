@@ -5,7 +5,7 @@ use sqlparser::tokenizer::Token;
 use super::constraint::unenforced_as_written;
 use super::cursor::Cursor;
 use super::draft::Draft;
-use crate::catalog::{ColumnDefinition, Constraint, ConstraintKind, LayoutKind, Name, Type, Unenforced};
+use crate::catalog::{ColumnDefinition, Constraint, ConstraintKind, Family, LayoutKind, Name, Type, Unenforced};
 use crate::dialect::Dialect;
 
 /// The words that end a column's type, each of which starts a clause.
@@ -27,7 +27,7 @@ impl Draft<'_> {
         let inherited = self.table.position_of(&name).filter(|&at| at < self.inherited_columns);
         let at = inherited.unwrap_or(self.table.columns.len());
         if inherited.is_none() {
-            self.table.columns.push(ColumnDefinition { name, ty: Type::Unknown, not_null: false });
+            self.table.columns.push(ColumnDefinition::new(name, Type::Unknown));
             self.read_type(at, words);
         }
         self.read_column_clauses(at, words);
@@ -48,6 +48,8 @@ impl Draft<'_> {
             ty = ty.collated(collation.as_str(), self.dialect());
         }
         self.table.columns[column].ty = ty;
+        let has_length = ty.family() == Some(Family::Text) && self.dialect().enforces_text_length();
+        self.table.columns[column].most_characters = if has_length { size(spelling) } else { None };
         if spelling.starts("integer") && spelling.0.len() == 1 && !definition.has("primary key desc") {
             self.row_id_candidates.push(name);
         }
@@ -98,6 +100,14 @@ impl Draft<'_> {
             self.add_constraint(constraint);
         }
     }
+}
+
+/// The first number in a type's spelling.
+fn size(spelling: Cursor) -> Option<usize> {
+    spelling.0.iter().find_map(|token| match &token.token {
+        Token::Number(digits, _) => digits.parse().ok(),
+        _ => None,
+    })
 }
 
 /// Cuts a definition where each clause starts. The type is left out.

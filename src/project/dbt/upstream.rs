@@ -95,10 +95,8 @@ pub fn declared_table(
     path: Vec<Name>,
     dialect: Dialect,
 ) -> Option<(Table, Option<String>)> {
-    let define = |column: CatalogColumn| ColumnDefinition {
-        name: Name::new(&column.name),
-        ty: Type::declared(&column.type_name, dialect),
-        not_null: false,
+    let define = |column: CatalogColumn| {
+        ColumnDefinition::new(Name::new(&column.name), Type::declared(&column.type_name, dialect))
     };
     let mut table = Table::new(path, manifest.columns(id)?.into_iter().map(define).collect());
     let Some(tested) = manifest.tested(id) else { return Some((table, None)) };

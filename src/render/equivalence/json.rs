@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::words::{Compared, change_sentence};
+use super::words::{Compared, change_sentence, left_out};
 use crate::render::escape::escape_controls;
 use crate::render::json::values;
 use crate::report::{PlanChange, Verdict, Which};
@@ -25,6 +25,8 @@ struct Comparison<'a> {
     databases_with_rows: Option<usize>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     stopped_by_time_limit: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    left_out: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     unchecked_because: Option<&'a str>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -84,9 +86,12 @@ fn comparison<'a>(reference: &'a str, other: &'a Compared) -> Comparison<'a> {
         ..named
     };
     match &diff.verdict {
-        Verdict::Same { with_rows, is_cut_short } => {
-            Comparison { databases_with_rows: Some(*with_rows), stopped_by_time_limit: *is_cut_short, ..common }
-        }
+        Verdict::Same { with_rows, is_cut_short } => Comparison {
+            databases_with_rows: Some(*with_rows),
+            stopped_by_time_limit: *is_cut_short,
+            left_out: left_out(diff, [reference, &other.name]),
+            ..common
+        },
         Verdict::Differs(found) => Comparison { counterexample: Some(counterexample(found)), ..common },
         Verdict::Unchecked(reason, found) => Comparison {
             unchecked_because: Some(reason),

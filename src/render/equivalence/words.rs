@@ -33,6 +33,22 @@ pub fn symptom(found: &Discrepancy, first: &str) -> String {
     }
 }
 
+/// The cases on which two queries that are called the same did not agree.
+pub fn left_out(diff: &Diff, names: [&str; 2]) -> Vec<String> {
+    let raised = names.iter().zip(&diff.left_out.errors).filter_map(|(name, error)| {
+        Some(format!("Rows on which only {name} raised an error were left out: {}.", error.as_ref()?))
+    });
+    let mut sentences: Vec<String> = raised.collect();
+    if diff.left_out.ties > 0 {
+        sentences.push(format!(
+            "Their results differed on {} where rows tie, as under a LIMIT whose order does not tell them apart. A \
+             query may choose among those, so that is not counted.",
+            counted(diff.left_out.ties as u64, "other database")
+        ));
+    }
+    sentences
+}
+
 pub fn change_sentence(change: &PlanChange, names: [&str; 2]) -> String {
     let [first, second] = names;
     let only = |which: &Which| format!("Only {}", names[*which as usize]);

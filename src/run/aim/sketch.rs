@@ -143,6 +143,13 @@ impl<'a, 'b> Sketcher<'a, 'b> {
                 self.ordered_rows(node.input(), &distinct.keys, &distinct.order, copies, &[]);
             }
             Operator::Limit(limit) => self.limit(node, limit),
+            Operator::Sort(keys) if self.holds_twist(node) && !self.holds_twist(node.input()) => {
+                // A later key decides only between rows that tie on those before it.
+                let (tied, deciding) = keys.split_at(self.rng.usize(..keys.len().max(1)));
+                let tied: Vec<Expr> = tied.iter().map(|key| key.expr.clone()).collect();
+                let copies = self.copies(node);
+                self.ordered_rows(node.input(), &tied, deciding, copies, &[]);
+            }
             Operator::Sort(_) | Operator::RowId(_) => self.row_of(node.input()),
             Operator::SetOperation(set) => self.set_operation(node, set),
             Operator::Values(values) => match self.rng.choice(&values.rows) {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::calls;
 use super::helper::{Helper, Numbers, TimeUnit};
 use super::texts::ignores_case;
-use crate::catalog::{Family, Type};
+use crate::catalog::{Family, Type, Value};
 use crate::dialect::{Dialect, Function, Role};
 use crate::plan::{Arithmetic, Column, Expr, Literal, Op, Plan};
 
@@ -272,6 +272,13 @@ impl Translator {
             && other_type(&|ty| matches!(ty, Type::Char { .. })).is_some()
         {
             return Expr::literal(Literal::Text(text.trim_end_matches(' ').into()));
+        }
+        // A column with no declared type that is compared with a time is given times, which have one spelling.
+        if let Some(Literal::Text(text)) = operand.as_literal()
+            && other_type(&|ty| ty == Type::Unknown).is_some()
+            && let Some(time) = Value::Text(text.to_string()).as_time()
+        {
+            return Expr::literal(Literal::Text(Value::time(time).to_string().into()));
         }
         match operand.ty() {
             _ if is_text && other_of(Family::Number).is_some() => cast(Type::Float),

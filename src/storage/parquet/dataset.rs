@@ -57,7 +57,10 @@ impl Dataset {
         let stored_type = types.reduce(Type::common);
         let mut fields = self.files.iter().map(|(file, partition)| stored_field(file, partition, name));
         let not_null = stored_type.is_some() && fields.all(|field| field.is_some_and(|field| field.required));
-        ColumnDefinition { name: name.clone(), ty: stored_type.unwrap_or_else(type_if_not_stored), not_null }
+        ColumnDefinition {
+            not_null,
+            ..ColumnDefinition::new(name.clone(), stored_type.unwrap_or_else(type_if_not_stored))
+        }
     }
 
     fn type_of_key(&self, key: &Name) -> Type {
@@ -119,10 +122,10 @@ fn stored_values(
         (Some(Key::Bytes(bytes)), _) if str::from_utf8(&bytes).is_err() => {
             bail!("{path} has binary values in the column {name}, and we can run only text")
         }
-        (Some(Key::Whole(number)), Domain::Number { scale: 0, .. }) if i64::try_from(number).is_err() => {
-            bail!("{path} has {number} in the column {name}, and we can run only integers of 64 bits")
-        }
-        (Some(key), domain) => Ok(domain.value(&key)),
+        (Some(key), domain) => match domain.limit_passed_by(&key) {
+            Some(limit) => bail!("{path} has {} in the column {name}, and we can run only {limit}", domain.show(&key)),
+            None => Ok(domain.value(&key)),
+        },
     };
     reading(&parquet.path, || ParquetFile::column_values(file, group, field))?.into_iter().map(value).collect()
 }

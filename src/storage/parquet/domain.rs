@@ -8,6 +8,8 @@ use crate::catalog::{Type, Value};
 
 const NANOS_PER_DAY: i128 = 86_400_000_000_000;
 const JULIAN_DAY_OF_1970: i128 = 2_440_588;
+/// Counted from 1970. Only these dates sort as their text does.
+const DAYS_OF_FOUR_DIGIT_YEARS: std::ops::RangeInclusive<i128> = -719_528..=2_932_896;
 
 /// A value in its column's own units. Two zeros of different sign are equal, and NaN has no order.
 #[derive(Clone, Debug, PartialEq, PartialOrd)]
@@ -181,6 +183,21 @@ impl Domain {
         })
     }
 
+    /// The values that SQLite can tell apart and put in order, if this is not one of them.
+    pub fn limit_passed_by(self, key: &Key) -> Option<&'static str> {
+        let Key::Whole(number) = *key else { return None };
+        match self {
+            Domain::Number { scale: 0, .. } if i64::try_from(number).is_err() => Some("integers of 64 bits"),
+            Domain::Number { scale: 1.., .. } if has_over_15_digits(number) => Some("decimals of 15 digits"),
+            Domain::Time { unit, .. }
+                if !DAYS_OF_FOUR_DIGIT_YEARS.contains(&(number * unit).div_euclid(NANOS_PER_DAY)) =>
+            {
+                Some("the years 0 to 9999")
+            }
+            _ => None,
+        }
+    }
+
     pub fn value(self, key: &Key) -> Value {
         match (key, self) {
             (Key::Float(number), _) => Value::Real(*number),
@@ -206,5 +223,32 @@ impl Domain {
             (Key::Whole(number), Domain::Number { scale: 0, .. }) => number.to_string(),
             _ => self.value(key).shown(self.ty()),
         }
+    }
+}
+
+/// Zeros at its end do not count, since a float loses nothing by them.
+fn has_over_15_digits(number: i128) -> bool {
+    number.unsigned_abs() >= 10_u128.pow(15) && number.unsigned_abs().to_string().trim_end_matches('0').len() > 15
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Domain, Key, Type};
+
+    #[test]
+    fn values_that_sqlite_would_merge_or_misorder_pass_a_limit() {
+        let decimal = Domain::of_partition(Type::Decimal { precision: 38, scale: 18 });
+        let date = Domain::of_partition(Type::Date);
+        let cases = [
+            (decimal, 1_500_000_000_000_000_000, None),
+            (decimal, 1_000_000_000_000_000_001, Some("decimals of 15 digits")),
+            (date, 2_932_896, None),
+            (date, 2_932_897, Some("the years 0 to 9999")),
+            (date, -800_000, Some("the years 0 to 9999")),
+        ];
+        for (domain, number, limit) in cases {
+            assert_eq!(domain.limit_passed_by(&Key::Whole(number)), limit, "{number}");
+        }
+        assert_eq!(date.show(&Key::Whole(2_932_896)), "9999-12-31");
     }
 }
