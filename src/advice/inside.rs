@@ -6,7 +6,7 @@ use super::editor::{Editor, Piece, is_word, range_of};
 use super::fix::Rows;
 use super::proposal::{Goal, Proposal, Subject, is_same_place, spelled};
 use super::select::{Select, through, way_down};
-use crate::plan::{Comparison, Cte, Expr, JoinKind, Op, Operator, Plan, Sharing, Side};
+use crate::plan::{Column, Comparison, Cte, Expr, JoinKind, Op, Operator, Plan, Sharing, Side};
 use crate::rules::Barrier;
 use crate::source::Span;
 
@@ -148,9 +148,12 @@ pub fn drop_materialized<'a>(subject: Subject<'a>, cte: &Cte) -> Option<Proposal
         );
         format!("Write NOT MATERIALIZED, so that {} is computed for each of its readers", cte.name)
     };
-    let rows = match has_one_reader || with.input().is_repeatable() {
-        true => Rows::Kept,
-        false => Rows::KeptIf(format!("{} gives the same rows each time", cte.name)),
+    let rows = if !has_one_reader && !with.input().is_repeatable() {
+        Rows::KeptIf(format!("{} gives the same rows each time", cte.name))
+    } else if let Some(fallible) = subject.written().expr.fallible_part() {
+        Rows::KeptIf(format!("{fallible} raises no error on the rows that {} would have left out", cte.name))
+    } else {
+        Rows::Kept
     };
     Some(Proposal { title, rows, editor, goal: Goal::Arrives(subject.range()?) })
 }
@@ -171,6 +174,12 @@ pub fn filter_first_branch<'a>(subject: Subject<'a>, cte: &Cte) -> Option<Propos
         operator => matches!(operator, Operator::Project(_) | Operator::Filter(_)),
     };
     if !way_to_reader.iter().chain(&way_through_step).all(treats_rows_singly) || step.is_volatile() {
+        return None;
+    }
+    // UNION keeps one of several equal rows, and the condition might tell them apart.
+    let condition = &subject.written().expr;
+    let tells_apart = |column: &Column| condition.doubt_for_equal(&column.into(), column.ty).is_some();
+    if !set.all && condition.columns().iter().any(tells_apart) {
         return None;
     }
     let select = Select::at(subject, first.span()?, first)?;

@@ -4,6 +4,7 @@ use sqlparser::ast::{self, BinaryOperator as B, Expr as E};
 
 use super::affinity;
 use super::binder::{Binder, Result};
+use super::quantified_like::QuantifiedLike;
 use super::syntax::collated;
 use super::tree::{as_query, comparison};
 use crate::catalog::{Family, Name};
@@ -47,6 +48,9 @@ impl Binder<'_> {
     }
 
     fn any_expr(&mut self, expr: &E) -> Result<Expr> {
+        if let Some(like) = QuantifiedLike::of(expr) {
+            return self.quantified_like(&like);
+        }
         let is = |test, negated| Op::Is { test, negated };
         match expr {
             E::Identifier(name) => self.column(std::slice::from_ref(name)),

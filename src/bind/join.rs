@@ -8,7 +8,7 @@ use super::bound::{Source, combine};
 use super::case::Matching;
 use super::from::Lateral;
 use super::scope::{Field, Reach, Scope};
-use crate::catalog::Name;
+use crate::catalog::{Name, Type};
 use crate::plan::*;
 use crate::source::{Diagnostic, Span};
 
@@ -217,9 +217,12 @@ impl Binder<'_> {
     }
 }
 
-/// The column that USING merges has the type that both convert to. Between two exact numbers that changes no value.
+/// The column that USING merges has the type that both convert to. Between two integers, or two decimals, that
+/// changes nothing; an integer that becomes a decimal divides in another way.
 fn merged_value(kept: &Expr, other: &Expr) -> Expr {
     let common = kept.ty().common(other.ty());
     let is_converted = common != kept.ty() && common.is_nameable();
-    if is_converted && !common.is_exact_number() { kept.clone().cast(common) } else { kept.clone() }
+    let is_integer = |ty: Type| matches!(ty, Type::Integer { .. });
+    let is_alike = common.is_exact_number() && is_integer(common) == is_integer(kept.ty());
+    if is_converted && !is_alike { kept.clone().cast(common) } else { kept.clone() }
 }

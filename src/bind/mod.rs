@@ -23,6 +23,7 @@ mod owner;
 mod patterns;
 mod predicate;
 mod prefixes;
+mod quantified_like;
 mod query;
 mod regroup;
 mod rows;

@@ -80,6 +80,11 @@ impl Dialect {
         matches!(self, Self::DuckDb | Self::Presto | Self::Trino | Self::TSql)
     }
 
+    /// Whether a NULL in a row is a value like any other when rows are compared, so that `(1, NULL) = (1, 2)` is false.
+    pub fn compares_nulls_in_rows(self) -> bool {
+        matches!(self, Self::DuckDb | Self::Spark)
+    }
+
     pub fn early_start(self) -> EarlyStart {
         match self {
             Self::Generic | Self::Postgres | Self::Redshift | Self::TSql => EarlyStart::BeforeText,

@@ -1,6 +1,6 @@
 //! Whether a condition that holds of one value also holds of a value that equals it.
 
-use super::{Arithmetic, Expr, Literal, Op};
+use super::{Arithmetic, Column, Expr, Literal, Op};
 use crate::catalog::{Answer, Candidates, Family, Type};
 use crate::dialect::Role;
 
@@ -64,6 +64,25 @@ impl Expr {
         }
         let is_safe = self.only_compares_with(value, &|operand| compares_alike(operand, ours, other));
         if is_safe { None } else { Some(Doubt::TwoTypes(ours, other)) }
+    }
+
+    /// Whether this may give another answer with the column's definition in its place.
+    ///
+    /// As a column `'a '` is plain text, and as a literal it takes the type of what it meets. A stored row equals
+    /// itself even with a NULL in it, and a written one does not. A written COLLATE clashes with another.
+    pub fn reads_otherwise(&self, column: &Column, definition: &Expr) -> bool {
+        let is_column = |operand: &Expr| operand.as_column() == Some(column);
+        let is_special_text = |operand: &Expr| {
+            operand.ty().family() == Some(Family::Text)
+                && !matches!(operand.ty(), Type::Text | Type::Collated("default"))
+        };
+        let is_changed = |part: &Expr| match definition.op() {
+            Op::Literal(Literal::Text(_)) => part.args().iter().any(is_special_text),
+            Op::Row => part.is_comparison(),
+            _ => definition.has_role(Role::Collate) && part.find(&|inner| inner.has_role(Role::Collate)).is_some(),
+        };
+        let may_change = definition.as_literal().is_some() || matches!(definition.op(), Op::Row | Op::Syntax(_));
+        may_change && self.find(&|part| part.args().iter().any(is_column) && is_changed(part)).is_some()
     }
 
     /// Whether `value` is used only as an operand of comparisons, whose other operands all pass `accepts`.
@@ -132,6 +151,8 @@ impl Expr {
 /// The type of both, if they have one type or one of them is not declared.
 fn one_type(first: Type, second: Type) -> Option<Type> {
     match (first, second) {
+        // A collation with a name is unlikely to be the other side's too.
+        (Type::Unknown, Type::Collated(name)) | (Type::Collated(name), Type::Unknown) if name != "default" => None,
         (Type::Unknown, ty) | (ty, Type::Unknown) => Some(ty),
         (Type::Other, _) => None,
         _ if first == second => Some(first),

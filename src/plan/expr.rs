@@ -249,6 +249,15 @@ impl Expr {
         self.find(&|part| part.is_volatile() && !part.args().iter().any(Expr::is_volatile))
     }
 
+    /// Whether this counts as volatile only because a subquery in it calls a function that returns a set.
+    pub fn only_holds_a_set(&self) -> bool {
+        let may_differ = |part: &Expr| match part.as_subquery() {
+            Some(subquery) => subquery.plan.may_differ_between_runs(),
+            None => part.function().is_some_and(|function| function.is_volatile() || function.returns_set()),
+        };
+        self.is_volatile() && self.find(&may_differ).is_none()
+    }
+
     /// A part that could raise an error on some values of the columns it reads.
     pub fn fallible_part(&self) -> Option<&Expr> {
         self.find(&|part| {

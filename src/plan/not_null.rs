@@ -2,6 +2,7 @@
 
 use super::operator::*;
 use super::{Arithmetic, Column, ColumnSet, Conjunct, Expr, Literal, Op, Plan, SubqueryKind};
+use crate::catalog::Family;
 use crate::dialect::{Nulls, OnEmpty, Role};
 
 impl Expr {
@@ -29,6 +30,11 @@ impl Expr {
             _ => match self.role() {
                 _ if self.function().is_some_and(|function| function.nulls() == Nulls::FirstNotNull) => {
                     args.iter().any(|arg| arg.is_never_null(never_null))
+                }
+                Some(Role::Abs | Role::Upper | Role::Lower | Role::Length) if args.len() == 1 => {
+                    // Text that is no number may become NULL on the way, and so may what is not text.
+                    let expected = if self.has_role(Role::Abs) { Family::Number } else { Family::Text };
+                    args[0].ty().family() == Some(expected) && no_operand_is_null()
                 }
                 Some(Role::RowNumber | Role::Rank | Role::DenseRank) => true,
                 _ => self.on_empty() == Some(OnEmpty::Zero),

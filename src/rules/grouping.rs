@@ -57,6 +57,10 @@ impl<'a> Groups<'a> {
         }
     }
 
+    pub fn keys(&self) -> &[Expr] {
+        &self.keys
+    }
+
     pub fn plural_noun(&self) -> &'static str {
         if matches!(self.node.operator(), Operator::Window(_)) { "partitions" } else { "groups" }
     }

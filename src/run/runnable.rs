@@ -5,7 +5,7 @@ use super::database::{Database, Failure};
 use super::multiset::{row_key, same_rows, unmatched};
 use super::schema::Contender;
 use crate::dialect::Dialect;
-use crate::plan::{Column, Item, Operator, Plan, Side, SortKey};
+use crate::plan::{Column, ColumnSet, Item, Operator, Plan, Side, SortKey};
 use crate::sql::{self, Generated};
 
 pub struct Runnable {
@@ -110,6 +110,15 @@ fn with_sort_columns(plan: &Plan) -> (Plan, Vec<Column>) {
         Operator::Limit(_) => {
             let (input, columns) = with_sort_columns(plan.input());
             (plan.with_input(input), columns)
+        }
+        // It drops the keys that are not selected. An ORDER BY inside a derived table fixes nothing.
+        Operator::Project(project) if plan.boundary().is_none() => {
+            let (input, columns) = with_sort_columns(plan.input());
+            if columns.is_empty() {
+                return (plan.clone(), columns);
+            }
+            let dropped: ColumnSet = columns.iter().filter(|key| !plan.outputs().contains(key)).cloned().collect();
+            (input.projected(project.items.iter().cloned().chain(dropped.iter().map(Item::pass)).collect()), columns)
         }
         Operator::With(_) => {
             let (body, columns) = with_sort_columns(plan.side(Side::Right));

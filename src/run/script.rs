@@ -3,7 +3,7 @@
 use super::Row;
 use super::schema::{Dataset, Schema, UsedTable};
 use super::values::plain;
-use crate::catalog::{ColumnDefinition, Constraint, Type, Value};
+use crate::catalog::{ColumnDefinition, Constraint, ConstraintKind, Type, Value};
 use crate::plan::print::quote_string;
 use crate::sql::{identifier, table_path};
 
@@ -37,7 +37,13 @@ pub fn creates(schema: &Schema) -> String {
             format!("{} {}{}", column.name, column.ty, if is_required { " NOT NULL" } else { "" })
         };
         let key = |key: &Vec<usize>| {
-            format!("UNIQUE ({})", key.iter().map(|&at| columns[at].name.as_str()).collect::<Vec<_>>().join(", "))
+            // PostgreSQL lets a query group by a primary key alone, and not by another key.
+            let is_primary =
+                |constraint: &Constraint| matches!(&constraint.kind, ConstraintKind::PrimaryKey(own) if own == key);
+            let is_required = key.iter().all(|&at| table.table.columns[at].not_null);
+            let kind =
+                if is_required && table.table.constraints.iter().any(is_primary) { "PRIMARY KEY" } else { "UNIQUE" };
+            format!("{kind} ({})", key.iter().map(|&at| columns[at].name.as_str()).collect::<Vec<_>>().join(", "))
         };
         let parts: Vec<String> = columns.iter().map(definition).chain(table.table.keys.iter().map(key)).collect();
         format!("CREATE TABLE {} ({});\n", table_path(&table.table.path), parts.join(", "))

@@ -83,6 +83,10 @@ fn a_window_is_said_to_change_only_if_it_reads_the_rows_that_fail() {
 fn no_harm_is_claimed_of_a_move_that_the_other_facts_make_safe() {
     let queries = [
         "SELECT * FROM (SELECT id FROM sale ORDER BY -id LIMIT 5) s WHERE id > 4",
+        "SELECT * FROM (SELECT day, id FROM sale ORDER BY day, id LIMIT 5) s WHERE (day, id) < (2, 2)",
+        "SELECT * FROM (SELECT day FROM sale LIMIT 0) s WHERE day = 1",
+        "SELECT * FROM shop WHERE id NOT IN (SELECT abs(id) FROM sale)",
+        "SELECT * FROM shop WHERE id IN (SELECT unnest(ARRAY[id, day]) FROM sale)",
         "SELECT * FROM shop LEFT JOIN sale ON sale.day = shop.size AND shop.floor IS NOT NULL",
         "SELECT * FROM shop LEFT JOIN sale ON sale.day = shop.id AND shop.size > 4 WHERE shop.size > 9",
     ];

@@ -24,6 +24,8 @@ fn postgres() {
             ("n / 2 / 2", json!(6)),
             ("coalesce(nothing, 5, d) / 2", json!(2.5)),
             ("d % 2", json!(0.5)),
+            ("coalesce(nothing, '1') = '01'", json!(true)),
+            ("CASE WHEN n = 0 THEN day ELSE '2024-01-01 00:00' END = '2024-01-01'", json!(true)),
             ("d * 0.1 + 0.05 = 0.3", json!(true)),
             ("round(n, -1)", json!(30)),
             ("CAST(d AS INT)", json!(3)),

@@ -141,6 +141,8 @@ fn every_key_of_an_order_counts_even_if_it_is_computed_or_not_selected() {
         diff(&by(first), &by(second), &["--schema", "schema.sql"]).exits(1).says("orders its rows differently");
     }
     diff(&by("fee + 1"), &by("fee"), &["--schema", "schema.sql"]).exits(0);
+    let inside = |keys: &str| format!("SELECT kind FROM ({}) c", by(keys));
+    diff(&inside("fee"), &inside("fee DESC"), &["--schema", "schema.sql"]).exits(0);
 }
 
 #[test]

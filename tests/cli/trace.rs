@@ -234,7 +234,7 @@ fn a_run_over_many_files_ends_with_totals() {
     ]);
     let run = project.run(&["."]).exits(2);
     let totals = run.out.split_once("Totals").expect("there are totals").1;
-    assert!(totals.contains("2 queries were explained") && totals.contains("1 of 2 filters is held back"), "{totals}");
+    assert!(totals.contains("2 queries were explained") && run.has("1 of 2 filters is held back"), "{totals}");
     assert!(totals.contains("b.sql:2  y = 2: stays above the LIMIT"), "{totals}");
     assert!(!project.run(&["a.sql"]).has("Totals"));
 }

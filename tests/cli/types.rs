@@ -141,3 +141,49 @@ fn a_step_that_exposes_a_cast_or_a_division_carries_a_warning() {
         assert_eq!(run.has("can raise an error, and after step"), warns, "{sql} in {dialect}");
     }
 }
+
+#[test]
+fn a_definition_is_not_written_in_where_it_would_be_compared_otherwise() {
+    let cases = [
+        ("'x '", "v = t", true),
+        ("'x '", "v = c", false),
+        ("'x'", "v = ci", false),
+        ("(i, big)", "v = v AND t = t", false),
+        ("t COLLATE \"C\"", "v > 'x' COLLATE \"POSIX\"", false),
+    ];
+    for (definition, condition, enters) in cases {
+        let query = planned(&format!("SELECT 1 FROM (SELECT t, c, ci, {definition} AS v FROM a) s WHERE {condition}"));
+        let is_held = list(&query["blocked"]).iter().any(|blocked| blocked["rule"] == "filter-below-project");
+        assert_eq!(is_held, !enters, "{definition}: {condition}");
+    }
+}
+
+#[test]
+fn an_integer_that_using_merges_with_a_decimal_divides_as_one() {
+    let script = "CREATE TABLE p (k int); CREATE TABLE q (k numeric(4, 1));
+        INSERT INTO p VALUES (1); INSERT INTO q VALUES (1.0); SELECT k / 2 FROM p JOIN q USING (k)";
+    assert_eq!(json(script, &["--dialect", "postgres", "--rows"])["result"][0][0], 0.5);
+}
+
+#[test]
+fn a_written_collation_counts_even_with_no_schema() {
+    for condition in ["x.s < y.s COLLATE \"C\" WHERE x.s > 'B'", "x.s < y.s WHERE x.s > 'B' COLLATE \"C\""] {
+        let query = json(format!("SELECT 1 FROM x JOIN y ON {condition}"), &["--dialect", "postgres"]);
+        assert_eq!(filtered(&query), ["x.s"], "{condition}");
+    }
+}
+
+#[test]
+fn like_any_and_all_keep_their_form_and_reject_null_only_if_they_have_a_pattern() {
+    let cases = [
+        ("b.t LIKE ANY (ARRAY['x%', 'y%'])", "inner"),
+        ("b.t NOT ILIKE ALL (ARRAY['x%'])", "inner"),
+        ("b.t LIKE ANY ('x%', 'y%')", "inner"),
+        ("b.t NOT LIKE ALL (string_to_array(a.t, ','))", "left"),
+    ];
+    for (condition, kind) in cases {
+        let query = planned(&format!("SELECT a.id FROM a LEFT JOIN b ON a.id = b.id WHERE {condition}"));
+        assert_eq!(joins(&query), [kind], "{condition}");
+        assert!(text(&query["after"]["sql"]).contains(condition), "{}", query["after"]["sql"]);
+    }
+}

@@ -40,6 +40,7 @@ impl RangeEnd {
     pub fn keeps_order_of(&self, key: &Expr) -> bool {
         let types = [key.ty(), self.value.ty()];
         match types.map(Type::family) {
+            _ if self.value.has_role(Role::Collate) => false,
             _ if self.value.is_untyped_literal() || types.contains(&Type::Unknown) => true,
             [Some(Family::Number), Some(Family::Number)] | [Some(Family::Time), Some(Family::Time)] => true,
             _ => types[0] == types[1],

@@ -1,5 +1,5 @@
 use super::moved_below;
-use super::order_prefix::{Prefix, keeps_prefix, unproved};
+use super::order_prefix::{Prefix, keeps_prefix, spans_keys, unproved};
 use crate::rules::prelude::*;
 
 rule! {
@@ -7,7 +7,7 @@ rule! {
     ///
     /// # Sound when
     /// The condition keeps the start of the order, as `id < 5` does of `ORDER BY id`, and NULLs sort with the rows that
-    /// fail. Or the LIMIT has at most one row to choose from.
+    /// fail. Or the LIMIT has at most one row to choose from, or keeps none.
     ///
     /// # Otherwise
     /// A filter above `ORDER BY total DESC LIMIT 10` asks which of the ten largest orders are from the north. Below
@@ -22,10 +22,13 @@ fn apply(site: &Site) -> Option<Firing> {
     if limit.removes_no_row() {
         return None;
     }
-    let has_no_choice = node.input().is_unique_on(&ColumnSet::default());
+    let keeps_nothing = limit.count.as_ref().and_then(Expr::as_integer) == Some(0);
+    let has_no_choice = keeps_nothing || node.input().is_unique_on(&ColumnSet::default());
     let sifted = site.select(conjuncts, |conjunct| has_no_choice || keeps_the_first_rows(site, conjunct))?;
     let subject = Subject(&sifted.moved);
-    let why = if has_no_choice {
+    let why = if keeps_nothing {
+        format!("No row comes out of {}, wherever {subject} runs.", node.mention())
+    } else if has_no_choice {
         format!("At most one row reaches {}, so no other can take its place when {subject} runs first.", node.mention())
     } else {
         format!(
@@ -44,7 +47,10 @@ fn keeps_the_first_rows(site: &Site, conjunct: &Conjunct) -> bool {
         Operator::Sort(keys) => {
             let constants = sorted.determined_by(&[]);
             let varies = |key: &&SortKey| !key.expr.columns().is_subset(&constants);
-            keys.iter().find(varies).map(|key| (key, keeps_prefix(&conjunct.expr, key, sorted)))
+            keys.iter().find(varies).map(|key| match keeps_prefix(&conjunct.expr, key, sorted) {
+                Prefix::No if spans_keys(&conjunct.expr, keys) => (key, Prefix::Perhaps),
+                prefix => (key, prefix),
+            })
         }
         _ => None,
     };

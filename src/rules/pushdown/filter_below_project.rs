@@ -34,7 +34,14 @@ fn apply(site: &Site) -> Option<Firing> {
             return site.decline(|| Obstacle::unsupported("running-variable", why()).stops(conjunct, node));
         }
         for (column, expr) in conjunct.columns().iter().filter_map(|column| Some((column, definitions.get(column)?))) {
-            if let Some(call) = expr.volatile_part() {
+            if let Some(call) = expr.volatile_part()
+                && !expr.only_holds_a_set()
+            {
+                if call.function().is_some_and(|function| function.returns_set()) {
+                    let why =
+                        format!("It reads {column}, which exists only once {call} has turned a row into several.");
+                    return site.decline(|| Obstacle::inherent("reads-element", why).stops(conjunct, node));
+                }
                 let why = format!(
                     "It reads {column}, which {} computes with {call}. A copy of that call would not give the same \
                      values.",
@@ -48,6 +55,16 @@ fn apply(site: &Site) -> Option<Firing> {
                     node.mention()
                 );
                 return site.decline(|| Obstacle::unsupported("subquery-column", why).stops(conjunct, node));
+            }
+            if conjunct.expr.reads_otherwise(column, expr) {
+                let why = || {
+                    format!(
+                        "It reads {column}, which {} defines as {expr}. Written in, that may be compared in another \
+                         way than the column is.",
+                        node.mention()
+                    )
+                };
+                return site.decline(|| Obstacle::unknown("compared-otherwise", why()).stops(conjunct, node));
             }
             if expr.as_column().is_none() && !expr.is_constant() && !site.options.push.through_computed_columns {
                 return None;

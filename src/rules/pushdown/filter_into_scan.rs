@@ -54,6 +54,10 @@ fn apply(site: &Site) -> Option<Firing> {
 }
 
 pub fn volatile(conjunct: &Conjunct, node: &Plan) -> Obstacle {
+    if conjunct.expr.only_holds_a_set() {
+        let why = "Its subquery calls a function that turns one row into several, and we do not move such a subquery.";
+        return Obstacle::unsupported("set-returning", why.into()).stops(conjunct, node);
+    }
     let call = conjunct.expr.volatile_part().unwrap_or(&conjunct.expr);
     let why = format!(
         "{call} can give another answer each time it runs. Moving or copying the condition could change how often it \

@@ -18,7 +18,7 @@ pub enum Prefix {
 pub fn keeps_prefix(condition: &Expr, key: &SortKey, rows: &Plan) -> Prefix {
     if key.expr.is_constant() || condition.restated(&key.expr, &key.expr).is_none() {
         // `id > 1` keeps the start of the order by `-id`.
-        let reads_the_same = !key.expr.is_constant() && condition.columns() == key.expr.columns();
+        let reads_the_same = !key.expr.is_constant() && sources(condition, rows) == sources(&key.expr, rows);
         return if reads_the_same { Prefix::Perhaps } else { Prefix::No };
     }
     match keeps_first_values(condition, key) {
@@ -36,6 +36,21 @@ pub fn keeps_prefix(condition: &Expr, key: &SortKey, rows: &Plan) -> Prefix {
         Some(_) => Prefix::No,
         None if null_passes => Prefix::Perhaps,
         None => Prefix::IfNullsAreLast,
+    }
+}
+
+/// Whether the condition tests the first key together with later ones, as one that pages through an order does.
+pub fn spans_keys(condition: &Expr, keys: &[SortKey]) -> bool {
+    let read = condition.columns();
+    let ordered: ColumnSet = keys.iter().flat_map(|key| key.expr.columns().iter().cloned()).collect();
+    read.len() > 1 && read.is_subset(&ordered) && keys.first().is_some_and(|key| key.expr.columns().overlaps(read))
+}
+
+/// The columns from which the select list of `rows` computes those of `expr`.
+fn sources(expr: &Expr, rows: &Plan) -> ColumnSet {
+    match rows.operator() {
+        Operator::Project(project) => Substitution::of_items(&project.items).expr(expr).columns().clone(),
+        _ => expr.columns().clone(),
     }
 }
 

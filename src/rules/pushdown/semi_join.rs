@@ -81,7 +81,7 @@ impl<'a> Descent<'a> {
             groups.plural_noun(),
         );
         let action = format!("moves {} below {}", node.mention(), self.grouping.mention());
-        Some(Firing::new(plan, node.conjuncts().cloned().collect(), action, why))
+        Some(Firing::new(plan, node.conjuncts().cloned().collect(), action, why).taking_as_plain(groups.keys()))
     }
 
     fn reads_more_than_keys(&self, conjunct: &Conjunct, stray: &Expr, groups: &Groups) -> Obstacle {

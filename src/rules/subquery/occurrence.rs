@@ -70,6 +70,13 @@ impl<'a> Occurrence<'a> {
     fn obstacle_to_joining(&self) -> Option<Obstacle> {
         let node = self.site.node;
         let number = self.subquery.number;
+        if self.expr.only_holds_a_set() {
+            let why = format!(
+                "Subquery {number} calls a function that turns one row into several, and we make no join of such a \
+                 subquery."
+            );
+            return Some(Obstacle::unsupported("set-returning", why));
+        }
         if let Some(part) = self.expr.volatile_part() {
             let what = if part.as_subquery().is_some() { format!("Subquery {number}") } else { part.to_string() };
             let why = format!(

@@ -14,7 +14,9 @@ pub(super) fn translate(translator: &Translator, expr: &Expr, call: &Call) -> Tr
         Some(Translation::Native)
     } else if let Some(name) = sqlite_name(translator.dialect, call, expr.args().len() - usize::from(call.filtered)) {
         let renamed = Op::Call(Rc::new(Call { name: name.into(), ..*call }));
-        Some(if name == call.name {
+        Some(if name == call.name && name == "coalesce" {
+            reworded(expr, |arg| translator.as_branch(arg, expr.ty()))
+        } else if name == call.name {
             Translation::Native
         } else {
             Translation::Reworded(Expr::new(renamed, expr.args().to_vec()))
@@ -91,6 +93,8 @@ fn of_text(translator: &Translator, name: &str, expr: &Expr) -> Option<Translati
     }
     let is_searched_exactly = ignores_case(first.ty(), dialect) == Some(false);
     let helper = match (name, expr.args().len()) {
+        // PostgreSQL writes `t` here, and `true` in a cast.
+        ("concat", _) if expr.args().iter().any(|arg| arg.ty() == Type::Boolean) => return None,
         ("concat", _) => {
             let operands = expr.args().iter().map(|arg| translator.as_text(arg, dialect.matches_padding())).collect();
             return Some(Translation::Helper(Helper::Concat { skips_nulls: dialect.concat_skips_nulls() }, operands));

@@ -91,6 +91,14 @@ impl Translator {
             }
             Op::Like { ignore_case, .. } => self.like(args, *ignore_case),
             Op::Compare(_) | Op::Between { .. } | Op::In { .. } | Op::Same { .. } => self.comparison(expr),
+            Op::Case => {
+                let mut position = 0;
+                reworded(expr, |arg| {
+                    position += 1;
+                    let is_result = position % 2 == 0 || position == args.len();
+                    if is_result { self.as_branch(arg, expr.ty()) } else { arg.clone() }
+                })
+            }
             Op::Call(call) => calls::translate(self, expr, call),
             Op::Syntax(_) if expr.has_role(Role::Collate) => Translation::Reworded(args[0].clone()),
             Op::Syntax(_) if expr.has_role(Role::TakesAffinity) || expr.has_role(Role::DropsAffinity) => {
@@ -107,6 +115,26 @@ impl Translator {
             }
             Op::Syntax(syntax) => Translation::StandIn(syntax.pieces.join("x"), syntax.function),
             _ => Translation::Native,
+        }
+    }
+
+    /// One of the values that a CASE or a COALESCE of type `whole` may give. A literal takes that type.
+    pub(super) fn as_branch(&self, branch: &Expr, whole: Type) -> Expr {
+        // These two give text where one branch is text.
+        if matches!(self.dialect, Dialect::Sqlite | Dialect::MySql) {
+            return branch.clone();
+        }
+        match (branch.as_literal(), whole) {
+            (Some(Literal::Text(text)), Type::Char { .. }) => {
+                Expr::literal(Literal::Text(text.trim_end_matches(' ').into()))
+            }
+            (Some(Literal::Text(_)), _)
+                if whole.is_nameable()
+                    && matches!(whole.family(), Some(Family::Number | Family::Time | Family::Boolean)) =>
+            {
+                branch.clone().cast(whole)
+            }
+            _ => branch.clone(),
         }
     }
 
@@ -245,6 +273,9 @@ impl Translator {
     fn comparison(&self, expr: &Expr) -> Translation {
         let args = expr.args();
         if args.iter().all(|arg| *arg.op() == Op::Row && arg.args().len() == args[0].args().len()) {
+            if self.dialect.compares_nulls_in_rows() {
+                return Translation::StandIn("the comparison of rows".into(), Function::LENIENT);
+            }
             let mut rows = vec![Vec::new(); args.len()];
             for at in 0..args[0].args().len() {
                 let fields: Vec<Expr> = args.iter().map(|row| row.args()[at].clone()).collect();
@@ -281,6 +312,12 @@ impl Translator {
             return Expr::literal(Literal::Text(Value::time(time).to_string().into()));
         }
         match operand.ty() {
+            _ if is_text
+                && self.dialect == Dialect::DuckDb
+                && matches!(other_of(Family::Number), Some(Type::Integer { .. })) =>
+            {
+                cast(Type::BIGINT)
+            }
             _ if is_text && other_of(Family::Number).is_some() => cast(Type::Float),
             _ if is_text && other_of(Family::Boolean).is_some() => cast(Type::Boolean),
             _ if is_text && other_of(Family::Time).is_some() => {
