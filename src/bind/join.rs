@@ -217,12 +217,13 @@ impl Binder<'_> {
     }
 }
 
-/// The column that USING merges has the type that both convert to. Between two integers, or two decimals, that
-/// changes nothing; an integer that becomes a decimal divides in another way.
+/// The column that USING merges has the type that both convert to. Between two exact numbers that changes no value,
+/// but an integer that becomes a decimal divides in another way.
 fn merged_value(kept: &Expr, other: &Expr) -> Expr {
+    if matches!((kept.ty(), other.ty()), (Type::Integer { .. }, Type::Decimal { .. } | Type::Numeric)) {
+        return kept.clone().cast(Type::Numeric);
+    }
     let common = kept.ty().common(other.ty());
     let is_converted = common != kept.ty() && common.is_nameable();
-    let is_integer = |ty: Type| matches!(ty, Type::Integer { .. });
-    let is_alike = common.is_exact_number() && is_integer(common) == is_integer(kept.ty());
-    if is_converted && !is_alike { kept.clone().cast(common) } else { kept.clone() }
+    if is_converted && !common.is_exact_number() { kept.clone().cast(common) } else { kept.clone() }
 }

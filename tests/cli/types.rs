@@ -182,8 +182,8 @@ fn like_any_and_all_keep_their_form_and_reject_null_only_if_they_have_a_pattern(
         ("b.t NOT LIKE ALL (string_to_array(a.t, ','))", "left"),
     ];
     for (condition, kind) in cases {
-        let query = planned(&format!("SELECT a.id FROM a LEFT JOIN b ON a.id = b.id WHERE {condition}"));
-        assert_eq!(joins(&query), [kind], "{condition}");
-        assert!(text(&query["after"]["sql"]).contains(condition), "{}", query["after"]["sql"]);
+        let sql = format!("SELECT a.id FROM a LEFT JOIN b ON a.id = b.id WHERE {condition}");
+        assert_eq!(joins(&planned(&sql)), [kind], "{condition}");
+        explain(&sql, &["--dialect", "postgres", "--format", "sql"]).exits(0).says(condition);
     }
 }

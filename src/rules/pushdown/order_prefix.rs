@@ -50,6 +50,7 @@ pub fn spans_keys(condition: &Expr, keys: &[SortKey]) -> bool {
 fn sources(expr: &Expr, rows: &Plan) -> ColumnSet {
     match rows.operator() {
         Operator::Project(project) => Substitution::of_items(&project.items).expr(expr).columns().clone(),
+        Operator::Sort(_) => sources(expr, rows.input()),
         _ => expr.columns().clone(),
     }
 }
