@@ -2,13 +2,22 @@
 //! value. So `a = '1'` can be true where `a + 0 = '1'` is false.
 
 use super::syntax::written_as;
-use crate::catalog::Family;
+use crate::catalog::{Family, Type};
 use crate::dialect::{Function, Returns, Role};
 use crate::plan::{Expr, Literal, Op};
 
+fn is_comparison(expr: &Expr) -> bool {
+    matches!(expr.op(), Op::Compare(_) | Op::Same { .. } | Op::In { .. } | Op::Between { .. })
+}
+
+/// Whether it compares a value of which we cannot tell what SQLite would convert for it.
+pub fn may_convert_unseen(expr: &Expr) -> bool {
+    is_comparison(expr) && expr.args().iter().any(|arg| !arg.is_constant() && arg.ty() == Type::Unknown)
+}
+
 /// Marks each constant of a comparison whose meaning depends on that conversion.
 pub fn with_conversions_marked(expr: Expr) -> Expr {
-    if !matches!(expr.op(), Op::Compare(_) | Op::Same { .. } | Op::In { .. } | Op::Between { .. }) {
+    if !is_comparison(&expr) {
         return expr;
     }
     let meets = |family| expr.args().iter().any(|arg| !arg.is_constant() && arg.ty().family() == Some(family));

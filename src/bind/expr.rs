@@ -25,6 +25,12 @@ impl Binder<'_> {
         self.extent = outer;
         let mut bound = bound?;
         if self.source.dialect.has_affinity() {
+            if affinity::may_convert_unseen(&bound) {
+                self.assume(
+                    "values with no declared type have that of what they are compared with, so SQLite converts none"
+                        .into(),
+                );
+            }
             bound = affinity::with_conversions_marked(bound);
         }
         if let Some(extent) = extent {

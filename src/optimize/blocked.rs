@@ -176,5 +176,5 @@ fn unless_redundant(node: &Plan, obstacle: Obstacle) -> Obstacle {
         return obstacle;
     }
     let why = "Every row that comes to it passes it already, so moving it would gain nothing.".into();
-    Obstacle::inherent("redundant", why).stops(condition, blocker)
+    Obstacle { is_redundant: true, ..Obstacle::inherent("redundant", why).stops(condition, blocker) }
 }

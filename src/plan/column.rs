@@ -5,7 +5,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use crate::catalog::{Name, Type};
 
@@ -118,6 +118,10 @@ impl fmt::Debug for Column {
 pub struct ColumnSet(SmallVec<[Column; 2]>);
 
 impl ColumnSet {
+    pub fn of(column: &Column) -> Self {
+        Self(smallvec![column.clone()])
+    }
+
     pub fn contains(&self, column: &Column) -> bool {
         self.0.binary_search_by_key(&column.id, |member| member.id).is_ok()
     }
@@ -129,7 +133,8 @@ impl ColumnSet {
     /// The first column that is also in `other`.
     pub fn first_shared<'a>(&'a self, other: &'a ColumnSet) -> Option<&'a Column> {
         let (small, large) = if self.len() <= other.len() { (self, other) } else { (other, self) };
-        small.iter().find(|column| large.contains(column))
+        let among = large.first()?.id..=large.last()?.id;
+        small.iter().find(|column| among.contains(&column.id) && large.contains(column))
     }
 
     pub fn overlaps(&self, other: &ColumnSet) -> bool {

@@ -37,9 +37,10 @@ impl Plan {
                 found.push(Dependency { from, to: self.outputs().to_vec(), survives_padding: false });
                 found
             }
-            Operator::Window(_) | Operator::Sort(_) | Operator::Limit(_) | Operator::DistinctOn(_) => {
-                self.input().dependencies()
+            Operator::Window(calls) => {
+                self.input().dependencies().into_iter().chain(calls.iter().filter_map(of_whole_partition)).collect()
             }
+            Operator::Sort(_) | Operator::Limit(_) | Operator::DistinctOn(_) => self.input().dependencies(),
             Operator::With(_) => self.side(Side::Right).dependencies(),
             _ => Vec::new(),
         }
@@ -99,6 +100,16 @@ impl Plan {
         }
         found
     }
+}
+
+/// An aggregate with no order and no frame has one value for each partition.
+fn of_whole_partition(call: &WindowCall) -> Option<Dependency> {
+    let is_aggregate = call.function.function().is_some_and(|function| function.is_aggregate());
+    if !is_aggregate || !call.order.is_empty() || call.frame.is_some() || call.function.is_volatile() {
+        return None;
+    }
+    let from = call.partition.iter().map(|key| key.as_column().cloned()).collect::<Option<_>>()?;
+    Some(Dependency { from, to: vec![call.column.clone()], survives_padding: false })
 }
 
 /// Whether equal operands must give it equal values.

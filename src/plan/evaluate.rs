@@ -8,7 +8,7 @@ mod literals;
 mod operations;
 mod outcomes;
 
-use super::{Column, ColumnSet, Expr, Literal};
+use super::{Column, ColumnSet, Expr, Literal, Op};
 use evaluator::Evaluator;
 pub use literals::compare_literals;
 use outcomes::Chance;
@@ -65,6 +65,19 @@ impl Expr {
     pub fn null_rejection(&self, nulls: &ColumnSet, never_null: &dyn Fn(&Column) -> bool) -> NullRejection {
         let evaluator = Evaluator { nulls, fold_constants: true, never_null };
         let truth = evaluator.truth(self);
+        // Operands are worked out one by one, which misses that `coalesce(r.a, l.a) <> l.a` has one value on both sides.
+        let has_linked_operands = |part: &Expr| match (part.op(), part.args()) {
+            (Op::Compare(_) | Op::Same { .. }, [left, right]) => {
+                part.columns().overlaps(nulls)
+                    && left.columns().iter().any(|column| !nulls.contains(column) && right.columns().contains(column))
+            }
+            _ => false,
+        };
+        if truth.yes == Chance::Sometimes
+            && let Some(comparison) = self.find(&has_linked_operands)
+        {
+            return NullRejection::Unknown(comparison.clone());
+        }
         match truth.yes {
             Chance::Never => NullRejection::Proved,
             Chance::Sometimes => NullRejection::Disproved { always: truth.not_true() == Chance::Never },

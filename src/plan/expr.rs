@@ -185,6 +185,9 @@ impl Expr {
     /// The columns it reads, including those that its subqueries read from outside.
     pub fn columns(&self) -> &ColumnSet {
         self.0.columns.get_or_init(|| {
+            if let Op::Column(column) = self.op() {
+                return ColumnSet::of(column);
+            }
             let mut found = Vec::new();
             self.visit(&mut |part| match part.op() {
                 Op::Column(column) => found.push(column.clone()),

@@ -1,5 +1,7 @@
 //! How many rows a plan can have for given values: its keys, and the keys of its joins.
 
+use rustc_hash::FxHashSet;
+
 use super::operator::*;
 use super::{Column, ColumnSet, Comparison, Conjunct, Expr, Op, Plan, Role};
 
@@ -71,7 +73,14 @@ impl Plan {
             }
             Operator::Sort(_) => self.input().is_unique_on(columns),
             Operator::SetOperation(set) => !set.all && set.columns.iter().all(covers),
-            Operator::Values(values) => values.rows.len() <= 1,
+            Operator::Values(values) => {
+                let has_distinct_integers = |at: usize| {
+                    let mut seen = FxHashSet::default();
+                    values.rows.iter().all(|row| row[at].as_integer().is_some_and(|number| seen.insert(number)))
+                };
+                let mut covered = (0..values.columns.len()).filter(|&at| covers(&values.columns[at]));
+                values.rows.len() <= 1 || covered.any(has_distinct_integers)
+            }
             Operator::With(_) => self.inputs()[1].is_unique_on(columns),
             Operator::Unnest(unnest) => unnest.first_position.is_some() && unnest.columns.last().is_some_and(covers),
             Operator::AsOf(_) => self.input().is_unique_on(columns),

@@ -3,6 +3,8 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::column::fresh_id;
 use super::operator::*;
 use super::{Column, ColumnSet, Conjunct, Expr, Fact, Op, Subquery, Written, add_conjuncts};
@@ -39,7 +41,7 @@ struct Node {
     outer_columns: OnceCell<ColumnSet>,
     detail: OnceCell<Rc<str>>,
     /// For each expression asked about so far.
-    facts: RefCell<Vec<(Expr, Vec<Fact>)>>,
+    facts: RefCell<FxHashMap<Expr, Vec<Fact>>>,
     /// The last pass of the optimizer that found nothing to do in this subtree.
     settled_in: Cell<u32>,
 }
@@ -59,13 +61,12 @@ impl Plan {
 
     fn with_id(id: OperatorId, operator: Operator, inputs: Vec<Plan>, span: Option<Span>) -> Plan {
         let mut subqueries: Vec<Rc<Subquery>> = Vec::new();
+        let mut seen = FxHashSet::default();
         let mut volatile = matches!(&operator, Operator::Opaque(opaque) if opaque.volatile);
         operator.for_each_expr(|expr| {
             volatile |= expr.is_volatile();
             if expr.has_subquery() {
-                expr.visit(&mut |part| {
-                    subqueries.extend(part.as_subquery().filter(|new| !subqueries.contains(new)).cloned())
-                });
+                expr.visit(&mut |part| subqueries.extend(part.as_subquery().filter(|new| seen.insert(*new)).cloned()));
             }
         });
         let pads = |join: &Join| Side::BOTH.iter().any(|&side| join.kind.pads(side));
@@ -321,11 +322,11 @@ impl Plan {
 
     /// The conditions known to hold of `key`, an expression over this plan's outputs.
     pub fn facts_about(&self, key: &Expr) -> Vec<Fact> {
-        if let Some((_, facts)) = self.0.facts.borrow().iter().find(|(asked, _)| asked == key) {
+        if let Some(facts) = self.0.facts.borrow().get(key) {
             return facts.clone();
         }
         let facts = self.find_facts(key);
-        self.0.facts.borrow_mut().push((key.clone(), facts.clone()));
+        self.0.facts.borrow_mut().insert(key.clone(), facts.clone());
         facts
     }
 
@@ -399,13 +400,19 @@ impl Plan {
         self.0.outer_columns.get_or_init(|| {
             let mut found: Vec<Column> =
                 self.inputs().iter().flat_map(|input| input.outer_columns().iter().cloned()).collect();
-            self.operator().for_each_expr(|expr| found.extend_from_slice(expr.columns()));
-            found.into_iter().filter(|column| !self.supplies(column)).collect()
+            found.retain(|column| !self.supplies(column));
+            self.operator().for_each_expr(|expr| {
+                found.extend(expr.columns().iter().filter(|column| !self.supplies(column)).cloned());
+            });
+            found.into()
         })
     }
 
     /// Whether this operator itself reads a column of an enclosing query.
     pub fn is_correlated(&self) -> bool {
+        if self.outer_columns().is_empty() {
+            return false;
+        }
         let mut correlated = false;
         self.operator().for_each_expr(|expr| correlated |= expr.columns().iter().any(|column| !self.supplies(column)));
         correlated

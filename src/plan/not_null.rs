@@ -85,8 +85,14 @@ impl Plan {
             Operator::DistinctOn(_) | Operator::Sort(_) | Operator::Limit(_) => in_input(column),
             Operator::SetOperation(set) => {
                 let Some(at) = position_in(&set.columns) else { return false };
-                let mut branches = self.inputs().iter().zip(set.branches.iter());
-                set.is_paired() && branches.all(|(input, columns)| input.is_never_null(&columns[at]))
+                let branches = self.inputs().iter().zip(set.branches.iter());
+                let mut answers = branches.map(|(input, columns)| input.is_never_null(&columns[at]));
+                set.is_paired()
+                    && match set.kind {
+                        SetKind::Union => answers.all(|is_never_null| is_never_null),
+                        SetKind::Intersect => answers.any(|is_never_null| is_never_null),
+                        SetKind::Except => answers.next() == Some(true),
+                    }
             }
             Operator::Values(values) => {
                 let Some(at) = position_in(&values.columns) else { return false };
@@ -111,6 +117,6 @@ impl Plan {
 }
 
 fn rejects_null_in(conjuncts: &[Conjunct], column: &Column) -> bool {
-    let nulls = ColumnSet::from(vec![column.clone()]);
+    let nulls = ColumnSet::of(column);
     conjuncts.iter().any(|conjunct| conjunct.columns().contains(column) && conjunct.expr.rejects_nulls(&nulls))
 }

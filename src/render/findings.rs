@@ -140,7 +140,9 @@ impl<'a> Findings<'a> {
     fn ends_up(&self, outcome: &Outcome) -> String {
         let inherent = outcome.blocked.iter().map(|&index| self.blocked(index)).find(|blocked| !blocked.is_move());
         let cause = match inherent {
-            Some(_) if outcome.stays_above_one_operator() => ", whose result it reads".into(),
+            Some(blocked) if outcome.stays_above_one_operator() && !blocked.obstacle.is_redundant => {
+                ", whose result it reads".into()
+            }
             Some(blocked) => format!(". {}", blocked.obstacle.why),
             None => String::new(),
         };

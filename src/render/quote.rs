@@ -9,6 +9,10 @@ use crate::source::{Role, SourceFile, Span};
 /// Of a longer condition, the first lines and the last are quoted.
 const MOST_LINES_OF_A_SPAN: usize = 5;
 
+/// Of a line that runs on unmarked for more bytes than this, only the ends of that stretch are quoted.
+const LONGEST_UNMARKED: usize = 600;
+const KEPT_AT_EACH_END: usize = 200;
+
 /// Lines of one file.
 pub struct Excerpt {
     /// Given for any file but the query's own.
@@ -121,7 +125,7 @@ fn excerpt(file: &Arc<SourceFile>, spans: &[Span], whole: Option<&Span>) -> Exce
         lines.push(QuotedLine {
             number: file.line_at(line.end - text.trim_start().len()),
             follows_gap: !skipped.trim().is_empty(),
-            pieces: pieces(file, line.start..line.start + text.trim_end().len(), spans, &on_it),
+            pieces: pieces(file, line.start..line.start + text.trim_end().len(), spans, &on_it, whole.is_none()),
         });
     }
     Excerpt { file: (file.role == Role::Definitions).then(|| file.name.clone()), lines }
@@ -135,7 +139,7 @@ fn lines_of(span: &Span) -> Vec<Range<usize>> {
     lines
 }
 
-fn pieces(file: &SourceFile, line: Range<usize>, spans: &[Span], on_it: &[usize]) -> Vec<Piece> {
+fn pieces(file: &SourceFile, line: Range<usize>, spans: &[Span], on_it: &[usize], may_skip: bool) -> Vec<Piece> {
     // A span that runs over several lines does not cover their indentation.
     let first_word = line.end - file.text[line.clone()].trim_start().len();
     let within = |offset: usize| offset.clamp(first_word, line.end);
@@ -155,13 +159,26 @@ fn pieces(file: &SourceFile, line: Range<usize>, spans: &[Span], on_it: &[usize]
     let mut start = line.start;
     for (offset, starts, index) in edges {
         if offset > start {
-            let text = harmless(&file.text[start..offset].replace('\t', "    ")).into_owned();
+            let text = &file.text[start..offset];
+            let text = if may_skip && open.is_empty() { ends_of(text) } else { text.to_owned() };
+            let text = harmless(&text.replace('\t', "    ")).into_owned();
             found.push(Piece { text, spans: open.clone() });
             start = offset;
         }
         if starts { open.push(index) } else { open.retain(|other| *other != index) }
     }
     found
+}
+
+fn ends_of(text: &str) -> String {
+    if text.len() <= LONGEST_UNMARKED {
+        return text.to_owned();
+    }
+    let mut starts = text.char_indices().map(|(start, _)| start);
+    match (starts.nth(KEPT_AT_EACH_END), starts.nth_back(KEPT_AT_EACH_END)) {
+        (Some(head_end), Some(tail_start)) => format!("{} ... {}", &text[..head_end], &text[tail_start..]),
+        _ => text.to_owned(),
+    }
 }
 
 impl Excerpt {

@@ -57,6 +57,8 @@ pub struct Obstacle {
     pub wrong: Option<WrongMove>,
     /// It does not explain why a condition stopped, so it is shown only on request.
     pub only_on_request: bool,
+    /// Every row that comes to the condition passes it.
+    pub is_redundant: bool,
 }
 
 impl Obstacle {
@@ -73,6 +75,7 @@ impl Obstacle {
             blocker: None,
             wrong: None,
             only_on_request: false,
+            is_redundant: false,
         }
     }
 

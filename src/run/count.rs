@@ -51,6 +51,12 @@ pub fn count_rows(trace: &Trace, data: &Data, setting: &Setting) -> Result<RowCo
     }
     let query = Contender { plan: &trace.query.plan, columns: &trace.query.columns };
     let schema = Schema::of(&[query], Keeping::Nothing, dialect);
+    for used in &schema.tables {
+        let declared = setting.catalog.table(&used.table.path).map_or(usize::MAX, |table| table.columns.len());
+        if let Some(pseudo) = used.columns.iter().find(|column| column.position >= declared) {
+            bail!("we do not know what the engine puts in {}", pseudo.name);
+        }
+    }
     let stored_rows =
         schema.tables.iter().filter_map(|table| data.find(&table.table)).filter_map(|stored| stored.known_row_count());
     refuse_past_limit(stored_rows.sum())?;

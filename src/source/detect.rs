@@ -73,19 +73,21 @@ fn shows(code: &str, sign: &str) -> bool {
     const BEFORE_NAMES: &str =
         "select distinct from join into table update exists where and or not on by when then else";
     let is_letter = |letter: char| letter.is_alphanumeric() || letter == '_';
-    code.match_indices(sign).any(|(start, _)| {
-        let before = &code[..start];
-        let after = &code[start + sign.len()..];
-        let starts_word = !(sign.starts_with(is_letter) && before.ends_with(is_letter));
-        let ends_word = !(sign.ends_with(is_letter) && after.starts_with(is_letter));
-        let is_in_place = match before.rsplit([' ', '(']).next().unwrap_or_default() {
-            _ if !TYPES.contains(&sign) => true,
-            "as" => after.trim_start().starts_with(')'),
-            previous => {
-                previous.ends_with(|last| is_letter(last) || matches!(last, '"' | '`' | ')'))
-                    && !BEFORE_NAMES.split(' ').any(|word| word == previous)
-            }
-        };
-        starts_word && ends_word && is_in_place
-    })
+    // `contains` is several times the quicker, and most signs are absent.
+    code.contains(sign)
+        && code.match_indices(sign).any(|(start, _)| {
+            let before = &code[..start];
+            let after = &code[start + sign.len()..];
+            let starts_word = !(sign.starts_with(is_letter) && before.ends_with(is_letter));
+            let ends_word = !(sign.ends_with(is_letter) && after.starts_with(is_letter));
+            let is_in_place = match before.rsplit([' ', '(']).next().unwrap_or_default() {
+                _ if !TYPES.contains(&sign) => true,
+                "as" => after.trim_start().starts_with(')'),
+                previous => {
+                    previous.ends_with(|last| is_letter(last) || matches!(last, '"' | '`' | ')'))
+                        && !BEFORE_NAMES.split(' ').any(|word| word == previous)
+                }
+            };
+            starts_word && ends_word && is_in_place
+        })
 }

@@ -6,7 +6,7 @@ use super::block::{Alias, Block, SelectPart};
 use super::names::{embedded_column, embedded_name, identifier, inner_name, table_path, unique};
 use super::select_list::{ColumnText, Star};
 use super::{Result, Unwritable, Writer, enclosed};
-use crate::catalog::Name;
+use crate::catalog::{Name, Type};
 use crate::plan::print::Printed;
 use crate::plan::*;
 
@@ -165,6 +165,13 @@ impl Writer<'_> {
                 block = self.wrap(block)?;
             }
             block.compound = None;
+            // In a derived table a bare literal becomes text, which the other branches need not be.
+            let undeclared = columns.iter().zip(&set.columns).filter(|(_, whole)| whole.ty == Type::Unknown);
+            for (column, _) in undeclared {
+                if let Some(literal) = untyped_literal_in(input, column) {
+                    block.values.insert(column.clone(), self.column_text(literal)?);
+                }
+            }
             let own_names = if branches.is_empty() { Some(names.as_slice()) } else { None };
             branches.push(self.finish(block, columns, own_names)?);
         }
@@ -233,4 +240,11 @@ impl Writer<'_> {
             }
         }
     }
+}
+
+/// The NULL or the quoted text by which the select list under some filters defines the column.
+fn untyped_literal_in<'a>(plan: &'a Plan, column: &Column) -> Option<&'a Expr> {
+    let Operator::Project(project) = plan.below_filters().operator() else { return None };
+    let item = project.items.iter().find(|item| item.column == *column)?;
+    if item.expr.is_untyped_literal() { Some(&item.expr) } else { None }
 }

@@ -84,6 +84,13 @@ fn no_harm_is_claimed_of_a_move_that_the_other_facts_make_safe() {
     let queries = [
         "SELECT * FROM (SELECT id FROM sale ORDER BY -id LIMIT 5) s WHERE id > 4",
         "SELECT * FROM (SELECT day, id FROM sale ORDER BY day, id LIMIT 5) s WHERE (day, id) < (2, 2)",
+        "SELECT * FROM (SELECT id, row_number() OVER (ORDER BY id) AS n FROM sale ORDER BY id LIMIT 5) s WHERE n < 3",
+        "WITH c AS (SELECT id, day, count(*) OVER (PARTITION BY day) AS n FROM sale)
+            SELECT * FROM (SELECT n, rank() OVER (PARTITION BY day ORDER BY id) AS r FROM c) s WHERE n > 1",
+        "SELECT coalesce((SELECT count(*) FROM sale WHERE sale.day = shop.id), 0) FROM shop",
+        "SELECT * FROM (SELECT EXISTS (SELECT 1 FROM sale WHERE sale.day = shop.id) AS sold FROM shop) s WHERE sold",
+        "SELECT * FROM shop WHERE size IN (VALUES (1), (2))",
+        "SELECT * FROM shop WHERE id NOT IN (SELECT day FROM sale INTERSECT SELECT id FROM sale)",
         "SELECT * FROM (SELECT day FROM sale LIMIT 0) s WHERE day = 1",
         "SELECT * FROM shop WHERE id NOT IN (SELECT abs(id) FROM sale)",
         "SELECT * FROM shop WHERE id IN (SELECT unnest(ARRAY[id, day]) FROM sale)",
@@ -93,4 +100,30 @@ fn no_harm_is_claimed_of_a_move_that_the_other_facts_make_safe() {
     for sql in queries {
         assert!(!claims_harm(&planned(sql, "postgres")), "{sql}");
     }
+}
+
+#[test]
+fn a_redundant_filter_is_not_said_to_read_a_result() {
+    let sql = "SELECT * FROM (SELECT n, rank() OVER (ORDER BY id) AS r FROM t WHERE n > 1) s WHERE n > 0";
+    assert!(!explain(sql, &[]).says("passes it already").has("whose result it reads"));
+}
+
+#[test]
+fn no_warning_is_about_a_join_that_decorrelation_made() {
+    let sql =
+        "SELECT p.id FROM p CROSS JOIN LATERAL (SELECT max(c.q) AS top FROM c WHERE c.p = p.id) z WHERE z.top > 1";
+    assert_eq!(list(&json(sql, &[])["warnings"]).len(), 0);
+}
+
+#[test]
+fn a_foreign_key_makes_a_full_join_no_inner_one() {
+    let script = "CREATE TABLE p (id int PRIMARY KEY, n int); CREATE TABLE c (p int NOT NULL REFERENCES p (id));
+        SELECT * FROM c FULL JOIN p ON p.id = c.p WHERE p.n IS NULL";
+    explain(script, &["--dialect", "postgres"]).says("so a right join would give the same rows");
+}
+
+#[test]
+fn a_padded_value_that_falls_back_on_the_other_operand_is_not_said_to_differ_from_it() {
+    let sql = "SELECT * FROM l LEFT JOIN r ON l.k = r.k WHERE coalesce(r.v, l.v) <> l.v";
+    assert!(!explain(sql, &[]).exits(0).has("true for the NULLs"));
 }

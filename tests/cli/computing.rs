@@ -130,3 +130,23 @@ fn a_column_that_the_key_determines_is_written_for_older_servers() {
         assert!(text(&query["before"]["sql"]).contains("t.n") && !text(&query["before"]["sql"]).contains("any_value("));
     }
 }
+
+#[test]
+fn sqlite_converts_nothing_for_a_computed_column() {
+    let count = |query: &str| {
+        let script = format!("CREATE TABLE t (n INT, s TEXT); INSERT INTO t VALUES (7, '07'); {query}");
+        list(&report(script, &["--rows", "--dialect", "sqlite"])["result"]).len()
+    };
+    assert_eq!(count("SELECT s FROM t GROUP BY s HAVING min(n) < '2'"), 1);
+    assert_eq!(count("SELECT s FROM t WHERE s IN (SELECT n + 0 FROM t)"), 0);
+    assert_eq!(count("SELECT s FROM t WHERE s IN (SELECT n FROM t)"), 1);
+    explain("SELECT * FROM t WHERE n < '2'", &["--dialect", "sqlite"]).says("so SQLite converts none");
+}
+
+#[test]
+fn what_only_the_engine_knows_is_refused() {
+    let script = "CREATE TABLE t (s TEXT COLLATE NOCASE); INSERT INTO t VALUES ('A');";
+    let refused = |query: &str| explain(format!("{script} {query}"), &["--rows", "--dialect", "sqlite"]).exits(2);
+    refused("SELECT rowid FROM t").says("what the engine puts in rowid");
+    refused("SELECT s FROM t FULL JOIN t u USING (s) WHERE s = 'a'").says("which collation SQLite gives");
+}

@@ -91,3 +91,9 @@ fn sql_is_in_the_json_only_on_request_and_keeps_the_order() {
     assert!(list(&query["steps"]).iter().all(|step| step["sql"] == query["before"]["sql"]));
     assert_eq!(query["after"]["sql"], "SELECT t.a\nFROM t\nWHERE t.b = 1\nORDER BY t.c DESC\nLIMIT 2");
 }
+
+#[test]
+fn a_bare_null_stays_in_the_select_list_of_its_branch() {
+    let sql = "SELECT * FROM (SELECT a.id, a.k FROM a UNION ALL SELECT b.id, NULL FROM b) u WHERE id > 1";
+    assert!(!explain(sql, &["--format", "sql"]).exits(0).has("SELECT b.id, b.value"));
+}

@@ -255,3 +255,10 @@ fn algebra_has_symbols_in_a_tree_and_latex_in_markdown() {
     }
     assert!(formula.is_ascii());
 }
+
+#[test]
+fn a_very_long_line_is_quoted_only_around_its_marks() {
+    let others: String = (0..300).map(|n| format!(" AND l.c{n} = {n}")).collect();
+    let sql = format!("SELECT * FROM l LEFT JOIN r ON l.k = r.k WHERE TRUE{others} AND r.v IS NULL{others}");
+    explain(sql, &["--summary"]).exits(0).says("r.v IS NULL").says("^^^^^^^^^^^").says("---------");
+}

@@ -61,6 +61,8 @@ const CASES: &[(&str, &str, &str)] = &[
          AS a FROM l) d WHERE a * a * a * a * a * a * a * a * a * a > 0"),
     ("filter-below-limit", "limit",
         "SELECT * FROM (SELECT a, b FROM l ORDER BY c LIMIT 1) d WHERE b = 2"),
+    ("filter-below-limit", "one-answer",
+        "SELECT * FROM (SELECT a, count(*) OVER () AS n FROM l LIMIT 2) d WHERE n > 5"),
     ("filter-below-limit", "null-order",
         "SELECT * FROM (SELECT a FROM l ORDER BY a LIMIT 1) d WHERE a < 2"),
     ("filter-below-limit", "perhaps-prefix",

@@ -61,5 +61,5 @@ fn infer_for(site: &Site, conditions: &JoinConditions, side: Side) -> Option<Fir
 
 fn rejects_null(conjunct: &Conjunct, column: &Column) -> bool {
     !conjunct.expr.has_per_row_subquery()
-        && conjunct.expr.rejects(Padding { nulls: &ColumnSet::from(vec![column.clone()]), fold_constants: false })
+        && conjunct.expr.rejects(Padding { nulls: &ColumnSet::of(column), fold_constants: false })
 }

@@ -59,7 +59,7 @@ fn drop_parent(site: &Site, reference: &Reference) -> Option<Firing> {
 fn keys_read_above(site: &Site, reference: &Reference) -> Option<Vec<Item>> {
     let mut copies = Vec::new();
     for column in reference.parent.outputs().intersection(site.node.outputs()).iter() {
-        if !site.is_read_above(&ColumnSet::from(vec![column.clone()])) {
+        if !site.is_read_above(&ColumnSet::of(column)) {
             continue;
         }
         let key = reference.keys.iter().find(|key| key.in_parent == column)?;

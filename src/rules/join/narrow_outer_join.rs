@@ -38,8 +38,14 @@ fn apply(site: &Site) -> Option<Firing> {
     let is_usable = |conjunct: &&Conjunct| {
         !conjunct.expr.is_volatile() && (site.options.narrow.by_join_conditions || !is_of_join(conjunct))
     };
+    // A long filter passes a long chain of joins one at a time, and must not search the chain for each conjunct.
+    let all_padded = if node.as_filter().is_some() { Some(padded_columns(node.input())) } else { None };
+    let may_narrow = |conjunct: &Conjunct| {
+        all_padded.as_ref().is_none_or(|nulls| conjunct.columns().overlaps(nulls) && conjunct.expr.rejects_nulls(nulls))
+    };
     for conjunct in conjuncts.iter().filter(is_usable) {
-        for &side in &sides {
+        let sides = if may_narrow(conjunct) { sides.as_slice() } else { &[] };
+        for &side in sides {
             if let Some(found) = narrow(site, node.side(side), &conjunct.expr) {
                 return Some(firing(site, conjunct, side, found));
             }
@@ -49,6 +55,29 @@ fn apply(site: &Site) -> Option<Firing> {
         }
     }
     None
+}
+
+/// The columns that the outer joins of one FROM clause may fill with NULLs.
+fn padded_columns(plan: &Plan) -> ColumnSet {
+    let mut found = Vec::new();
+    let mut pending = vec![plan];
+    while let Some(node) = pending.pop() {
+        match node.operator() {
+            _ if !node.has_outer_join() => {}
+            Operator::Filter(_) | Operator::Sort(_) => pending.push(node.input()),
+            Operator::Join(join) => {
+                for side in Side::BOTH.into_iter().filter(|&side| join.kind.outputs(side)) {
+                    if join.kind.pads(side) {
+                        found.extend_from_slice(node.side(side).outputs());
+                    } else {
+                        pending.push(node.side(side));
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+    found.into()
 }
 
 /// Looks in `plan` for an outer join whose padded rows would all go on to fail `condition`.
@@ -161,9 +190,10 @@ fn explain_survival(site: &Site, conjunct: &Conjunct) {
             }
             (NullRejection::Disproved { .. }, _) if always_matches(node, side) => {
                 let why = format!(
-                    "By the foreign key, every row has a match in {}, so an inner join would give the same rows. We \
+                    "By the foreign key, every row has a match in {}, so {} would give the same rows. We \
                      do not make that change.",
-                    node.side(side).tables()
+                    node.side(side).tables(),
+                    a_join(kind)
                 );
                 Obstacle::unsupported("never-padded", why)
             }

@@ -1,4 +1,5 @@
 use super::outer_join::{merged_key, padded_side};
+use crate::catalog::Type;
 use crate::rules::prelude::*;
 
 rule! {
@@ -46,6 +47,10 @@ fn apply(site: &Site) -> Option<Firing> {
 fn for_each_side(conjunct: &Conjunct, key: [&Expr; 2]) -> Option<[Conjunct; 2]> {
     let merged = merged_key(&conjunct.expr, key)?;
     let [left, right] = key;
+    // In SQLite the merged key has no collation.
+    if matches!(merged.ty(), Type::Collated(name) if name != "default") {
+        return None;
+    }
     let is_alike = |side: &Expr| conjunct.expr.doubt_for_equal(merged, side.ty()).is_none();
     if !is_alike(left) || !is_alike(right) || !left.ty().compares_losslessly_with(right.ty()).is_enough() {
         return None;

@@ -1,5 +1,5 @@
 use super::moved_below;
-use super::order_prefix::{Prefix, keeps_prefix, spans_keys, unproved};
+use super::order_prefix::{Prefix, follows_order, keeps_prefix, spans_keys, unproved};
 use crate::rules::prelude::*;
 
 rule! {
@@ -48,7 +48,9 @@ fn keeps_the_first_rows(site: &Site, conjunct: &Conjunct) -> bool {
             let constants = sorted.determined_by(&[]);
             let varies = |key: &&SortKey| !key.expr.columns().is_subset(&constants);
             keys.iter().find(varies).map(|key| match keeps_prefix(&conjunct.expr, key, sorted) {
-                Prefix::No if spans_keys(&conjunct.expr, keys) => (key, Prefix::Perhaps),
+                Prefix::No if spans_keys(&conjunct.expr, keys) || follows_order(&conjunct.expr, key, sorted) => {
+                    (key, Prefix::Perhaps)
+                }
                 prefix => (key, prefix),
             })
         }
@@ -58,6 +60,11 @@ fn keeps_the_first_rows(site: &Site, conjunct: &Conjunct) -> bool {
         return true;
     }
     site.note(|| {
+        if conjunct.columns().is_subset(&sorted.determined_by(&[])) {
+            let why =
+                "What it reads is equal in all the rows, so it may be safe to run first. We do not make that move.";
+            return Obstacle::unsupported("one-answer", why.into()).stops(conjunct, site.node.input());
+        }
         let obstacle = verdict.and_then(|(key, prefix)| unproved(prefix, key));
         let obstacle = obstacle.unwrap_or_else(|| moves_other_rows_up(site.node.input()));
         obstacle.stops(conjunct, site.node.input()).wrong(forced_below_the_order(site, conjunct))

@@ -77,7 +77,7 @@ fn apply(site: &Site) -> Option<Firing> {
         }
     })?;
     let is_read = |item: &&Item| sifted.moved.iter().any(|conjunct| conjunct.columns().contains(&item.column));
-    let defined: Vec<&Item> = changed.iter().copied().filter(is_read).filter(|item| !item.keeps_its_name()).collect();
+    let defined: Vec<&Item> = changed.iter().copied().filter(|item| !item.keeps_its_name()).filter(is_read).collect();
     let (facts, principle) = if defined.is_empty() {
         (
             String::new(),

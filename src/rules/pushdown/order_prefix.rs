@@ -46,6 +46,17 @@ pub fn spans_keys(condition: &Expr, keys: &[SortKey]) -> bool {
     read.len() > 1 && read.is_subset(&ordered) && keys.first().is_some_and(|key| key.expr.columns().overlaps(read))
 }
 
+/// Whether the condition reads a rank or a running total that is taken over all of `rows` by the same key.
+pub fn follows_order(condition: &Expr, key: &SortKey, rows: &Plan) -> bool {
+    let [read, ordered] = [condition, &key.expr].map(|expr| sources(expr, rows));
+    let runs_along = |call: &WindowCall| {
+        read.contains(&call.column)
+            && call.partition.is_empty()
+            && call.order.first().is_some_and(|own| *own.expr.columns() == ordered)
+    };
+    rows.nodes().any(|node| matches!(node.operator(), Operator::Window(calls) if calls.iter().any(runs_along)))
+}
+
 /// The columns from which the select list of `rows` computes those of `expr`.
 fn sources(expr: &Expr, rows: &Plan) -> ColumnSet {
     match rows.operator() {

@@ -97,7 +97,9 @@ impl<'a> GroupedTotal<'a> {
             Some(outer_values) => &outer_values.left,
             None => node.side(Side::Left),
         };
-        Plan::join(Join::new(JoinKind::Left, self.on.clone(), join.source), left.clone(), grouped, node.span().cloned())
+        // Whatever join the user wrote before LATERAL, it is not this one.
+        let source = if matches!(join.source, JoinSource::Subquery { .. }) { join.source } else { JoinSource::Made };
+        Plan::join(Join::new(JoinKind::Left, self.on.clone(), source), left.clone(), grouped, node.span().cloned())
     }
 
     fn finished(&self, plan: Plan) -> Plan {

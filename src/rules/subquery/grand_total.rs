@@ -76,9 +76,9 @@ impl<'a> GrandTotal<'a> {
         if let Above::Operator { node: parent, .. } = site.above {
             tests.extend(parent.as_filter().unwrap_or_default().iter().map(|test| definitions.expr(&test.expr)));
         }
-        tests.retain(|test| test.columns().contains(count));
+        tests.retain(|test| tells_zero_from_null(test, count));
 
-        let as_null = ColumnSet::from(vec![count.clone()]);
+        let as_null = ColumnSet::of(count);
         let as_zero: Substitution = [(count.clone(), Expr::integer(0))].into_iter().collect();
         let fails_both =
             |test: &Expr| test.rejects_nulls(&as_null) && as_zero.expr(test).rejects_nulls(&ColumnSet::default());
@@ -87,9 +87,20 @@ impl<'a> GrandTotal<'a> {
         }
         let holders = self.items.iter().filter(|item| item.expr.columns().contains(count));
         let holders: ColumnSet = holders.map(|item| item.column.clone()).collect();
-        !tests.is_empty()
-            || join.null_aware.iter().any(|test| test.columns().overlaps(&holders))
-            || site.is_read_above(&holders.intersection(site.node.outputs()))
+        let is_told_above = match site.above {
+            Above::Operator { node: parent, .. } if matches!(parent.operator(), Operator::Project(_)) => {
+                let values = parent.operator().definitions();
+                let is_passed = parent.outputs().overlaps(&holders);
+                let is_told =
+                    is_passed || values.iter().any(|(_, value)| tells_zero_from_null(&definitions.expr(value), count));
+                is_told && site.is_read_above(&holders.intersection(site.node.outputs()))
+            }
+            Above::Operator { node: parent, above } if parent.as_filter().is_some() => {
+                Site { node: parent, above: *above, ..*site }.is_read_above(&holders.intersection(site.node.outputs()))
+            }
+            _ => site.is_read_above(&holders.intersection(site.node.outputs())),
+        };
+        !tests.is_empty() || join.null_aware.iter().any(|test| test.columns().overlaps(&holders)) || is_told_above
     }
 }
 
@@ -127,4 +138,19 @@ fn with_renamed_outputs(plan: &Plan, renaming: &Substitution) -> Plan {
     let mut operator = plan.operator().clone();
     operator.rename_columns(&mut |column| renaming.column(column));
     plan.with_operator(operator)
+}
+
+/// False where the count is read only through something like `coalesce(n, 0)`, which gives one value for both.
+fn tells_zero_from_null(expr: &Expr, count: &Column) -> bool {
+    if !expr.columns().contains(count) {
+        return false;
+    }
+    let [for_zero, for_null] = [Expr::integer(0), Expr::null()].map(|value| {
+        let substitution: Substitution = [(count.clone(), value)].into_iter().collect();
+        substitution.expr(expr).constant_value()
+    });
+    if for_zero.is_some() && for_zero == for_null {
+        return false;
+    }
+    expr.args().is_empty() || expr.has_subquery() || expr.args().iter().any(|arg| tells_zero_from_null(arg, count))
 }

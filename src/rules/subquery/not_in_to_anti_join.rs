@@ -57,7 +57,8 @@ fn as_null_aware(not_in: &Occurrence, nullable: &[Expr]) -> Firing {
     };
     let harmful: Vec<Expr> = nullable.iter().filter(|operand| !meets_no_row(operand)).cloned().collect();
     if !harmful.is_empty() {
-        let wrong = as_plain_anti_join(not_in).plan;
+        let plain = not_in.joined(not_in.join(JoinKind::Anti, not_in.comparisons()));
+        let wrong = not_in.site.filter_without(&Conjunct::made(not_in.enclosing.clone()), plain.plan);
         firing.alternatives.push(not_in.attributed(null_hazard(not_in, &harmful).wrong(wrong)));
     }
     firing

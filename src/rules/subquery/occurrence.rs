@@ -245,7 +245,11 @@ impl<'a> Occurrence<'a> {
     pub fn nullable_operands(&self) -> Vec<Expr> {
         // Where the subquery is a conjunct, only the rows that pass the other conjuncts matter.
         let rows = match self.kept_rows() {
-            Some(_) => self.input().filtered(self.other_conjuncts()),
+            Some(_) => {
+                let is_telling =
+                    |other: &&Conjunct| other.expr != *self.enclosing && other.columns().overlaps(self.expr.columns());
+                self.input().filtered(self.site.node.conjuncts().filter(is_telling).cloned().collect())
+            }
             None => self.input().clone(),
         };
         let is_never_null = |column: &Column| rows.outputs().contains(column) && rows.is_never_null(column);

@@ -1,5 +1,6 @@
 use super::occurrence::Occurrence;
 use crate::catalog::Type;
+use crate::rules::Above;
 use crate::rules::prelude::*;
 
 rule! {
@@ -105,9 +106,25 @@ fn drops_rows_with_no_match(test: &Occurrence) -> bool {
     only_passing_rows_count && fails_if(Expr::boolean(false)) && (test.is_exists() || fails_if(Expr::null()))
 }
 
+/// Whether a select list names the answer, and the filter just above keeps only the rows for which it is true.
+fn is_filtered_on_above(test: &Occurrence) -> bool {
+    let (Operator::Project(project), Above::Operator { node: parent, .. }) =
+        (test.site.node.operator(), test.site.above)
+    else {
+        return false;
+    };
+    let Some(item) = project.items.iter().find(|item| item.expr == *test.expr) else { return false };
+    let rejects = |conjunct: &Conjunct, answer: Expr| {
+        let substitution: Substitution = [(item.column.clone(), answer)].into_iter().collect();
+        substitution.expr(&conjunct.expr).rejects_nulls(&ColumnSet::default())
+    };
+    let conjuncts = parent.as_filter().unwrap_or_default();
+    conjuncts.iter().any(|conjunct| rejects(conjunct, Expr::boolean(false)) && rejects(conjunct, Expr::null()))
+}
+
 /// Where the subquery stands, unless it is a whole conjunct of a filter.
 fn position(test: &Occurrence) -> Option<String> {
-    if test.kept_rows().is_some() {
+    if test.kept_rows().is_some() || is_filtered_on_above(test) {
         return None;
     }
     let node = test.site.node;

@@ -153,6 +153,13 @@ impl Comparing {
         let typed: Vec<&Expr> = comparison.values.iter().filter(|value| !value.is_untyped_literal()).collect();
         // A value equals the literal that it was stored as, whatever its type.
         let is_lookup = comparison.only_for_equality && typed.len() == 1 && comparison.values.len() > 1;
+        let loses_collation =
+            |value: &&Expr| matches!((value.op(), value.ty()), (Op::Call(_) | Op::Case, Type::Collated(_)));
+        if self.dialect == Dialect::Sqlite
+            && let Some(value) = typed.iter().copied().find(loses_collation)
+        {
+            return Err(format!("we do not follow which collation SQLite gives {value}"));
+        }
         let mut ignoring = Vec::new();
         for ty in typed.iter().map(|value| value.ty()) {
             match ty {

@@ -24,27 +24,32 @@ pub struct Translator {
     pub dialect: Dialect,
     /// Columns that are decimals or floats, though a whole value in one may be stored as an integer.
     fractions: FxHashSet<Column>,
+    /// Columns that SQLite converts nothing for, since they are not a table's own.
+    computed: FxHashSet<Column>,
 }
 
 impl Translator {
     /// For expressions over stored columns.
     pub fn plain(dialect: Dialect) -> Self {
-        Self { dialect, fractions: FxHashSet::default() }
+        Self { dialect, fractions: FxHashSet::default(), computed: FxHashSet::default() }
     }
 
     pub fn new(plan: &Plan, dialect: Dialect) -> Self {
         let mut translator = Self::plain(dialect);
         let nodes: Vec<&Plan> = plan.nodes().collect();
         for node in nodes.into_iter().rev() {
-            translator.note_fractions(node);
+            translator.note_definitions(node);
         }
         translator
     }
 
-    fn note_fractions(&mut self, node: &Plan) {
+    fn note_definitions(&mut self, node: &Plan) {
         for (column, value) in node.operator().definitions() {
             if self.is_fraction(&value) {
                 self.fractions.insert(column.clone());
+            }
+            if self.dialect == Dialect::Sqlite && !self.has_affinity(&value) {
+                self.computed.insert(column.clone());
             }
         }
     }
@@ -297,7 +302,7 @@ impl Translator {
         let cast = |ty| operand.clone().cast(ty);
         let is_text = operand.ty().family() == Some(Family::Text);
         if self.dialect == Dialect::Sqlite {
-            return with_affinity(operand, others);
+            return self.with_affinity(operand, others);
         }
         if let Some(Literal::Text(text)) = operand.as_literal()
             && other_type(&|ty| matches!(ty, Type::Char { .. })).is_some()
@@ -333,18 +338,24 @@ impl Translator {
             _ => operand.clone(),
         }
     }
-}
 
-/// SQLite converts a value to the kind of a declared column that it is compared with. Our tables declare no types.
-fn with_affinity(operand: &Expr, others: &[Expr]) -> Expr {
-    let has_column_of =
-        |family| others.iter().any(|other| other.as_column().is_some() && other.ty().family() == Some(family));
-    match operand.ty().family() {
-        Some(Family::Text) if has_column_of(Family::Number) => Expr::call("numeric_affinity", vec![operand.clone()]),
-        Some(Family::Number) if operand.as_column().is_none() && has_column_of(Family::Text) => {
-            operand.clone().cast(Type::Text)
+    /// SQLite converts a value to the kind of a declared column that it is compared with. Our tables declare no types.
+    fn with_affinity(&self, operand: &Expr, others: &[Expr]) -> Expr {
+        let has_column_of =
+            |family| others.iter().any(|other| self.has_affinity(other) && other.ty().family() == Some(family));
+        match operand.ty().family() {
+            Some(Family::Text) if has_column_of(Family::Number) => {
+                Expr::call("numeric_affinity", vec![operand.clone()])
+            }
+            Some(Family::Number) if !self.has_affinity(operand) && has_column_of(Family::Text) => {
+                operand.clone().cast(Type::Text)
+            }
+            _ => operand.clone(),
         }
-        _ => operand.clone(),
+    }
+
+    fn has_affinity(&self, value: &Expr) -> bool {
+        value.as_column().is_some_and(|column| !self.computed.contains(column))
     }
 }
 
