@@ -22,10 +22,17 @@ pub const CALCITE: Profile = Profile {
             &inner_join_to_semi_join,
             &drop_left_join,
             &infer_across_join,
+            &infer_on_several_keys,
         ],
     ]),
     options: Options {
-        narrow: NarrowOptions { by_folding: false, by_join_conditions: false, ..NarrowOptions::ALL },
+        narrow: NarrowOptions {
+            by_folding: false,
+            by_join_conditions: false,
+            by_functions: false,
+            by_ranges_and_lists: RangesAndLists::Written,
+            ..NarrowOptions::ALL
+        },
         infer: InferOptions {
             expression_keys: ExpressionKeys::OnlyReceive,
             from_outer_on: false,
@@ -59,7 +66,7 @@ pub const CALCITE: Profile = Profile {
         ),
         (&[&on_below_join], "CoreRules.JOIN_CONDITION_PUSH"),
         (&[&narrow_outer_join], "RelOptUtil.simplifyJoin"),
-        (&[&infer_across_join], "JoinPushTransitivePredicatesRule"),
+        (&[&infer_across_join, &infer_on_several_keys], "JoinPushTransitivePredicatesRule"),
         (
             &[&subquery_to_inner_join, &exists_to_left_join, &in_to_null_counts, &scalar_subquery_to_join],
             "SubQueryRemoveRule",
@@ -68,7 +75,10 @@ pub const CALCITE: Profile = Profile {
         (&[&inner_join_to_semi_join, &drop_left_join], "SemiJoinRule"),
     ],
     limits: &[
-        (&[&narrow_outer_join], "Calcite narrows only by a filter, and does not work out COALESCE."),
+        (
+            &[&narrow_outer_join],
+            "Calcite narrows only by a filter, and not by a function, or by a list or a range that it has inferred.",
+        ),
         (
             &[&infer_across_join],
             "Calcite copies only what is known of a plain column of an input, and nothing from the ON of an outer join.",
@@ -99,6 +109,7 @@ pub const DREMIO: Profile = Profile {
             &infer_from_or,
             &dynamic_filter,
             &infer_across_join,
+            &infer_on_several_keys,
         ],
     ]),
     names: &[

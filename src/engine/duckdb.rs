@@ -27,6 +27,7 @@ pub const DUCKDB: Profile = Profile {
             &subquery_to_mark_join,
             &semi_join_with_outer_keys,
             &narrow_outer_join,
+            &narrow_full_join_late,
             &reorder_comma_joins,
             &left_join_to_anti_join,
             &right_join_to_anti_join,
@@ -42,6 +43,7 @@ pub const DUCKDB: Profile = Profile {
         ],
     ]),
     options: Options {
+        narrow: NarrowOptions { by_outer_on: false, full_joins: false, ..NarrowOptions::ALL },
         infer: InferOptions {
             across_inner_joins: Copyable::Ranges,
             across_outer_joins: Copyable::Ranges,
@@ -56,6 +58,7 @@ pub const DUCKDB: Profile = Profile {
             lift_any_correlation: false,
             ..UnnestOptions::ALL
         },
+        drop_joins_below_joins: false,
         ..Options::DEFAULT
     },
     inlining: CteInlining::IfReadOnce,
@@ -101,7 +104,7 @@ pub const DUCKDB: Profile = Profile {
         ),
         (&[&lift_correlation, &semi_join_with_outer_keys], "deliminator"),
         (&[&decorrelate_aggregate, &decorrelate_by_outer_values], "FlattenDependentJoins"),
-        (&[&left_join_to_anti_join, &right_join_to_anti_join], "outer_join_simplification"),
+        (&[&left_join_to_anti_join, &right_join_to_anti_join, &narrow_full_join_late], "outer_join_simplification"),
         (&[&drop_left_join, &drop_repeating_join], "join_elimination"),
         (&[&reorder_comma_joins], "join_order"),
         (&[&window_to_self_join], "window_self_join"),
@@ -115,6 +118,10 @@ pub const DUCKDB: Profile = Profile {
              into a subquery.",
         ),
         (&[&infer_from_or], "DuckDB takes no filter from an OR in the ON of an outer join."),
+        (
+            &[&narrow_outer_join],
+            "DuckDB narrows a full join only after pushdown, and no join by the ON of an outer join.",
+        ),
         (&[&not_in_to_anti_join], "DuckDB answers NOT IN with a mark join."),
         (
             &[&in_to_semi_join, &exists_to_semi_join, &not_exists_to_anti_join],

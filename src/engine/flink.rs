@@ -37,6 +37,8 @@ pub const FLINK: Profile = Profile {
             &infer_from_or,
             &constant_join_key,
             &infer_constant,
+            &constant_into_join_condition,
+            &infer_on_several_keys,
             &case_to_conditions,
             &set_operation_to_join,
             &drop_left_join,
@@ -45,7 +47,13 @@ pub const FLINK: Profile = Profile {
         ],
     ]),
     options: Options {
-        narrow: NarrowOptions { by_folding: false, by_join_conditions: false, ..NarrowOptions::ALL },
+        narrow: NarrowOptions {
+            by_folding: false,
+            by_join_conditions: false,
+            by_functions: false,
+            by_ranges_and_lists: RangesAndLists::Never,
+            ..NarrowOptions::ALL
+        },
         infer: InferOptions {
             across_outer_joins: Copyable::OneComparison,
             across_subquery_joins: false,
@@ -55,6 +63,7 @@ pub const FLINK: Profile = Profile {
             from_padded_side: false,
             from_or_above_outer_joins: false,
             from_or_in_outer_on: false,
+            constants_into_subqueries: SubqueryConstants::ExceptAntiJoins,
             ..InferOptions::ALL
         },
         unnest: UnnestOptions {
@@ -109,11 +118,11 @@ pub const FLINK: Profile = Profile {
             "FlinkFilterJoinRule.FILTER_INTO_JOIN",
         ),
         (&[&on_below_join], "FlinkFilterJoinRule.JOIN_CONDITION_PUSH"),
-        (&[&narrow_outer_join, &infer_across_join], "FlinkFilterJoinRule"),
+        (&[&narrow_outer_join, &infer_across_join, &infer_on_several_keys], "FlinkFilterJoinRule"),
         (&[&set_operation_to_join], "ReplaceIntersectWithSemiJoinRule, ReplaceMinusWithAntiJoinRule"),
         (&[&drop_left_join], "FlinkProjectJoinRemoveRule"),
         (&[&drop_repeating_join], "FlinkAggregateJoinRemoveRule"),
-        (&[&infer_constant, &constant_join_key], "JOIN_REDUCE_EXPRESSIONS"),
+        (&[&infer_constant, &constant_join_key, &constant_into_join_condition], "JOIN_REDUCE_EXPRESSIONS"),
         (&[&infer_from_or], "JoinDependentConditionDerivationRule"),
     ],
     remarks: &[(&[&decorrelate_aggregate, &decorrelate_by_outer_values], REPAIRED)],
@@ -123,7 +132,7 @@ pub const FLINK: Profile = Profile {
             "Flink copies a filter only while it pushes it through that join, across an outer join only one comparison with a constant, and into a subquery only an equality.",
         ),
         (&[&infer_from_or], "Flink takes a filter from an OR only at an inner join."),
-        (&[&narrow_outer_join], "Flink narrows only by a filter, and does not work out COALESCE."),
+        (&[&narrow_outer_join], "Flink narrows only by a filter, and not by a function, an IN list or a range."),
         (
             &[&in_to_semi_join, &exists_to_semi_join, &not_exists_to_anti_join, &not_in_to_anti_join],
             "Flink makes semi and anti joins only if every IN and EXISTS of the filter is a whole conjunct, with no OR in its correlation.",

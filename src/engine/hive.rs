@@ -25,6 +25,7 @@ pub const CLASSIC: Profile = Profile {
             &in_to_null_counts,
             &nested_loop_under_filter,
             &infer_across_join,
+            &infer_on_several_keys,
         ],
     ]),
     options: Options {
@@ -72,7 +73,7 @@ pub const CLASSIC: Profile = Profile {
             "JoinPPD",
         ),
         (&[&on_below_join], "parseJoinCondition"),
-        (&[&infer_across_join], "PredicateTransitivePropagate"),
+        (&[&infer_across_join, &infer_on_several_keys], "PredicateTransitivePropagate"),
         (&[&filter_into_scan], "TableScanPPD"),
         (&[&in_to_semi_join, &exists_to_semi_join, &exists_to_left_join, &not_in_to_left_join], "QBSubQuery"),
     ],
@@ -114,6 +115,7 @@ pub const COST_BASED: Profile = Profile {
             &infer_from_or,
             &infer_not_null,
             &infer_across_join,
+            &infer_on_several_keys,
         ],
     ]),
     options: Options {

@@ -37,6 +37,8 @@ pub const PRESTO: Profile = Profile {
             &infer_from_or_on_join_keys,
             &infer_from_or_on_groups,
             &infer_across_join,
+            &infer_on_several_keys,
+            &constant_into_join_condition,
         ],
     ]),
     options: Options {
@@ -44,6 +46,8 @@ pub const PRESTO: Profile = Profile {
         infer: InferOptions {
             expression_keys: ExpressionKeys::OnlyReceive,
             from_depth: Depth::Block,
+            from_or_of_any_size: false,
+            from_or_across_outer_keys: false,
             ..InferOptions::ALL
         },
         unnest: UnnestOptions { direct_joins: DirectJoins::OnlyUncorrelatedIn, ..UnnestOptions::ALL },
@@ -72,8 +76,8 @@ pub const PRESTO: Profile = Profile {
             ],
             "PredicatePushDown",
         ),
-        (&[&infer_across_join], "EqualityInference, EffectivePredicateExtractor"),
-        (&[&constant_join_key], "EqualityInference"),
+        (&[&infer_across_join, &infer_on_several_keys], "EqualityInference, EffectivePredicateExtractor"),
+        (&[&constant_join_key, &constant_into_join_condition], "EqualityInference"),
         (
             &[&factor_or, &infer_from_or, &infer_from_or_on_join_keys, &infer_from_or_on_groups],
             "ExtractCommonPredicatesExpressionRewriter",
@@ -91,6 +95,10 @@ pub const PRESTO: Profile = Profile {
         (
             &[&in_to_semi_join, &exists_to_semi_join, &not_exists_to_anti_join, &not_in_to_anti_join],
             "Presto and Trino have no semi or anti join, but only a mark join for an uncorrelated IN.",
+        ),
+        (
+            &[&infer_from_or],
+            "Presto and Trino take a filter from an OR only if multiplying it out no more than doubles it.",
         ),
         (&[&filter_below_full_join], "Presto and Trino push nothing through a join that is still full."),
         (
@@ -131,10 +139,13 @@ pub const TRINO: Profile = Profile {
             &infer_from_or_on_groups,
             &dynamic_filter,
             &infer_across_join,
+            &infer_on_several_keys,
+            &constant_into_join_condition,
         ],
     ]),
     options: Options {
         narrow: NarrowOptions::ALL,
+        infer: InferOptions { constants_into_inequalities: false, ..PRESTO.options.infer },
         unnest: UnnestOptions {
             count_matches_by_inner_join: true,
             join_empty_group_row: true,
@@ -165,8 +176,8 @@ pub const TRINO: Profile = Profile {
             ],
             "PredicatePushDown",
         ),
-        (&[&infer_across_join], "EqualityInference, EffectivePredicateExtractor"),
-        (&[&constant_join_key], "EqualityInference"),
+        (&[&infer_across_join, &infer_on_several_keys], "EqualityInference, EffectivePredicateExtractor"),
+        (&[&constant_join_key, &constant_into_join_condition], "EqualityInference"),
         (
             &[&factor_or, &infer_from_or, &infer_from_or_on_join_keys, &infer_from_or_on_groups],
             "ExtractCommonPredicatesExpressionRewriter",

@@ -23,6 +23,7 @@ pub const SPARK: Profile = Profile {
             &drop_repeating_join,
             &infer_from_or_on_join_keys,
             &infer_constant,
+            &constant_into_join_condition,
             &false_condition,
             &propagate_empty,
             &in_to_semi_join,
@@ -40,7 +41,12 @@ pub const SPARK: Profile = Profile {
         ],
     ]),
     options: Options {
-        push: PushOptions { volatile_holds_whole_select_list: true, through_grouping_sets: false, ..PushOptions::ALL },
+        push: PushOptions {
+            volatile_holds_whole_select_list: true,
+            through_grouping_sets: false,
+            correlated_conditions: false,
+            ..PushOptions::ALL
+        },
         narrow: NarrowOptions { by_join_conditions: false, by_open_conditions: false, ..NarrowOptions::ALL },
         infer: InferOptions {
             copies_across_outer_joins: false,
@@ -48,6 +54,7 @@ pub const SPARK: Profile = Profile {
             expression_keys: ExpressionKeys::Never,
             from_padded_side: false,
             from_or_above_outer_joins: false,
+            constants_into_subqueries: SubqueryConstants::IntoExists,
             ..InferOptions::ALL
         },
         unnest: UnnestOptions {
@@ -55,6 +62,7 @@ pub const SPARK: Profile = Profile {
             uncorrelated_scalars: UncorrelatedScalars::Stay,
             ..UnnestOptions::ALL
         },
+        drop_joins_below_joins: false,
         ..Options::DEFAULT
     },
     // IN and EXISTS become joins only after inference, so only constants cross those joins.
@@ -100,7 +108,7 @@ pub const SPARK: Profile = Profile {
             "PushPredicateThroughNonJoin",
         ),
         (&[&set_operation_to_join], "ReplaceIntersectWithSemiJoin, ReplaceExceptWithAntiJoin"),
-        (&[&infer_constant], "ConstantPropagation"),
+        (&[&infer_constant, &constant_into_join_condition], "ConstantPropagation"),
         (&[&merge_filters], "PushDownPredicates"),
         (&[&filter_into_scan], "V2ScanRelationPushDown"),
         (&[&narrow_outer_join, &drop_left_join, &drop_repeating_join], "EliminateOuterJoin"),

@@ -19,6 +19,9 @@ pub struct Options {
     pub semi_join_only_to_grouping: bool,
     /// A left join to an empty input is replaced by its left input. Trino, Calcite and PostgreSQL keep the join.
     pub drop_join_to_empty: bool,
+    /// A join that only repeats rows is dropped even below another join. Spark's `EliminateOuterJoin` and DuckDB's
+    /// `JoinElimination` look only just below the grouping.
+    pub drop_joins_below_joins: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -37,6 +40,9 @@ pub struct PushOptions {
     /// Only what the query writes in WHERE or ON enters a grouping, a window or a set operation. MySQL's derived
     /// condition pushdown runs before any inference, and leaves HAVING alone.
     pub only_written_filters_into_blocks: bool,
+    /// A condition on an outer query's column is pushed like any other. Spark's `PullupCorrelatedPredicates` has taken
+    /// it out of the subquery by then.
+    pub correlated_conditions: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -49,6 +55,22 @@ pub struct NarrowOptions {
     /// A condition can narrow although it reads the other side, or a subquery. Spark's `EliminateOuterJoin` runs the
     /// condition on a row of NULLs, so it can do neither.
     pub by_open_conditions: bool,
+    /// The ON of an outer join narrows one below it. DuckDB's `FilterPushdown` takes only an inner join's as filters.
+    pub by_outer_on: bool,
+    /// NULL is followed through named functions. Calcite's `Strong` lists only operators.
+    pub by_functions: bool,
+    pub by_ranges_and_lists: RangesAndLists,
+    /// DuckDB's `FilterPushdown` leaves a full join alone.
+    pub full_joins: bool,
+}
+
+/// Which IN lists and ranges narrow a join. Calcite's simplifier makes each a SEARCH, which `Strong` does not follow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RangesAndLists {
+    All,
+    /// Only inference simplifies.
+    Written,
+    Never,
 }
 
 #[derive(Clone, Debug)]
@@ -80,6 +102,24 @@ pub struct InferOptions {
     /// An OR gives a filter to the second input too. MySQL's `make_cond_for_table` helps only tables read before the
     /// last one that the OR needs.
     pub from_or_for_both_inputs: bool,
+    /// An OR gives a filter however many terms it has. Presto's `ExtractCommonPredicatesExpressionRewriter` multiplies
+    /// it out only if that no more than doubles them.
+    pub from_or_of_any_size: bool,
+    /// Above an outer join, a branch of an OR that needs a match speaks of the other side's key too. No engine sees that.
+    pub from_or_across_outer_keys: bool,
+    pub constants_into_subqueries: SubqueryConstants,
+    /// A constant is put into a join's inequality, and not only into an equality as by Trino's `EqualityInference`.
+    pub constants_into_inequalities: bool,
+}
+
+/// Where `infer-constant` crosses the join that stands for a subquery.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SubqueryConstants {
+    Always,
+    /// Spark's `ConstantPropagation` rewrites the correlation that EXISTS carries, and not the operand of IN.
+    IntoExists,
+    /// Flink's `JOIN_REDUCE_EXPRESSIONS` leaves an anti join's condition alone.
+    ExceptAntiJoins,
 }
 
 /// The conditions on one key of a join that are copied to the other.
@@ -155,6 +195,7 @@ impl Options {
         joins_without_equality: true,
         semi_join_only_to_grouping: false,
         drop_join_to_empty: true,
+        drop_joins_below_joins: true,
     };
 
     /// "the preserved side" of a join of this kind, in the profile's words.
@@ -183,11 +224,20 @@ impl PushOptions {
         through_grouping_sets: true,
         into_except: true,
         only_written_filters_into_blocks: false,
+        correlated_conditions: true,
     };
 }
 
 impl NarrowOptions {
-    pub const ALL: Self = Self { by_folding: true, by_join_conditions: true, by_open_conditions: true };
+    pub const ALL: Self = Self {
+        by_folding: true,
+        by_join_conditions: true,
+        by_open_conditions: true,
+        by_outer_on: true,
+        by_functions: true,
+        by_ranges_and_lists: RangesAndLists::All,
+        full_joins: true,
+    };
 }
 
 impl InferOptions {
@@ -205,6 +255,10 @@ impl InferOptions {
         from_or_above_outer_joins: true,
         from_or_in_outer_on: true,
         from_or_for_both_inputs: true,
+        from_or_of_any_size: true,
+        from_or_across_outer_keys: true,
+        constants_into_subqueries: SubqueryConstants::Always,
+        constants_into_inequalities: true,
     };
 }
 

@@ -97,6 +97,8 @@ impl Site<'_> {
         let is_held = |one: &Conjunct| {
             one.expr.is_volatile()
                 || one.expr.macro_part().is_some()
+                || !self.options.push.correlated_conditions
+                    && !one.columns().iter().all(|column| self.node.supplies(column))
                 || guards_block && (one.origin != Origin::Written || self.is_from_having(one))
         };
         let verdicts: Vec<Option<T>> =

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{filtered, joins, json, list, text};
+use crate::support::{explain, filtered, joins, json, list, text};
 
 const SCHEMA: &str = "
 CREATE TABLE shop (id int PRIMARY KEY, size int, floor int NOT NULL);

@@ -43,7 +43,7 @@ fn shared_constant(join: &Plan, equality: &Conjunct) -> Option<Expr> {
 }
 
 /// The literal that `key` equals in every row of `input`.
-fn fixed_value(input: &Plan, key: &Expr) -> Option<Expr> {
+pub fn fixed_value(input: &Plan, key: &Expr) -> Option<Expr> {
     for fact in input.facts_about(key).iter().filter(|fact| !fact.unless_null) {
         let Some((first, second)) = fact.conjunct.expr.as_equality() else { continue };
         for (tested, value) in [(first, second), (second, first)] {

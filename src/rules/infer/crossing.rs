@@ -173,7 +173,8 @@ pub fn implied_across_keys(site: &Site, conditions: &JoinConditions, condition: 
         if reads_only(term, node.side(side).outputs()) {
             return Some(term.clone());
         }
-        if may_have_no_match && !term.rejects_nulls(node.side(side.other()).outputs()) {
+        let needs_a_match = || term.rejects_nulls(node.side(side.other()).outputs());
+        if may_have_no_match && !(site.options.infer.from_or_across_outer_keys && needs_a_match()) {
             return None;
         }
         let mut usable = crossings.iter().filter(|crossing| crossing.obstacle_to_copying(term).is_none());

@@ -1,6 +1,6 @@
 use super::crossing::Crossing;
 use crate::catalog::Family;
-use crate::rules::options::ExpressionKeys;
+use crate::rules::options::{ExpressionKeys, SubqueryConstants};
 use crate::rules::prelude::*;
 
 rule! {
@@ -26,6 +26,7 @@ fn apply(site: &Site) -> Option<Firing> {
                 crossing.from.as_column().is_some() || options.expression_keys == ExpressionKeys::BothWays;
             let is_copied = |condition: &Conjunct| is_copied_constant(site, &condition.expr, crossing.from);
             if is_followed
+                && enters(site, join, crossing.receiver)
                 && !join.kind.preserves(crossing.receiver)
                 && let Some(firing) = crossing.copy(site, join, is_copied)
             {
@@ -34,6 +35,16 @@ fn apply(site: &Site) -> Option<Firing> {
         }
     }
     None
+}
+
+/// Whether this engine takes constants to that side of the join.
+pub fn enters(site: &Site, join: &Join, receiver: Side) -> bool {
+    let JoinSource::Subquery { kind, .. } = join.source else { return true };
+    match site.options.infer.constants_into_subqueries {
+        SubqueryConstants::Always => true,
+        SubqueryConstants::IntoExists => receiver == Side::Right && !matches!(kind, SubqueryKind::Quantified(..)),
+        SubqueryConstants::ExceptAntiJoins => join.kind != JoinKind::Anti,
+    }
 }
 
 /// Whether the condition fixes `key` to one value, and this engine copies that.

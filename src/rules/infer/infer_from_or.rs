@@ -23,7 +23,7 @@ rule! {
 /// ```
 fn apply(site: &Site) -> Option<Firing> {
     let conditions = JoinConditions::with_usable_ors(site)?;
-    for or in conditions.spanning_both_sides().filter(|conjunct| *conjunct.expr.op() == Op::Or) {
+    for or in conditions.ors(site) {
         let firing = conditions.filterable_sides.iter().find_map(|&side| infer_for(site, &conditions, or, side));
         if firing.is_some() {
             return firing;

@@ -61,6 +61,13 @@ impl<'a> JoinConditions<'a> {
         self.conjuncts.iter().filter(spans)
     }
 
+    /// The ORs that read both inputs, and that the profile takes filters from.
+    pub fn ors(&self, site: &Site) -> impl Iterator<Item = &'a Conjunct> {
+        let of_any_size = site.options.infer.from_or_of_any_size;
+        self.spanning_both_sides()
+            .filter(move |one| *one.expr.op() == Op::Or && (of_any_size || multiplies_out_small(&one.expr)))
+    }
+
     /// Gives one input what `source` implies for it, unless it has been given that before. `why` is told its tables.
     pub fn infer(
         &self,
@@ -85,4 +92,10 @@ impl<'a> JoinConditions<'a> {
         let join = with_inferred(self.node, self.join, side, inferred);
         if site.node.is(self.node) { join } else { site.node.with_input(join) }
     }
+}
+
+/// Whether an OR of ANDs, written as an AND of ORs, has no more than twice its terms.
+fn multiplies_out_small(or: &Expr) -> bool {
+    let widths = || or.args().iter().map(|branch| branch.terms(&Op::And).len());
+    widths().fold(or.args().len(), usize::saturating_mul) <= 2 * widths().sum::<usize>()
 }

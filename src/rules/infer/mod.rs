@@ -12,6 +12,7 @@ mod shift;
 family![
     split_comparison,
     infer_across_join,
+    infer_on_several_keys,
     infer_through_inequality,
     infer_from_or,
     infer_from_or_on_join_keys,
@@ -22,6 +23,7 @@ family![
     infer_from_min_max,
     infer_into_shared_cte,
     infer_constant,
+    constant_into_join_condition,
     key_filter_to_first_table,
     infer_not_null,
     constant_join_key,

@@ -1,3 +1,4 @@
+use crate::rules::Above;
 use crate::rules::prelude::*;
 
 rule! {
@@ -21,6 +22,10 @@ fn apply(site: &Site) -> Option<Firing> {
     };
     let dropped = node.side(unread_side);
     if site.is_read_above(dropped.outputs()) {
+        return None;
+    }
+    let is_below_join = matches!(site.above, Above::Operator { node: parent, .. } if parent.as_join().is_some());
+    if is_below_join && !site.options.drop_joins_below_joins {
         return None;
     }
     let hidden_by = site.repeats_hidden_by()?;

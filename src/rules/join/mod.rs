@@ -5,6 +5,7 @@ mod unmatched_rows;
 
 family![
     narrow_outer_join,
+    narrow_full_join_late,
     reorder_comma_joins,
     cross_join_to_inner,
     filter_into_join,

@@ -1,5 +1,6 @@
 use super::foreign_key::Reference;
 use super::with_kind;
+use crate::rules::options::{NarrowOptions, RangesAndLists};
 use crate::rules::prelude::*;
 
 rule! {
@@ -34,9 +35,14 @@ fn apply(site: &Site) -> Option<Firing> {
         _ => return None,
     };
     // A condition on one input is a filter, wherever it is written.
+    let options = &site.options.narrow;
+    let is_outer = node.as_join().is_some_and(|join| Side::BOTH.into_iter().any(|side| join.kind.pads(side)));
+    let takes_join_conditions = options.by_join_conditions && (options.by_outer_on || !is_outer);
     let is_of_join = |conjunct: &Conjunct| node.as_join().is_some() && super::reads_both(node, conjunct);
     let is_usable = |conjunct: &&Conjunct| {
-        !conjunct.expr.is_volatile() && (site.options.narrow.by_join_conditions || !is_of_join(conjunct))
+        !conjunct.expr.is_volatile()
+            && (takes_join_conditions || !is_of_join(conjunct))
+            && follows_null_through(options, conjunct, conjuncts)
     };
     // A long filter passes a long chain of joins one at a time, and must not search the chain for each conjunct.
     let all_padded = if node.as_filter().is_some() { Some(padded_columns(node.input())) } else { None };
@@ -55,6 +61,28 @@ fn apply(site: &Site) -> Option<Firing> {
         }
     }
     None
+}
+
+/// Whether the profile's test of null rejection knows the forms in a conjunct, which is one of `all`.
+fn follows_null_through(options: &NarrowOptions, conjunct: &Conjunct, all: &[Conjunct]) -> bool {
+    let is_function =
+        |part: &Expr| matches!(part.op(), Op::Call(_)) && !part.has_role(Role::Trim) && !part.has_role(Role::Round);
+    if !options.by_functions && conjunct.expr.find(&is_function).is_some() {
+        return false;
+    }
+    let [column] = &conjunct.columns()[..] else { return true };
+    let is_search = || {
+        let compares = |one: &Conjunct| one.columns() == conjunct.columns() && one.expr.only_compares(&column.into());
+        let is_one_test = matches!(conjunct.expr.op(), Op::Compare(_) | Op::Is { .. });
+        compares(conjunct)
+            && (!is_one_test
+                || all.iter().filter(|one| compares(one) && matches!(one.expr.op(), Op::Compare(_))).count() > 1)
+    };
+    match options.by_ranges_and_lists {
+        RangesAndLists::All => true,
+        RangesAndLists::Written => conjunct.origin == Origin::Written || !is_search(),
+        RangesAndLists::Never => !is_search(),
+    }
 }
 
 /// The columns that the outer joins of one FROM clause may fill with NULLs.
@@ -106,6 +134,7 @@ fn narrow(site: &Site, plan: &Plan, condition: &Expr) -> Option<Narrowing> {
             }
             let nulls = plan.side(side).outputs();
             let applies = condition.columns().overlaps(nulls)
+                && (site.options.narrow.full_joins || join.kind != JoinKind::Full)
                 && (site.options.narrow.by_open_conditions
                     || condition.columns().is_subset(nulls) && !condition.has_subquery());
             if !applies {
@@ -120,7 +149,7 @@ fn narrow(site: &Site, plan: &Plan, condition: &Expr) -> Option<Narrowing> {
 }
 
 /// The kind of join that no longer pads `side`.
-fn narrowed(kind: JoinKind, side: Side) -> Option<JoinKind> {
+pub fn narrowed(kind: JoinKind, side: Side) -> Option<JoinKind> {
     match (kind, side) {
         (JoinKind::Left, Side::Right) | (JoinKind::Right, Side::Left) => Some(JoinKind::Inner),
         (JoinKind::Full, Side::Left) => Some(JoinKind::Left),

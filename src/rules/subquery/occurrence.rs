@@ -174,7 +174,10 @@ impl<'a> Occurrence<'a> {
                     && !self.subquery.plan.clauses().any(groups_rows)
             }
             DirectJoins::OnlyEqualities => {
-                let shares_its_filter = || self.site.node.conjuncts().any(|other| !other.expr.has_subquery());
+                let shares_its_filter = || {
+                    let is_local = |other: &Conjunct| other.columns().is_subset(self.input().outputs());
+                    self.site.node.conjuncts().any(|other| !other.expr.has_subquery() && is_local(other))
+                };
                 match self.is_correlated() {
                     true if self.keeps(KeptRows::Unmatched) && shares_its_filter() => false,
                     true => self.lifts() && !self.subquery.plan.clauses().any(groups_rows),

@@ -29,7 +29,7 @@ fn apply(site: &Site) -> Option<Firing> {
     let JoinSource::Subquery { number, kind } = join.source else { return None };
     let left = node.side(Side::Left);
     let right = node.side(Side::Right);
-    let is_filtered = left.nodes().any(|below| below.as_filter().is_some());
+    let is_filtered = has_filter(left);
     let is_grouped = right.nodes().any(|below| matches!(below.operator(), Operator::Aggregate(_)));
     let is_wanted = match kind {
         SubqueryKind::Scalar => is_grouped,
@@ -70,6 +70,14 @@ fn apply(site: &Site) -> Option<Firing> {
         and_list(keys.iter().map(|[outer, _]| outer)),
     );
     Some(Firing::new(plan, Vec::new(), format!("subquery {number} reads only the keys that are needed"), why))
+}
+
+/// One inside an earlier subquery does not count, since it removes none of these rows.
+fn has_filter(rows: &Plan) -> bool {
+    match rows.as_join() {
+        Some(join) if join.kind == JoinKind::Mark => has_filter(rows.input()),
+        _ => rows.as_filter().is_some() || rows.inputs().iter().any(has_filter),
+    }
 }
 
 /// Whether the join's mark, or its negation, is a conjunct of the filter just above.
