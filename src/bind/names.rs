@@ -39,6 +39,13 @@ impl Binder<'_> {
             return Ok(Expr::new(Op::Parameter(written().into()), Vec::new()));
         }
         for table in 0..names.len() - 1 {
+            // An alias has no schema, so `system.cpu.name` is a path into a struct even beside a table called `cpu`.
+            if table > 0
+                && self.owners(&names[..=table]).iter().all(|(_, owner)| owner.is_alias)
+                && self.could_be_struct(first, true)
+            {
+                continue;
+            }
             if let Some(column) = self.qualified(&names[..=table], &names[table + 1])? {
                 return Ok(field_access(column, &names[table + 2..]));
             }

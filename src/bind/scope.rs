@@ -16,6 +16,7 @@ pub struct Owner {
     pub name: Name,
     /// What stands before the name of a table that has no alias, as in `shop.orders`.
     pub schema: Vec<Name>,
+    pub is_alias: bool,
     pub kind: OwnerKind,
     pub mention: Mention,
 }
@@ -29,7 +30,13 @@ pub enum OwnerKind {
 
 impl Owner {
     pub fn named(name: &Name) -> Owner {
-        Owner { name: name.clone(), schema: Vec::new(), kind: OwnerKind::Other, mention: Mention::default() }
+        Owner {
+            name: name.clone(),
+            schema: Vec::new(),
+            is_alias: true,
+            kind: OwnerKind::Other,
+            mention: Mention::default(),
+        }
     }
 }
 

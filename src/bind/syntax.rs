@@ -78,6 +78,13 @@ impl Binder<'_> {
                 _ => Vec::new(),
             },
             E::Identifier(first) => std::iter::once(first.clone()).chain(chain.iter().map_while(field)).collect(),
+            // The parser takes `user` in `user.id` for the function.
+            E::Function(call)
+                if call.args == ast::FunctionArguments::None && chain.first().and_then(field).is_some() =>
+            {
+                let own = call.name.0.iter().filter_map(|part| part.as_ident().cloned());
+                own.chain(chain.iter().map_while(field)).collect()
+            }
             _ => Vec::new(),
         };
         let steps = &chain[names.len().saturating_sub(1)..];

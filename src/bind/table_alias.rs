@@ -30,7 +30,11 @@ impl Binder<'_> {
         let shown = self.name_to_show(&name, schema.last());
         self.shown_tables.push(shown.clone());
         let columns = alias.iter().flat_map(|alias| &alias.columns).map(|column| Name::from(&column.name)).collect();
-        Alias { owner: Owner { name, schema, kind: OwnerKind::Other, mention }, shown, columns }
+        Alias {
+            owner: Owner { name, schema, is_alias: alias.is_some(), kind: OwnerKind::Other, mention },
+            shown,
+            columns,
+        }
     }
 
     /// `name`, or another if the reader could take that for a table beside it or in an enclosing query.

@@ -3,7 +3,7 @@
 use super::code::Code;
 use super::finding::Observation;
 use crate::plan::{
-    Clause, ColumnSet, ConditionId, Join, JoinKind, JoinSource, Op, Operator, Plan, Side, Test, shorten,
+    Clause, ColumnSet, ConditionId, Expr, Join, JoinKind, JoinSource, Op, Operator, Plan, Side, Test, shorten,
 };
 use crate::report::Report;
 use crate::rules::{Effect, Warning, WarningCode, a_join};
@@ -19,6 +19,13 @@ pub fn made_inner(report: &Report) -> Vec<Observation> {
         for effect in &outcome.effects {
             let Effect::Narrowed { join, to } = effect;
             let Some(as_written) = join_in_same_from(&trace.query.plan, outcome.id, join) else { continue };
+            // LEFT JOIN UNNEST is how many people write every UNNEST.
+            if !reads_table(as_written.side(Side::Right)) {
+                continue;
+            }
+            // A condition on both sides of a full join narrows it twice.
+            let last_kind = |Effect::Narrowed { join: other, to }: &Effect| (other.id() == join.id()).then_some(*to);
+            let to = &outcome.effects.iter().rev().find_map(last_kind).unwrap_or(*to);
             let condition = shorten(&written.text, 60);
             let message = format!(
                 "{condition} rejects the NULLs that {} pads with, so that is {}.",
@@ -46,7 +53,13 @@ pub fn made_inner(report: &Report) -> Vec<Observation> {
 /// The join as it was written, if it is in the FROM of the very SELECT that holds the condition.
 fn join_in_same_from<'a>(first_plan: &'a Plan, condition: ConditionId, join: &Plan) -> Option<&'a Plan> {
     let holder = first_plan.nodes().find(|node| node.conjuncts().any(|own| own.sources.contains(&condition)))?;
-    let mut pending: Vec<&Plan> = holder.inputs().iter().collect();
+    // The ON of an outer join drops rows of its preserved side only once something else has made that join inner.
+    let mut pending: Vec<&Plan> = match holder.as_join() {
+        Some(own) => {
+            Side::BOTH.into_iter().filter(|&side| !own.kind.preserves(side)).map(|side| holder.side(side)).collect()
+        }
+        None => holder.inputs().iter().collect(),
+    };
     while let Some(node) = pending.pop() {
         match node.operator() {
             Operator::Join(_) if node.id() == join.id() => return Some(node),
@@ -145,17 +158,22 @@ impl<'a> FromClause<'a> {
 
     /// The items that supply these columns, and can have many rows of a table's.
     fn multiplying_items(&self, columns: &ColumnSet) -> Vec<usize> {
-        let reads_table =
-            |item: &Plan| item.nodes().any(|own| matches!(own.operator(), Operator::Scan(_) | Operator::CteRef(_)));
-        let multiplies = |item: &Plan| item.outputs().overlaps(columns) && reads_table(item) && !item.has_one_row();
+        let has_several_rows = |item: &Plan| !item.is_unique_on(&item.determined_by(&[]));
+        let multiplies = |item: &Plan| item.outputs().overlaps(columns) && reads_table(item) && has_several_rows(item);
         (0..self.items.len()).filter(|&at| multiplies(self.items[at])).collect()
     }
 }
 
-/// CROSS JOIN and ON TRUE say that no condition is meant.
+fn reads_table(item: &Plan) -> bool {
+    item.nodes().any(|own| matches!(own.operator(), Operator::Scan(_) | Operator::CteRef(_)))
+}
+
+/// CROSS JOIN and ON TRUE say that no condition is meant, and `ON c.code = 48` that one row is looked up.
 fn may_lack_a_condition(join: &Join) -> bool {
+    let is_lookup = |(left, right): (&Expr, &Expr)| left.columns().is_empty() != right.columns().is_empty();
     match join.source {
         JoinSource::Comma => true,
+        JoinSource::Written if join.on.iter().any(|own| own.expr.as_equality().is_some_and(is_lookup)) => false,
         JoinSource::Written => join.kind.outputs(Side::Right) && join.on.iter().any(|own| !own.columns().is_empty()),
         JoinSource::Subquery { .. } | JoinSource::Made => false,
     }

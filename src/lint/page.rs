@@ -21,8 +21,8 @@ impl Page {
                       condition belongs in the join's ON, or an inner join was meant.",
                 example: "SELECT o.id, r.amount\nFROM orders o LEFT JOIN refunds r ON r.order_id = o.id\nWHERE r.amount > 5;",
                 instead: "SELECT o.id, r.amount\nFROM orders o LEFT JOIN refunds r ON r.order_id = o.id AND r.amount > 5;",
-                quiet_when: "The condition is IS NOT NULL, which says what it means, or the join is inside a view, CTE \
-                             or derived table that the query only reads.",
+                quiet_when: "The condition is IS NOT NULL, which says what it means, the join is with UNNEST, or it is \
+                             inside a view, CTE or derived table that the query only reads.",
             },
             Code::NullableNotIn => Page {
                 summary: "NOT IN reads a subquery that may return NULL.",
@@ -59,8 +59,8 @@ impl Page {
                       one side, a condition has most likely been left out.",
                 example: "SELECT o.id, s.city FROM orders o, shops s WHERE o.total > 5;",
                 instead: "SELECT o.id, s.city FROM orders o, shops s WHERE o.total > 5 AND s.id = o.shop_id;",
-                quiet_when: "It is written as CROSS JOIN or ON TRUE, one side has at most one row, or one side reads \
-                             no table, as with UNNEST or VALUES.",
+                quiet_when: "It is written as CROSS JOIN or ON TRUE, its ON looks up a constant, one side has at most \
+                             one row, or one side reads no table, as with UNNEST or VALUES.",
             },
             Code::FilterHeldBack => Page {
                 summary: "A filter on a column that the table prunes on does not reach its scan.",

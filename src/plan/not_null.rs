@@ -1,7 +1,7 @@
 //! Which columns and expressions can be shown to hold no NULL.
 
 use super::operator::*;
-use super::{Arithmetic, Column, ColumnSet, Conjunct, Expr, Literal, Op, Plan, SubqueryKind};
+use super::{Arithmetic, Column, ColumnSet, Conjunct, Expr, Fact, Literal, Op, Plan, SubqueryKind};
 use crate::catalog::Family;
 use crate::dialect::{Nulls, OnEmpty, Role};
 
@@ -52,7 +52,9 @@ impl Plan {
     /// Whether an output column is known to hold no NULL.
     pub fn is_never_null(&self, column: &Column) -> bool {
         let in_input = |column: &Column| self.input().outputs().contains(column) && self.input().is_never_null(column);
-        let defined_by = |item: &Item| item.column == *column && item.expr.is_never_null(&in_input);
+        let defined_by = |item: &Item| {
+            item.column == *column && (item.expr.is_never_null(&in_input) || self.input().rules_out_null_in(&item.expr))
+        };
         let position_in = |columns: &[Column]| columns.iter().position(|own| own == column);
         match self.operator() {
             Operator::Scan(scan) => {
@@ -104,6 +106,18 @@ impl Plan {
             Operator::AsOf(join) => !join.keeps_unmatched && self.side(Side::Right).is_never_null(column),
             Operator::CteRef(_) | Operator::Opaque(_) => false,
         }
+    }
+
+    /// Whether a condition on this very expression has, as `lower(a) IS NOT NULL` does.
+    fn rules_out_null_in(&self, value: &Expr) -> bool {
+        let fails_on_null = |fact: &Fact| {
+            let for_null = fact.conjunct.expr.restated(value, &Expr::null());
+            !fact.unless_null && for_null.is_some_and(|test| test.rejects_nulls(&ColumnSet::default()))
+        };
+        value.as_column().is_none()
+            && !value.is_volatile()
+            && !value.ty().may_be_row()
+            && self.facts_about(value).iter().any(fails_on_null)
     }
 
     fn is_never_null_from(&self, join: &Join, side: Side, column: &Column) -> bool {

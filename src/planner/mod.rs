@@ -10,7 +10,7 @@ pub use workspace::{DbtProjects, Definition, Job, MICROBATCH, Workspace};
 use crate::engine::RuleSet;
 use crate::optimize::{self, Trace};
 use crate::rules::Guess;
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Severity};
 
 pub struct Planned {
     pub trace: Trace,
@@ -19,7 +19,14 @@ pub struct Planned {
 }
 
 pub fn plan(job: &Job, rule_set: &RuleSet, last_step: Option<usize>) -> Result<Planned, Diagnostic> {
-    let binding = crate::bind::bind_inlining(&job.query, &job.catalog, rule_set.profile().inlining)?;
+    let binding =
+        crate::bind::bind_inlining(&job.query, &job.catalog, rule_set.profile().inlining).map_err(|problem| {
+            if !job.is_disabled {
+                return problem;
+            }
+            let message = format!("this model is disabled, and is not planned: {}", problem.message);
+            Diagnostic { severity: Severity::Warning, message, ..problem }
+        })?;
     let trace = optimize::optimize(binding.query, rule_set, last_step);
     let assumptions = job.choices.iter().cloned().chain(binding.assumptions).chain(guesses(&trace)).collect();
     Ok(Planned { trace, assumptions })

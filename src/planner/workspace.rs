@@ -51,6 +51,8 @@ pub struct Job {
     pub choices: Vec<String>,
     /// For a dbt model, how dbt builds it, such as `view`.
     pub materialized: Option<String>,
+    /// dbt would not build it, so what is wrong with it is no error.
+    pub is_disabled: bool,
     /// It is the query of a CREATE VIEW.
     pub defines_view: bool,
     pub inserts: VectorSync<(Span, Dialect)>,
@@ -140,6 +142,7 @@ impl Workspace {
                         definitions: definitions.clone(),
                         choices,
                         materialized: script.materialized.clone(),
+                        is_disabled: script.is_disabled,
                         defines_view: target.as_ref().is_some_and(is_view),
                         inserts: inserts.clone(),
                         saved: None,

@@ -143,6 +143,12 @@ fn commit_named(name: &str, top: &Path) -> Result<String> {
     bail!("git has no revision `{name}`; name one commit, branch or tag, and `git fetch` it if it is a remote's");
 }
 
+/// The files below a folder that git tracks although a `.gitignore` names them. There are none where git cannot say.
+pub fn tracked_though_ignored(folder: &Path) -> Vec<PathBuf> {
+    let listing = output(folder, &["ls-files", "-z", "--cached", "--ignored", "--exclude-per-directory=.gitignore"]);
+    listing.unwrap_or_default().split_terminator('\0').map(|path| folder.join(path)).collect()
+}
+
 fn git(folder: &Path) -> Command {
     let mut command = Command::new("git");
     command.arg("-C").arg(folder).env("GIT_OPTIONAL_LOCKS", "0").stdin(Stdio::null());

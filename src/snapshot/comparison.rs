@@ -7,6 +7,7 @@ use super::format::{Snapshot, StoredQuery};
 use super::loss::Loss;
 use super::pairing::{self, Pair};
 use super::{filters, joins};
+use crate::planner::MICROBATCH;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Standing {
@@ -55,7 +56,9 @@ impl Comparison {
             let report = &queries[pair.new].report;
             let mut lost = filters::lost(old.version(), before, after, report);
             lost.extend(joins::worse_joins(before, after, report));
-            let newly_unseen = after.unseen.difference(&before.unseen).next();
+            // dbt's own bounds on a batch may have made a written one needless.
+            let batches = after.unseen.get(&format!("strategy {MICROBATCH}"));
+            let newly_unseen = after.unseen.difference(&before.unseen).next().or(batches);
             losses.extend(lost.into_iter().map(|loss| loss.in_view_of(newly_unseen)));
             changes.push([before.text_to_compare(), after.text_to_compare()]);
         }

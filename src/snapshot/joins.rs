@@ -4,7 +4,7 @@ use super::format::StoredQuery;
 use super::forms::{Form, is_correlated, is_cross_join, is_with_constants, subquery_tests};
 use super::loss::Loss;
 use crate::optimize::Trace;
-use crate::plan::{Join, JoinSource, Plan, Scan, Side, shorten};
+use crate::plan::{Join, JoinSource, Plan, Side, shorten};
 use crate::report::Report;
 use crate::rules::RuleFamily;
 use crate::source::Span;
@@ -17,7 +17,10 @@ pub fn worse_joins(old: &StoredQuery, new: &StoredQuery, report: &Report) -> Vec
 
     let fewer_plain = old.semi_and_anti_joins.saturating_sub(new.semi_and_anti_joins);
     let more_null_aware = new.null_aware_joins.saturating_sub(old.null_aware_joins);
-    for node in likeliest_new(with_form(Form::NullAware), fewer_plain.min(more_null_aware), old) {
+    let mut null_aware: Vec<&Plan> = with_form(Form::NullAware);
+    // A test of a table that was not read before is a new one, whatever other join has gone.
+    null_aware.retain(|node| was_read(inner(node), old));
+    for node in likeliest_new(null_aware, fewer_plain.min(more_null_aware), old) {
         let tables = inner(node).tables();
         let test = node.detail();
         let what = format!("The anti join with {tables} has turned null-aware, testing {}", shorten(&test, 72));
@@ -58,10 +61,14 @@ fn inner(node: &Plan) -> &Plan {
 
 /// The snapshot holds only a count, so those that read a table which it lacks go first.
 fn likeliest_new<'a>(mut nodes: Vec<&'a Plan>, count: usize, old: &StoredQuery) -> Vec<&'a Plan> {
-    let was_read = |scan: &Scan| old.scans.iter().any(|stored| scan.table.name().is(&stored.table));
-    nodes.sort_by_key(|node| inner(node).scans().all(was_read));
+    nodes.sort_by_key(|node| was_read(inner(node), old));
     nodes.truncate(count);
     nodes
+}
+
+/// Whether the old plan read all the tables of this one.
+fn was_read(plan: &Plan, old: &StoredQuery) -> bool {
+    plan.scans().all(|scan| old.scans.iter().any(|stored| scan.table.name().is(&stored.table)))
 }
 
 fn loss_at(node: &Plan, what: &str, report: &Report) -> Loss {

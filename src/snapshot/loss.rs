@@ -34,7 +34,7 @@ impl Loss {
     pub(super) fn in_view_of(self, newly_unseen: Option<&String>) -> Self {
         match newly_unseen {
             Some(name) if self.is_certain && self.is_at_scan || self.may_rest_on_macro => {
-                let text = format!("We cannot tell what the new {name} does. Apart from it: {}", self.text);
+                let text = format!("We cannot tell what the {name} does. Apart from it: {}", self.text);
                 Self { text, ..self.into_notice() }
             }
             _ => self,

@@ -164,7 +164,11 @@ impl<'a> ScriptParser<'a> {
                     .help(format!("type {meant} instead")))
             }
             Some(Flaw::Unclosed { at, what }) => {
-                Err(Diagnostic::error(self.file.span(at..at + 1), format!("this {what} is never closed")))
+                let problem = Diagnostic::error(self.file.span(at..at + 1), format!("this {what} is never closed"));
+                if self.file.text[chunk.range.clone()].contains("\\'") && !self.dialect.has_backslash_escapes() {
+                    return Err(problem.help("if \\' stands for a quote here, name a --dialect in which it does"));
+                }
+                Err(problem)
             }
             Some(Flaw::BuiltAtRunTime { at }) => {
                 let message = "EXECUTE IMMEDIATE builds this statement when it runs, so it cannot be planned";

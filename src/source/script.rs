@@ -24,6 +24,8 @@ pub struct Script {
     pub config: Value,
     /// For a dbt model, how dbt builds it, such as `view`.
     pub materialized: Option<String>,
+    /// It is a dbt model that dbt would not build.
+    pub is_disabled: bool,
 }
 
 pub fn read(name: &str, text: &str, role: Role, options: &ReadOptions) -> Script {
@@ -46,6 +48,7 @@ pub fn read(name: &str, text: &str, role: Role, options: &ReadOptions) -> Script
             choices: Vec::new(),
             config: Value::UNDEFINED,
             materialized: None,
+            is_disabled: false,
         },
     }
 }
@@ -71,7 +74,7 @@ fn parse(file: Arc<SourceFile>, evidence: &str, options: &ReadOptions) -> Script
     let mut parser = ScriptParser::new(&file, dialect, options.dialect.is_some());
     let statements = parser.statements();
     let choices = parser.choices;
-    Script { file, statements, dialect, choices, config: Value::UNDEFINED, materialized: None }
+    Script { file, statements, dialect, choices, config: Value::UNDEFINED, materialized: None, is_disabled: false }
 }
 
 /// What is missing or does not parse may be in the text of a macro that we could not expand.

@@ -89,6 +89,14 @@ fn a_column_whose_owner_has_become_unknown_is_a_notice() {
 }
 
 #[test]
+fn a_new_not_in_is_not_taken_for_an_anti_join_that_has_gone() {
+    let old = "SELECT * FROM t WHERE NOT EXISTS (SELECT 1 FROM r WHERE r.k = t.k)";
+    let not_in = |table: &str| format!("SELECT * FROM t WHERE t.k NOT IN (SELECT k FROM {table})");
+    after(&[("a.sql", old)], |own| own.write("a.sql", not_in("u"))).exits(0);
+    after(&[("a.sql", old)], |own| own.write("a.sql", not_in("r"))).exits(1);
+}
+
+#[test]
 fn a_cross_join_with_constants_is_a_notice() {
     let with = |other: &str| {
         after(&[("a.sql", "SELECT t.a FROM t")], |own| own.write("a.sql", format!("SELECT t.a, u.n FROM t, {other}")))

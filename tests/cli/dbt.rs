@@ -297,3 +297,35 @@ fn a_file_that_is_no_manifest_is_refused() {
     project.run(&["models", "--manifest", "results.json"]).exits(2).says("results.json is not dbt's manifest.json");
     project.run(&["models", "--manifest", "gone.json"]).exits(2).says("cannot read gone.json");
 }
+
+#[test]
+fn no_cte_is_taken_for_the_model_of_its_name_however_it_is_written() {
+    for head in ["up as", "up  as", "up\n\tas", "up /* old */ as", "up (day) as", "\"up\" as"] {
+        let model = format!("with {head} (select day from other) {READS_UP}");
+        assert_eq!(filters(&model, &[("models/up.sql", UP)]), ["visits.day"], "{head}");
+    }
+}
+
+#[test]
+fn a_mistake_in_a_disabled_model_is_only_a_warning() {
+    let model = "{{ config(enabled=false) }} with c as (select 1 as x) select y from c";
+    project(model, &[("models/up.sql", UP)]).run(&["models"]).exits(0).says("disabled, and is not planned");
+}
+
+#[test]
+fn a_tracked_model_is_read_although_git_would_ignore_it() {
+    let project = project(UP, &[("models/downloads/up.sql", UP)]);
+    project.commit();
+    project.write(".gitignore", "downloads/");
+    project.write("models/downloads/scratch.sql", UP);
+    project.run(&["models", "--summary"]).exits(0).says("2 files");
+}
+
+#[test]
+fn a_bound_that_each_batch_has_anyway_may_be_deleted() {
+    let model = "{{ config(materialized='incremental', incremental_strategy='microbatch') }} select * from t";
+    let project = project(&format!("{model} where day > '2025-01-01'"), &[]);
+    project.commit();
+    project.write("models/model.sql", model);
+    project.run(&["check", "--base", "HEAD", "--regressions-only"]).exits(0).says("strategy microbatch");
+}

@@ -43,6 +43,12 @@ fn an_outer_join_is_made_inner_only_by_its_own_select() {
         ("SELECT * FROM a LEFT JOIN b ON b.k = a.k WHERE b.v > 1", CODE),
         ("SELECT * FROM a LEFT JOIN b ON b.k = a.k JOIN c ON c.k = b.j", CODE),
         ("SELECT * FROM a FULL JOIN b ON b.k = a.k WHERE a.v = 1", CODE),
+        ("SELECT * FROM a LEFT JOIN b ON b.k = a.k LEFT JOIN c ON c.k = b.j WHERE c.v > 1", CODE),
+        (
+            "SELECT * FROM t LEFT JOIN (SELECT c.v FROM a LEFT JOIN b ON b.k = a.k LEFT JOIN c ON c.k = b.j) d ON d.v = t.v",
+            "",
+        ),
+        ("SELECT * FROM a LEFT JOIN UNNEST(a.tags) t ON TRUE WHERE t.name = 'x'", ""),
         ("SELECT * FROM a LEFT JOIN b ON b.k = a.k WHERE b.k IS NULL", ""),
         ("SELECT * FROM a LEFT JOIN b ON b.k = a.k WHERE b.k IS NOT NULL", ""),
         ("SELECT * FROM a LEFT JOIN b ON b.k = a.k WHERE b.v > 1 OR b.v IS NULL", ""),
@@ -50,6 +56,8 @@ fn an_outer_join_is_made_inner_only_by_its_own_select() {
         ("SELECT * FROM (SELECT b.v FROM a LEFT JOIN b ON b.k = a.k) d WHERE v > 1", ""),
     ];
     expect("", &cases, &[]);
+    let both_sides = Project::new(&[("a.sql", "SELECT * FROM a FULL JOIN b ON b.k = a.k WHERE a.v < b.v")]);
+    both_sides.run(&["lint"]).says("so that is an inner join");
 }
 
 #[test]
@@ -61,6 +69,7 @@ fn not_in_is_reported_if_its_subquery_may_give_null() {
         ("SELECT * FROM t WHERE k <> ALL (SELECT v FROM t)", CODE),
         ("SELECT * FROM t WHERE v NOT IN (SELECT k FROM t)", ""),
         ("SELECT * FROM t WHERE k NOT IN (SELECT v FROM t WHERE v > 0)", ""),
+        ("SELECT * FROM t WHERE k NOT IN (SELECT code(v) FROM t WHERE code(v) IS NOT NULL)", ""),
         ("SELECT * FROM t WHERE k IN (SELECT v FROM t)", ""),
     ];
     expect("CREATE TABLE t (k INT NOT NULL, v INT)", &cases, &[]);
@@ -78,6 +87,10 @@ fn a_cross_join_is_reported_unless_it_is_meant_or_harmless() {
         ("SELECT * FROM a, b WHERE x = y", ""),
         ("SELECT * FROM a CROSS JOIN b", ""),
         ("SELECT * FROM a JOIN b ON TRUE", ""),
+        ("SELECT * FROM a JOIN b ON b.code = 48", ""),
+        ("SELECT * FROM a, (SELECT d, count(*) AS n FROM b WHERE d = 1 GROUP BY d) m", ""),
+        ("SELECT * FROM a JOIN b user ON user.id = a.owner", ""),
+        ("SELECT * FROM a JOIN b cpu ON cpu.name = environment.system.cpu.name", ""),
         ("SELECT * FROM a, (SELECT max(v) AS v FROM b) m", ""),
         ("SELECT * FROM a, UNNEST(a.tags) t", ""),
         ("SELECT * FROM a, LATERAL (SELECT * FROM b WHERE b.k = a.k) l", ""),

@@ -23,6 +23,10 @@ pub fn from_settings(mut setting: impl FnMut(&str) -> Option<Value>) -> Vec<Layo
         // BigQuery's partition_by is a mapping.
         layouts.extend(layout(kind, &yaml::field(&value, "field").unwrap_or(value)));
     }
+    // `sort` is Redshift's, which has no partitions. A package that sets both means each for another warehouse.
+    if layouts.iter().any(|layout| layout.kind == LayoutKind::Partition) {
+        layouts.retain(|layout| layout.kind != LayoutKind::Sort);
+    }
     let indexes = setting("indexes").map(|indexes| items_of(&indexes));
     for columns in indexes.iter().flatten().filter_map(|index| yaml::field(index, "columns")) {
         layouts.extend(layout(LayoutKind::Index, &columns));

@@ -137,6 +137,7 @@ fn account_for_node(script: &mut Script, name: &str, is_disabled: bool) {
     if !is_disabled {
         return;
     }
+    script.is_disabled = true;
     for statement in &mut script.statements {
         if let Statement::Invalid(problem) = statement {
             problem.severity = Severity::Warning;

@@ -149,7 +149,7 @@ impl Speller<'_> {
         let is_whole_name = !name.contains('.') && !after.starts_with('.') && !self.position.follows_dot();
         // A qualifier keeps a CTE or a source of the same name from being taken for the model.
         let has_namesake = self.lower_case.contains(&format!("{} as", name.to_lowercase()))
-            || !self.as_for_first_format && self.has_source_named(name);
+            || !self.as_for_first_format && (self.may_define_cte(name) || self.has_source_named(name));
         let qualifier = if is_whole_name && has_namesake { "model." } else { "" };
         let quote = if dialect.has_c_strings() { '`' } else { '"' };
         let quoted = |part: &str| match part.starts_with(|c: char| c.is_ascii_digit()) || is_reserved(part) {
@@ -163,6 +163,17 @@ impl Speller<'_> {
         let start =
             self.write(&format!("{before}{sql}{}", space(after.starts_with(is_name_part))), range).start + before.len();
         self.output.mentions.push(Mention { reference: reference.clone(), range: start..start + sql.len() });
+    }
+
+    /// Whether the name stands anywhere before AS or a list of columns, however it is quoted or spaced.
+    fn may_define_cte(&self, name: &str) -> bool {
+        let name = name.to_lowercase();
+        self.lower_case.match_indices(&name).any(|(at, _)| {
+            let starts_word = !self.lower_case[..at].ends_with(|last| is_name_part(last) || is_mark(last));
+            let after = next_code(self.lower_case[at + name.len()..].trim_start_matches(['"', '`', ']']));
+            let is_before_as = after.strip_prefix("as").is_some_and(|rest| !rest.starts_with(is_name_part));
+            starts_word && (is_before_as || after.starts_with('('))
+        })
     }
 
     fn has_source_named(&self, name: &str) -> bool {

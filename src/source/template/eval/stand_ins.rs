@@ -99,6 +99,7 @@ impl Machine<'_> {
         }
         self.choices
             .add("dbt_utils.union_relations() is taken as UNION ALL BY NAME, with each column in each table.".into());
-        Ok(branches.join("\nunion all by name\n").into())
+        // The real macro starts on a new line, which ends any comment before the call.
+        Ok(format!("\n{}", branches.join("\nunion all by name\n")).into())
     }
 }
