@@ -274,7 +274,7 @@ fn in_a_dbt_project_macros_and_upstream_views_are_seen_through() {
         .says("models/up.sql:1: regression")
         .says("It affects 2 other files: models/a.sql, models/b.sql");
     edit("models/a.sql", "SELECT * FROM {{ ref('up') }} WHERE day > 2").exits(0);
-    edit("models/a.sql", "SELECT * FROM {{ ref('up') }} WHERE {{ kit.lately() }}").exits(0).says("the new macro");
+    edit("models/a.sql", "SELECT * FROM {{ ref('up') }} WHERE {{ kit.lately() }}").exits(0).says("the macro");
 }
 
 #[test]

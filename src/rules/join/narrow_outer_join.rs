@@ -65,8 +65,9 @@ fn apply(site: &Site) -> Option<Firing> {
 
 /// Whether the profile's test of null rejection knows the forms in a conjunct, which is one of `all`.
 fn follows_null_through(options: &NarrowOptions, conjunct: &Conjunct, all: &[Conjunct]) -> bool {
-    let is_function =
-        |part: &Expr| matches!(part.op(), Op::Call(_)) && !part.has_role(Role::Trim) && !part.has_role(Role::Round);
+    // Calcite's grammar has operators for these.
+    let is_operator = |call: &Expr| matches!(call.role(), Some(Role::Trim | Role::Round | Role::NullIf));
+    let is_function = |part: &Expr| matches!(part.op(), Op::Call(_)) && !is_operator(part);
     if !options.by_functions && conjunct.expr.find(&is_function).is_some() {
         return false;
     }
