@@ -1,6 +1,6 @@
 //! Calcite, and Dremio, which is built on it.
 
-use super::profile::{DECORRELATION, DEFAULT, PUSHDOWN, Profile, Rules};
+use super::profile::{DECORRELATION, DEFAULT, FILTER_AT_JOIN, PUSHDOWN, Profile, Rules};
 use crate::rules::each::*;
 use crate::rules::options::*;
 
@@ -54,14 +54,7 @@ pub const CALCITE: Profile = Profile {
         (&[&filter_below_set_operation], "FilterSetOpTransposeRule"),
         (&[&filter_into_scan], "FilterTableScanRule"),
         (
-            &[
-                &filter_into_join,
-                &filter_below_inner_join,
-                &filter_below_left_join,
-                &filter_below_right_join,
-                &filter_below_semi_join,
-                &cross_join_to_inner,
-            ],
+            FILTER_AT_JOIN,
             "CoreRules.FILTER_INTO_JOIN",
         ),
         (&[&on_below_join], "CoreRules.JOIN_CONDITION_PUSH"),

@@ -1,7 +1,7 @@
 //! Flink in batch mode.
 
 use super::phases::*;
-use super::profile::{DECORRELATION, DEFAULT, PUSHDOWN, Profile, Rules};
+use super::profile::{DECORRELATION, DEFAULT, FILTER_AT_JOIN, PUSHDOWN, Profile, Rules};
 use crate::plan::Depth;
 use crate::rules::Stage;
 use crate::rules::each::*;
@@ -107,14 +107,7 @@ pub const FLINK: Profile = Profile {
         (&[&filter_below_set_operation], "FILTER_SET_OP_TRANSPOSE"),
         (&[&filter_into_scan], "PushFilterIntoTableSourceScanRule"),
         (
-            &[
-                &filter_into_join,
-                &filter_below_inner_join,
-                &filter_below_left_join,
-                &filter_below_right_join,
-                &filter_below_semi_join,
-                &cross_join_to_inner,
-            ],
+            FILTER_AT_JOIN,
             "FlinkFilterJoinRule.FILTER_INTO_JOIN",
         ),
         (&[&on_below_join], "FlinkFilterJoinRule.JOIN_CONDITION_PUSH"),

@@ -1,7 +1,7 @@
 //! Hive, with its cost-based optimizer off and on.
 
 use super::phases::*;
-use super::profile::{DECORRELATION, DEFAULT, PUSHDOWN, Profile, Rules};
+use super::profile::{DECORRELATION, DEFAULT, FILTER_AT_JOIN, PUSHDOWN, Profile, Rules};
 use crate::plan::Depth;
 use crate::rules::Stage;
 use crate::rules::each::*;
@@ -130,14 +130,7 @@ pub const COST_BASED: Profile = Profile {
         (&[&filter_below_set_operation], "HiveFilterSetOpTransposeRule"),
         (&[&filter_into_scan], "HivePartitionPruneRule"),
         (
-            &[
-                &filter_into_join,
-                &filter_below_inner_join,
-                &filter_below_left_join,
-                &filter_below_right_join,
-                &filter_below_semi_join,
-                &cross_join_to_inner,
-            ],
+            FILTER_AT_JOIN,
             "HiveFilterJoinRule.FILTER_ON_JOIN",
         ),
         (&[&narrow_outer_join], "HiveFilterJoinRule"),

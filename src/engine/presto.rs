@@ -2,11 +2,27 @@
 
 use super::profile::{DECORRELATION, DEFAULT, PUSHDOWN, Profile, Rules};
 use crate::plan::Depth;
+use crate::rules::Rule;
 use crate::rules::each::*;
 use crate::rules::options::*;
 
 const REFUSED: &str = "The engine's own decorrelation covers only simple shapes, and fails the query where none fits. \
     This step gives a sound plan in its place.";
+
+const PREDICATE_PUSHDOWN: &[&Rule] = &[
+                &filter_into_join,
+                &filter_below_semi_join,
+                &filter_below_project,
+                &filter_below_aggregate,
+                &filter_below_distinct,
+                &filter_below_window,
+                &filter_below_sort,
+                &filter_below_set_operation,
+                &filter_below_with,
+                &on_below_join,
+                &nested_loop_under_filter,
+                &project_join_keys,
+            ];
 
 pub const PRESTO: Profile = Profile {
     name: "presto",
@@ -60,20 +76,7 @@ pub const PRESTO: Profile = Profile {
         (&[&filter_below_left_join, &filter_below_right_join], "PredicatePushDown.processLimitedOuterJoin"),
         (&[&filter_into_scan], "PickTableLayout"),
         (
-            &[
-                &filter_into_join,
-                &filter_below_semi_join,
-                &filter_below_project,
-                &filter_below_aggregate,
-                &filter_below_distinct,
-                &filter_below_window,
-                &filter_below_sort,
-                &filter_below_set_operation,
-                &filter_below_with,
-                &on_below_join,
-                &nested_loop_under_filter,
-                &project_join_keys,
-            ],
+            PREDICATE_PUSHDOWN,
             "PredicatePushDown",
         ),
         (&[&infer_across_join, &infer_on_several_keys], "EqualityInference, EffectivePredicateExtractor"),
@@ -160,20 +163,7 @@ pub const TRINO: Profile = Profile {
         (&[&filter_below_left_join, &filter_below_right_join], "PredicatePushDown.processLimitedOuterJoin"),
         (&[&filter_into_scan], "PushPredicateIntoTableScan"),
         (
-            &[
-                &filter_into_join,
-                &filter_below_semi_join,
-                &filter_below_project,
-                &filter_below_aggregate,
-                &filter_below_distinct,
-                &filter_below_window,
-                &filter_below_sort,
-                &filter_below_set_operation,
-                &filter_below_with,
-                &on_below_join,
-                &nested_loop_under_filter,
-                &project_join_keys,
-            ],
+            PREDICATE_PUSHDOWN,
             "PredicatePushDown",
         ),
         (&[&infer_across_join, &infer_on_several_keys], "EqualityInference, EffectivePredicateExtractor"),

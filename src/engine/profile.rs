@@ -113,3 +113,13 @@ impl Profile {
         look_up(self.limits, rule)
     }
 }
+
+/// What becomes of a filter just above a join. Calcite, and the engines built on it, do all of it in one rule.
+pub(super) const FILTER_AT_JOIN: &[&Rule] = &[
+    &filter_into_join,
+    &filter_below_inner_join,
+    &filter_below_left_join,
+    &filter_below_right_join,
+    &filter_below_semi_join,
+    &cross_join_to_inner,
+];

@@ -20,7 +20,10 @@ fn each_console_example_shows_real_output() {
         for block in code_blocks(&repository_file(&page), "console") {
             let (command, shown) = block.split_once('\n').expect("output follows the command");
             let words = shell_words::split(command.strip_prefix("$ explain ").expect("it runs explain"));
-            let output = run(&words.expect("it splits").iter().map(String::as_str).collect::<Vec<_>>()).exits(0).out;
+            let result = run(&words.expect("it splits").iter().map(String::as_str).collect::<Vec<_>>());
+            // A finding or a difference is 1.
+            assert!(result.status <= 1, "{command}: {}", result.err);
+            let output = result.out;
             let mut rest = output.as_str();
             for part in format!("\n{shown}").split("\n...") {
                 let found = rest.split_once(part.trim_matches('\n'));

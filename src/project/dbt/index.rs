@@ -188,7 +188,9 @@ impl Index {
         let (model, version) = self.entries_of(node);
         let mut way = node.way.clone();
         // The project file knows a model with versions by its plain name.
-        if let Some(model_name) = model.filter(|_| version.is_some()).and_then(|model| yaml::text(model, "name")) {
+        if version.is_some()
+            && let Some(model_name) = model.and_then(|model| yaml::text(model, "name"))
+        {
             way.pop();
             way.push(model_name);
         }

@@ -170,7 +170,10 @@ impl Manifest {
         let mut seen = FxHashSet::default();
         let mut pending: Vec<&String> = node.depends_on.nodes.iter().collect();
         while let Some(upstream_id) = pending.pop() {
-            let Some(upstream) = self.node(upstream_id).filter(|_| seen.insert(upstream_id)) else { continue };
+            if !seen.insert(upstream_id) {
+                continue;
+            }
+            let Some(upstream) = self.node(upstream_id) else { continue };
             match &upstream.relation_name {
                 Some(name) => relations
                     .push((name.clone(), Reference { node: Some(upstream_id.as_str().into()), is_stored: false })),
@@ -190,7 +193,9 @@ impl Manifest {
         let mut pending: Vec<&String> = node.depends_on.macros.iter().collect();
         let mut macros = Vec::new();
         while let Some(id) = pending.pop() {
-            if let Some(found) = self.file.macros.get(id).filter(|_| seen.insert(id)) {
+            if seen.insert(id)
+                && let Some(found) = self.file.macros.get(id)
+            {
                 pending.extend(&found.depends_on.macros);
                 macros.push(found);
             }

@@ -88,7 +88,8 @@ impl Models {
                     notices.extend(upstream.notices.iter().cloned());
                 }
                 let path = path_in(&file.text[mention.range.clone()]);
-                match upstream.view.as_ref().filter(|_| !mention.reference.is_stored) {
+                let view = if mention.reference.is_stored { None } else { upstream.view.as_ref() };
+                match view {
                     Some(view) if seen_views.insert(Arc::clone(id)) => {
                         workspace.add_model(view);
                         pending.push(Arc::clone(&view.query.tokens.span.file));

@@ -17,13 +17,7 @@ rule! {
 
 fn apply(site: &Site) -> Option<Firing> {
     let conditions = JoinConditions::with_usable_ors(site)?;
-    for or in conditions.ors(site) {
-        let firing = conditions.filterable_sides.iter().find_map(|&side| infer_for(site, &conditions, or, side));
-        if firing.is_some() {
-            return firing;
-        }
-    }
-    None
+    conditions.ors_and_sides(site).find_map(|(or, side)| infer_for(site, &conditions, or, side))
 }
 
 fn infer_for(site: &Site, conditions: &JoinConditions, or: &Conjunct, side: Side) -> Option<Firing> {

@@ -245,7 +245,8 @@ impl Speller<'_> {
         let place = self.position.place(after, next_code(after));
         // The answer to a query is a value where it is compared or computed with, and may be a column elsewhere.
         let is_value = unknown.lack == Lack::Rows && (place != Place::Value || self.position.follows_operator());
-        match (why_any_sql(unknown).filter(|_| !is_value), place) {
+        let why_any_sql = if is_value { None } else { why_any_sql(unknown) };
+        match (why_any_sql, place) {
             (_, Place::Name) | (None, Place::Table) => self.name(unknown, range),
             (Some(why), _) => self.unexpanded(unknown, why, place, range),
             (None, Place::Query) => {

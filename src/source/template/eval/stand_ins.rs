@@ -52,8 +52,10 @@ impl Machine<'_> {
             let arguments = if self.options.as_for_first_format { &none } else { arguments };
             return Ok(self.star(name, arguments).ok());
         }
-        let type_name = last_name.strip_prefix("type_").filter(|_| arguments.positional.is_empty());
-        Ok(type_name.map(|name| name.replace("string", "varchar").into()))
+        if !arguments.positional.is_empty() {
+            return Ok(None);
+        }
+        Ok(last_name.strip_prefix("type_").map(|name| name.replace("string", "varchar").into()))
     }
 
     fn star(&mut self, name: &str, arguments: &Arguments) -> Result<Value> {
