@@ -371,6 +371,10 @@ impl Plan {
         }
     }
 
+    pub fn count_tables_holding(&self, columns: &[Column]) -> usize {
+        self.table_names(Some(columns), MOST_TABLES_COUNTED).len()
+    }
+
     fn table_names(&self, columns: Option<&[Column]>, most: usize) -> Vec<String> {
         let mut names: Vec<String> = Vec::new();
         let mut pending = vec![self];
