@@ -53,10 +53,7 @@ pub const CALCITE: Profile = Profile {
         (&[&filter_below_aggregate, &filter_below_distinct], "FilterAggregateTransposeRule"),
         (&[&filter_below_set_operation], "FilterSetOpTransposeRule"),
         (&[&filter_into_scan], "FilterTableScanRule"),
-        (
-            FILTER_AT_JOIN,
-            "CoreRules.FILTER_INTO_JOIN",
-        ),
+        (FILTER_AT_JOIN, "CoreRules.FILTER_INTO_JOIN"),
         (&[&on_below_join], "CoreRules.JOIN_CONDITION_PUSH"),
         (&[&narrow_outer_join], "RelOptUtil.simplifyJoin"),
         (&[&infer_across_join, &infer_on_several_keys], "JoinPushTransitivePredicatesRule"),

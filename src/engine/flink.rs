@@ -106,10 +106,7 @@ pub const FLINK: Profile = Profile {
         (&[&filter_below_aggregate, &filter_below_distinct], "FILTER_AGGREGATE_TRANSPOSE"),
         (&[&filter_below_set_operation], "FILTER_SET_OP_TRANSPOSE"),
         (&[&filter_into_scan], "PushFilterIntoTableSourceScanRule"),
-        (
-            FILTER_AT_JOIN,
-            "FlinkFilterJoinRule.FILTER_INTO_JOIN",
-        ),
+        (FILTER_AT_JOIN, "FlinkFilterJoinRule.FILTER_INTO_JOIN"),
         (&[&on_below_join], "FlinkFilterJoinRule.JOIN_CONDITION_PUSH"),
         (&[&narrow_outer_join, &infer_across_join, &infer_on_several_keys], "FlinkFilterJoinRule"),
         (&[&set_operation_to_join], "ReplaceIntersectWithSemiJoinRule, ReplaceMinusWithAntiJoinRule"),

@@ -129,10 +129,7 @@ pub const COST_BASED: Profile = Profile {
         (&[&filter_below_aggregate, &filter_below_distinct], "HiveFilterAggregateTransposeRule"),
         (&[&filter_below_set_operation], "HiveFilterSetOpTransposeRule"),
         (&[&filter_into_scan], "HivePartitionPruneRule"),
-        (
-            FILTER_AT_JOIN,
-            "HiveFilterJoinRule.FILTER_ON_JOIN",
-        ),
+        (FILTER_AT_JOIN, "HiveFilterJoinRule.FILTER_ON_JOIN"),
         (&[&narrow_outer_join], "HiveFilterJoinRule"),
         (&[&on_below_join], "HiveFilterJoinRule.JOIN"),
         (&[&infer_across_join], "HiveJoinPushTransitivePredicatesRule"),

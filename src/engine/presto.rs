@@ -10,19 +10,19 @@ const REFUSED: &str = "The engine's own decorrelation covers only simple shapes,
     This step gives a sound plan in its place.";
 
 const PREDICATE_PUSHDOWN: &[&Rule] = &[
-                &filter_into_join,
-                &filter_below_semi_join,
-                &filter_below_project,
-                &filter_below_aggregate,
-                &filter_below_distinct,
-                &filter_below_window,
-                &filter_below_sort,
-                &filter_below_set_operation,
-                &filter_below_with,
-                &on_below_join,
-                &nested_loop_under_filter,
-                &project_join_keys,
-            ];
+    &filter_into_join,
+    &filter_below_semi_join,
+    &filter_below_project,
+    &filter_below_aggregate,
+    &filter_below_distinct,
+    &filter_below_window,
+    &filter_below_sort,
+    &filter_below_set_operation,
+    &filter_below_with,
+    &on_below_join,
+    &nested_loop_under_filter,
+    &project_join_keys,
+];
 
 pub const PRESTO: Profile = Profile {
     name: "presto",
@@ -75,10 +75,7 @@ pub const PRESTO: Profile = Profile {
         (&[&filter_below_inner_join, &cross_join_to_inner], "PredicatePushDown.processInnerJoin"),
         (&[&filter_below_left_join, &filter_below_right_join], "PredicatePushDown.processLimitedOuterJoin"),
         (&[&filter_into_scan], "PickTableLayout"),
-        (
-            PREDICATE_PUSHDOWN,
-            "PredicatePushDown",
-        ),
+        (PREDICATE_PUSHDOWN, "PredicatePushDown"),
         (&[&infer_across_join, &infer_on_several_keys], "EqualityInference, EffectivePredicateExtractor"),
         (&[&constant_join_key, &constant_into_join_condition], "EqualityInference"),
         (
@@ -162,10 +159,7 @@ pub const TRINO: Profile = Profile {
         (&[&filter_below_inner_join, &cross_join_to_inner], "PredicatePushDown.processInnerJoin"),
         (&[&filter_below_left_join, &filter_below_right_join], "PredicatePushDown.processLimitedOuterJoin"),
         (&[&filter_into_scan], "PushPredicateIntoTableScan"),
-        (
-            PREDICATE_PUSHDOWN,
-            "PredicatePushDown",
-        ),
+        (PREDICATE_PUSHDOWN, "PredicatePushDown"),
         (&[&infer_across_join, &infer_on_several_keys], "EqualityInference, EffectivePredicateExtractor"),
         (&[&constant_join_key, &constant_into_join_condition], "EqualityInference"),
         (

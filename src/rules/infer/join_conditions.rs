@@ -64,8 +64,11 @@ impl<'a> JoinConditions<'a> {
     /// Each OR that reads both inputs and that the profile takes filters from, with each input that may get one.
     pub fn ors_and_sides(&self, site: &Site) -> impl Iterator<Item = (&'a Conjunct, Side)> {
         let of_any_size = site.options.infer.from_or_of_any_size;
-        let is_taken = move |one: &&Conjunct| *one.expr.op() == Op::Or && (of_any_size || multiplies_out_small(&one.expr));
-        self.spanning_both_sides().filter(is_taken).flat_map(|or| self.filterable_sides.iter().map(move |&side| (or, side)))
+        let is_taken =
+            move |one: &&Conjunct| *one.expr.op() == Op::Or && (of_any_size || multiplies_out_small(&one.expr));
+        self.spanning_both_sides()
+            .filter(is_taken)
+            .flat_map(|or| self.filterable_sides.iter().map(move |&side| (or, side)))
     }
 
     /// Gives one input what `source` implies for it, unless it has been given that before. `why` is told its tables.
