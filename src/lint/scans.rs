@@ -85,7 +85,8 @@ fn held_back(
     let prunes =
         |operand: &Expr| *operand == bare || operand.columns().contains(column) && keys.pruned_by(operand).is_some();
     let present = scan.bounds(&prunes);
-    if !(wanted.below && !present.below || wanted.above && !present.above) {
+    let lacks_a_bound = wanted.below && !present.below || wanted.above && !present.above;
+    if !lacks_a_bound {
         return None;
     }
 

@@ -111,7 +111,8 @@ impl Expr {
             };
             arg.is_untyped_literal() || carriers.iter().all(keeps_the_order)
         };
-        if !carriers.is_empty() && !(self.is_comparison() && self.args().iter().all(is_compared_as_itself)) {
+        let is_plain_comparison = || self.is_comparison() && self.args().iter().all(is_compared_as_itself);
+        if !carriers.is_empty() && !is_plain_comparison() {
             return false;
         }
         self.args().iter().all(|arg| arg.is_worth_of(value) || arg.reads_only_the_worth_of(value))

@@ -150,7 +150,7 @@ impl Verdicts {
             if idle.is_empty() {
                 return;
             }
-            let vocabulary = if start / BATCH % 3 == 0 { Vocabulary::Typed } else { Vocabulary::Integers };
+            let vocabulary = if (start / BATCH).is_multiple_of(3) { Vocabulary::Typed } else { Vocabulary::Integers };
             let queries = batch(vocabulary, start);
             let profile = match engine_for(start) {
                 "default" => ["--enable", &idle[(start / BATCH / 2) as usize % idle.len()]],

@@ -19,13 +19,16 @@ use crate::project::paths::{from_here, shown};
 use crate::project::reader::Reader;
 use crate::source::{Choice, ReadOptions, Role, Script, SourceFile};
 
+/// The first thread that needs a model reads it, and the others wait for that one alone.
+type ReadOnce = Arc<OnceLock<Arc<Upstream>>>;
+
 pub struct Models {
     /// Absent when there is only a manifest.
     pub context: Option<FileContext>,
     given: Arc<ReadOptions>,
     manifest: Option<Arc<Manifest>>,
     reader: Reader,
-    by_id: Mutex<FxHashMap<Arc<str>, Arc<OnceLock<Arc<Upstream>>>>>,
+    by_id: Mutex<FxHashMap<Arc<str>, ReadOnce>>,
 }
 
 impl Models {

@@ -42,7 +42,7 @@ fn apply(site: &Site) -> Option<Firing> {
         site.note(|| {
             let obstacle = match hindrance {
                 Hindrance::Splits(column) => picks_another_row(node, distinct, &column),
-                Hindrance::Unproved(obstacle) => obstacle,
+                Hindrance::Unproved(obstacle) => *obstacle,
             };
             obstacle.stops(conjunct, node).wrong(forced_below(site, conjunct, conjunct.clone()))
         });

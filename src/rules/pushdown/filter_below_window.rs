@@ -51,7 +51,7 @@ fn reads_only_keys(site: &Site, calls: &[WindowCall], conjunct: &Conjunct) -> bo
         _ => None,
     });
     let uncertain = calls.iter().zip(&verdicts).find_map(|(call, verdict)| match verdict {
-        Err(Hindrance::Unproved(obstacle)) => Some((call, obstacle.clone())),
+        Err(Hindrance::Unproved(obstacle)) => Some((call, Obstacle::clone(obstacle))),
         Err(Hindrance::Splits(_)) => Some((call, perhaps_unread(call))),
         _ => None,
     });

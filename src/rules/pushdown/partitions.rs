@@ -17,7 +17,7 @@ pub enum Passage {
 pub enum Hindrance {
     /// Rows of one partition can differ in this column, which the condition reads.
     Splits(Expr),
-    Unproved(Obstacle),
+    Unproved(Box<Obstacle>),
 }
 
 pub struct Partitioning<'a> {
@@ -46,13 +46,13 @@ impl<'a> Partitioning<'a> {
     pub fn passage(&self, condition: &Expr, input: &Plan) -> Result<Passage, Hindrance> {
         let Some(stray) = stray_column(condition, self.keys, input) else {
             return doubt_about(condition, self.keys)
-                .map_or(Ok(Passage::Keys), |doubt| Err(Hindrance::Unproved(doubt)));
+                .map_or(Ok(Passage::Keys), |doubt| Err(Hindrance::Unproved(Box::new(doubt))));
         };
         let mut constants = self.keys.to_vec();
         constants.extend(input.determined_by(self.keys).iter().map(Expr::from));
         if stray_column(condition, &constants, input).is_none() {
             let doubt = doubt_about(condition, &constants);
-            return doubt.map_or(Ok(Passage::Determined), |doubt| Err(Hindrance::Unproved(doubt)));
+            return doubt.map_or(Ok(Passage::Determined), |doubt| Err(Hindrance::Unproved(Box::new(doubt))));
         }
 
         if let Some(key) = self.order.iter().find(|key| !constants.contains(&key.expr)) {
@@ -65,7 +65,7 @@ impl<'a> Partitioning<'a> {
                 return Ok(Passage::OrderPrefix);
             }
             if let Some(obstacle) = unproved(prefix, key) {
-                return Err(Hindrance::Unproved(obstacle));
+                return Err(Hindrance::Unproved(Box::new(obstacle)));
             }
         }
         // `day >= DATE '2024-01-01'` keeps whole partitions by year.
@@ -75,7 +75,7 @@ impl<'a> Partitioning<'a> {
                     "It reads {stray}, from which the key {key} is computed. It could run first if it never tells \
                      apart two rows that have one key, and we cannot tell whether it does."
                 );
-                Err(Hindrance::Unproved(Obstacle::unknown("inside-key", why)))
+                Err(Hindrance::Unproved(Box::new(Obstacle::unknown("inside-key", why))))
             }
             None => Err(Hindrance::Splits(stray)),
         }

@@ -39,7 +39,7 @@ fn is_sqlites_own(name: &str) -> bool {
 }
 
 /// The function of SQLite's, or the aggregate that `run::functions` adds, that means the same.
-fn sqlite_name<'a>(dialect: Dialect, call: &'a Call, operands: usize) -> Option<&'a str> {
+fn sqlite_name(dialect: Dialect, call: &Call, operands: usize) -> Option<&str> {
     let is_of_population = dialect.spread_is_of_population();
     Some(match (call.name.as_str(), operands) {
         ("count", 0 | 1) | ("sum" | "min" | "max" | "avg" | "abs" | "ntile" | "first_value", 1) => &call.name,

@@ -93,7 +93,11 @@ fn rows_are_those_that_postgres_computes() {
         let queries: Vec<String> = written.iter().map(|query| query.sql.clone()).collect();
         let flags = ["--dialect", "postgres", "--rows", "--time-limit", "600"];
         let reports = explain_batch(&format!("{TYPED_SCHEMA} {}", text(&inserts)), &queries, &flags);
-        let answer = results(&mut server, &queries.iter().map(String::as_str).collect::<Vec<_>>(), &[script.clone()]);
+        let answer = results(
+            &mut server,
+            &queries.iter().map(String::as_str).collect::<Vec<_>>(),
+            std::slice::from_ref(&script),
+        );
         for (((seed, written), report), result) in (start..).zip(written).zip(reports).zip(list(&answer[0])) {
             let trial = Trial { seed, written: Written { is_ordered: false, ..written }, stages: Vec::new() };
             let (Some(expected), Ok(report)) = (rows_of(result, &trial), report) else { continue };
