@@ -102,7 +102,7 @@ impl Binder<'_> {
     }
 
     fn alias_rule(&self, scope: &Scope) -> AliasRule {
-        let dialect = self.source.naming();
+        let dialect = self.source.trusted_dialect();
         let follows_grouping = matches!(scope.alias_use, AliasUse::Qualify | AliasUse::OrderBy) && scope.is_grouped();
         let rule = match dialect.alias_rule(scope.alias_use) {
             AliasRule::Hidden if !self.source.dialect_was_named && dialect.is_often_detected_wrongly() => {

@@ -25,7 +25,7 @@ impl Binder<'_> {
         if let FunctionArguments::List(list) = &function.args
             && let [pattern] = list.args.as_slice()
             && name == "columns"
-            && self.source.naming().has_column_patterns()
+            && self.source.trusted_dialect().has_column_patterns()
         {
             return self.picked_column(pattern);
         }
@@ -89,7 +89,9 @@ impl Binder<'_> {
             && resolved.role() == Some(Role::Count)
             && list.duplicate_treatment != Some(ast::DuplicateTreatment::Distinct);
         let is_plain = |argument: &FunctionArg| match argument {
-            FunctionArg::Unnamed(FunctionArgExpr::Wildcard) => counts_rows || self.source.naming().has_star_arguments(),
+            FunctionArg::Unnamed(FunctionArgExpr::Wildcard) => {
+                counts_rows || self.source.trusted_dialect().has_star_arguments()
+            }
             FunctionArg::Unnamed(_) => true,
             _ => false,
         };

@@ -20,7 +20,7 @@ impl Binder<'_> {
         name_of: impl Fn(&T) -> &Name,
         matching: Matching,
     ) -> Vec<T> {
-        let dialect = self.source.naming();
+        let dialect = self.source.trusted_dialect();
         let mut found: Vec<T> = candidates.into_iter().filter(|candidate| name_of(candidate) == name).collect();
         if found.iter().any(|candidate| name.denotes(name_of(candidate), dialect)) {
             found.retain(|candidate| name.denotes(name_of(candidate), dialect));

@@ -57,7 +57,7 @@ impl Binder<'_> {
                 let visible = match lateral {
                     _ if *written_lateral => Scope::over(left.to_vec()),
                     Lateral::Always => Scope::over(left.to_vec()),
-                    Lateral::Possibly if self.source.naming().has_implicit_lateral() => {
+                    Lateral::Possibly if self.source.trusted_dialect().has_implicit_lateral() => {
                         Scope { is_implicit: true, ..Scope::over(left.to_vec()) }
                     }
                     _ => Scope::default(),
@@ -131,7 +131,7 @@ impl Binder<'_> {
         }
         let Some(last) = path.last() else { return self.error("a table needs a name") };
         let mut alias = self.alias(alias, &path);
-        let naming = self.source.naming();
+        let naming = self.source.trusted_dialect();
         if path.len() == 1
             && let Some(cte) = self.ctes.find(last, naming)
         {

@@ -139,7 +139,7 @@ impl Binder<'_> {
                     fields.map(|field| field.name.clone()).collect::<Vec<Name>>()
                 };
                 let in_right = shown(&right);
-                let naming = self.source.naming();
+                let naming = self.source.trusted_dialect();
                 shown(&left)
                     .into_iter()
                     .filter(|name| in_right.iter().any(|other| name.may_denote(other, naming)))

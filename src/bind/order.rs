@@ -40,7 +40,7 @@ impl Binder<'_> {
                 _ => return self.error(format!("ORDER BY ... USING {operator} is not supported; only < and > are")),
             },
         };
-        let dialect = self.source.dialect;
+        let dialect = self.source.trusted_dialect();
         let nulls_first_by_default = (dialect != Dialect::Generic).then(|| dialect.sorts_nulls_first(descending));
         Ok(SortKey { expr, descending, nulls_first: options.nulls_first, nulls_first_by_default })
     }

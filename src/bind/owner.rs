@@ -25,7 +25,7 @@ impl Binder<'_> {
     /// A column that is found here is known only to the next pass, so the value returned is for one that stays unowned.
     pub(super) fn assign(&mut self, name: &Name, open: &[Field], rivals: &Rivals) -> Option<Expr> {
         let paths: Vec<&[Name]> = open.iter().filter_map(Field::open_table).collect();
-        let naming = self.source.naming();
+        let naming = self.source.trusted_dialect();
         let may_be_outer = rivals.is_known_outside || !rivals.outer_tables.is_empty();
         if rivals.is_known_outside && !paths.iter().any(|path| self.undeclared.is_table(path)) {
             let results = and_list(paths.iter().filter_map(|path| path.last()));

@@ -50,7 +50,7 @@ impl Binder<'_> {
         plan = scope.shared.supplied(plan, clauses.last_exprs().map(|expr| &*expr));
         plan = self.distinct_on(plan, &mut clauses, &span);
         let is_distinct = select.distinct == Some(ast::Distinct::Distinct);
-        let bound = projected(plan, clauses, is_distinct, &span, self.source.naming());
+        let bound = projected(plan, clauses, is_distinct, &span, self.source.trusted_dialect());
         let bound = self.behind_macros(select, bound);
         self.top(select.top.as_ref(), bound, span)
     }

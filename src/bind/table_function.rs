@@ -69,7 +69,7 @@ impl Binder<'_> {
         } else if names_element {
             alias.owner.kind = OwnerKind::Element;
             vec![named(&alias.owner.name)]
-        } else if let Some(names) = self.source.naming().columns_of_function(&function) {
+        } else if let Some(names) = self.source.trusted_dialect().columns_of_function(&function) {
             names.iter().map(|name| named(&Name::new(name))).collect()
         } else {
             self.open_columns(&function, &alias.shown)

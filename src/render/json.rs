@@ -143,7 +143,8 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn sql(&self, plan: &Plan, dialect: OutputDialect) -> Result<String, String> {
-        sql::for_user(&self.report.trace, plan, self.report.source.dialect, dialect).map_err(|problem| problem.0)
+        sql::for_user(&self.report.trace, plan, self.report.source.trusted_dialect(), dialect)
+            .map_err(|problem| problem.0)
     }
 
     fn stage(&self, plan: &Plan, moment: Moment) -> Stage {

@@ -10,8 +10,13 @@ pub fn steps(report: &Report, view: &View) -> Result<String, String> {
     let trace = &report.trace;
     let span = report.span();
     let statement = |comment: String, plan: &Plan| {
-        let sql = sql::for_user(trace, plan, report.source.dialect, view.dialect.unwrap_or(OutputDialect::Postgres))
-            .map_err(|problem| format!("this query cannot be written as SQL: {}", problem.0))?;
+        let sql = sql::for_user(
+            trace,
+            plan,
+            report.source.trusted_dialect(),
+            view.dialect.unwrap_or(OutputDialect::Postgres),
+        )
+        .map_err(|problem| format!("this query cannot be written as SQL: {}", problem.0))?;
         if sql.contains(|c: char| c.is_control() && c != '\n') {
             return Err("this query cannot be written as SQL: a name in it holds a control character".into());
         }

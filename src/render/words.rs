@@ -82,7 +82,7 @@ pub fn last_plan_title(trace: &Trace) -> String {
 
 /// The plan as SQL, or a sentence that says why it cannot be.
 pub fn sql_text(report: &Report, plan: &Plan, dialect: OutputDialect) -> Result<String, String> {
-    sql::for_user(&report.trace, plan, report.source.dialect, dialect)
+    sql::for_user(&report.trace, plan, report.source.trusted_dialect(), dialect)
         .map_err(|problem| format!("This plan cannot be written as SQL: {}.", problem.0))
 }
 

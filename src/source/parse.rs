@@ -80,8 +80,8 @@ impl ParsedQuery {
         Some((query, expr))
     }
 
-    /// The dialect whose rules for names hold.
-    pub fn naming(&self) -> Dialect {
+    /// The dialect whose rules hold for names, for the order of NULLs, and in the SQL that we write.
+    pub fn trusted_dialect(&self) -> Dialect {
         if self.dialect_was_named { self.dialect } else { self.dialect.when_detected() }
     }
 }

@@ -123,6 +123,21 @@ fn step_sql_keeps_the_meaning_of_a_named_dialect() {
 }
 
 #[test]
+fn words_that_duckdb_shares_with_postgresql_settle_neither_division_nor_the_order_of_nulls() {
+    let sql = "CREATE TABLE t (k INT, n INT);
+        SELECT * FROM (SELECT k::int / 2 AS half, n FROM t ORDER BY n DESC LIMIT 3) top WHERE n IS NULL OR n > 5";
+    let last = |flags: &[&str]| {
+        let report = report(sql, &[flags, &["--output-dialect", "duckdb"]].concat());
+        let is_moved = report["blocked"].as_array().is_some_and(Vec::is_empty);
+        (text(&report["after"]["sql"]).to_owned(), is_moved)
+    };
+    let (written, is_moved) = last(&[]);
+    assert!(!written.contains("NULLS") && !written.contains("//") && !is_moved, "{written}");
+    let (written, is_moved) = last(&["--dialect", "postgres"]);
+    assert!(written.contains("DESC NULLS FIRST") && written.contains("//") && is_moved, "{written}");
+}
+
+#[test]
 fn a_column_that_the_key_determines_is_written_for_older_servers() {
     let sql = "CREATE TABLE t (id INT PRIMARY KEY, n INT); SELECT n, count(*) FROM t GROUP BY id";
     for dialect in ["postgres", "sqlite"] {
