@@ -216,6 +216,13 @@ fn first_fault<'a>(
                 record.count("runs in which the query's own result is not fixed");
                 return None;
             }
+            Some(actual) if is_from_the_other_side_of_intersect(trial, &expected, &actual) => {
+                record.count("runs in which the query's own result is not fixed");
+                return None;
+            }
+            Some(_) if second_opinion(server, trial, stage, script).as_ref() == Some(&expected) => {
+                record.count("runs of a step that PostgreSQL gets right only by another plan");
+            }
             Some(actual) => return Some((stage, difference(&expected, &actual))),
             // Such as a full join with no equality.
             None if result["code"] == FEATURE_NOT_SUPPORTED => record.count("runs of a step that PostgreSQL lacks"),
@@ -266,6 +273,23 @@ fn is_one_of_several_answers(server: &mut Postgres, trial: &Trial, script: &str,
         && actual.iter().all(|row| answers.iter().any(|answer| answer.contains(row)))
         && answers.iter().any(|answer| answer.len() <= actual.len())
         && answers.iter().any(|answer| answer.len() >= actual.len())
+}
+
+/// INTERSECT takes each of its rows from the side that the planner thinks smaller, and `'b'` equals `'b  '` in CHAR.
+fn is_from_the_other_side_of_intersect(trial: &Trial, expected: &[String], actual: &[String]) -> bool {
+    let worths = |rows: &[String]| {
+        let mut worths: Vec<String> = rows.iter().map(|row| folded(row)).collect();
+        worths.sort();
+        worths
+    };
+    trial.written.sql.contains(" INTERSECT ") && worths(expected) == worths(actual)
+}
+
+/// PostgreSQL 15 may run a semi join as DISTINCT and an inner join. Its DISTINCT ignores the collation of the
+/// comparison, so rows come out twice. Without sorting and hash aggregation it does not try.
+fn second_opinion(server: &mut Postgres, trial: &Trial, stage: &Stage, script: &str) -> Option<Vec<String>> {
+    let script = format!("{script} SET LOCAL enable_hashagg = off; SET LOCAL enable_sort = off; DISCARD PLANS;");
+    rows_of(&results(server, &[&stage.sql], &[script])[0][0], trial)
 }
 
 /// What the query's own text gives on one database, however that is stored and the query planned.
