@@ -197,13 +197,9 @@ impl Binder<'_> {
                 parts: Vec::new(),
             };
             on.push(Conjunct::written(equality, self.record(written)));
-            let expr = match kind {
-                JoinKind::Full => Expr::call("coalesce", pair),
-                JoinKind::Right => merged_value(&pair[1], &pair[0]),
-                _ => merged_value(&pair[0], &pair[1]),
-            };
             if kind.outputs(Side::Right) {
-                merged.push(Field::new(None, name.clone(), expr));
+                let value = self.merged_value(kind, name, &pair[0], &pair[1]);
+                merged.push(Field::new(None, name.clone(), value));
             }
         }
         let [left, right] = sides;
@@ -215,15 +211,4 @@ impl Binder<'_> {
         }
         Ok(source)
     }
-}
-
-/// The column that USING merges has the type that both convert to. Between two exact numbers that changes no value,
-/// but an integer that becomes a decimal divides in another way.
-fn merged_value(kept: &Expr, other: &Expr) -> Expr {
-    if matches!((kept.ty(), other.ty()), (Type::Integer { .. }, Type::Decimal { .. } | Type::Numeric)) {
-        return kept.clone().cast(Type::Numeric);
-    }
-    let common = kept.ty().common(other.ty());
-    let is_converted = common != kept.ty() && common.is_nameable();
-    if is_converted && !common.is_exact_number() { kept.clone().cast(common) } else { kept.clone() }
 }

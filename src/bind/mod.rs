@@ -16,6 +16,7 @@ mod expr;
 mod from;
 mod group;
 mod join;
+mod merged;
 mod names;
 mod order;
 mod outputs;

@@ -127,6 +127,11 @@ impl Dialect {
         matches!(self, Self::DuckDb | Self::Sqlite)
     }
 
+    /// Whether we know which key, and in which type, a USING column has when the two keys' types differ.
+    pub fn resolves_merged_types(self) -> bool {
+        self == Self::Postgres
+    }
+
     /// Whether `7 / 2` is 3.
     pub fn truncates_division(self) -> bool {
         !self.has_c_strings() && !matches!(self, Self::DuckDb | Self::Snowflake)

@@ -56,6 +56,10 @@ impl Column {
         Self { id: fresh_id(), info: Rc::clone(&self.info) }
     }
 
+    pub fn is_twin_of(&self, other: &Column) -> bool {
+        self.id != other.id && Rc::ptr_eq(&self.info, &other.info)
+    }
+
     /// A different column of the same name under another qualifier.
     pub fn requalified(&self, qualifier: Option<Name>) -> Self {
         Self::new(self.name.clone(), qualifier, self.ty, self.kind.clone())

@@ -276,10 +276,12 @@ impl Writer<'_> {
     /// A NULL of the column's type, where the dialect needs one and we can write it.
     fn null_for(&mut self, column: &Column) -> Result<ColumnText> {
         let typed = match self.trace {
-            Some(trace) if !self.is_sqlite() => typed_null::typed_like(column, trace),
-            _ => None,
+            Some(trace) if !self.is_sqlite() => {
+                typed_null::typed_like(column, trace).unwrap_or_else(|| Expr::null_of(column.ty))
+            }
+            _ => Expr::null(),
         };
-        self.column_text(&typed.unwrap_or_else(Expr::null))
+        self.column_text(&typed)
     }
 
     fn column_text(&mut self, expr: &Expr) -> Result<ColumnText> {

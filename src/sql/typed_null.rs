@@ -6,7 +6,7 @@ use std::rc::Rc;
 use crate::optimize::Trace;
 use crate::plan::*;
 
-/// A column whose definition has more parts than this gets a bare NULL.
+/// A column whose definition has more parts than this gets the nearest type that has a name.
 const MOST_PARTS: usize = 60;
 
 /// An expression of the column's type that reads no column. `None` if we cannot make one.
@@ -53,7 +53,10 @@ impl<'a> Tracer<'a> {
                 }
             }
         }
-        None
+        // A copy of an empty input has columns that nothing defines.
+        let original =
+            self.nodes().flat_map(|node| node.operator().own_columns()).find(|own| own.is_twin_of(column))?;
+        self.column(original)
     }
 
     fn cte_column(&mut self, cte: MentionId, at: usize) -> Option<Expr> {

@@ -166,6 +166,36 @@ fn an_integer_that_using_merges_with_a_decimal_divides_as_one() {
 }
 
 #[test]
+fn postgresql_gives_a_merged_column_the_type_that_it_resolves() {
+    for (left, join, right, value) in [
+        ("t", "RIGHT JOIN", "c", "CAST(b.c AS TEXT)"),
+        ("c", "RIGHT JOIN", "t", "CAST(b.t AS bpchar)"),
+        ("c", "LEFT JOIN", "t", "a.c"),
+        ("i", "JOIN", "f", "b.f"),
+        ("i", "LEFT JOIN", "f", "CAST(a.i AS DOUBLE PRECISION)"),
+    ] {
+        let sql =
+            format!("SELECT m FROM (SELECT {left} AS m FROM a) a {join} (SELECT {right} AS m FROM b) b USING (m)");
+        let query = json(format!("{SCHEMA} {sql}"), &["--dialect", "postgres", "--output-dialect", "postgres"]);
+        let value = value.replace(&format!("a.{left}"), "a.m").replace(&format!("b.{right}"), "b.m");
+        let written = text(&query["before"]["sql"]);
+        assert!(written.starts_with(&format!("SELECT {value}")), "{written}");
+    }
+    let computed = planned("SELECT d FROM (SELECT d + INTERVAL '1 hour' AS d FROM a) a RIGHT JOIN b USING (d)");
+    assert!(text(&computed["assumptions"][0]).contains("keeps the type DATE"));
+}
+
+#[test]
+fn a_copy_of_an_empty_input_has_the_types_of_the_original() {
+    let sql = "SELECT (SELECT sum(s.n) FROM s WHERE s.k = o.k) FROM o";
+    let query = json(sql, &["--dialect", "postgres", "--output-dialect", "postgres", "--engine", "trino"]);
+    let steps = list(&query["steps"]).iter().map(|step| text(&step["sql"]));
+    let over_nothing: Vec<&str> = steps.filter(|sql| sql.contains("if_empty")).collect();
+    assert!(!over_nothing.is_empty());
+    assert!(over_nothing.iter().all(|sql| !sql.contains("NULL AS n")), "{over_nothing:?}");
+}
+
+#[test]
 fn a_written_collation_counts_even_with_no_schema() {
     for condition in ["x.s < y.s COLLATE \"C\" WHERE x.s > 'B'", "x.s < y.s WHERE x.s > 'B' COLLATE \"C\""] {
         let query = json(format!("SELECT 1 FROM x JOIN y ON {condition}"), &["--dialect", "postgres"]);
