@@ -8,7 +8,7 @@ use super::bound::{Source, combine};
 use super::case::Matching;
 use super::from::Lateral;
 use super::scope::{Field, Reach, Scope};
-use crate::catalog::{Name, Type};
+use crate::catalog::Name;
 use crate::plan::*;
 use crate::source::{Diagnostic, Span};
 

@@ -168,16 +168,15 @@ fn an_integer_that_using_merges_with_a_decimal_divides_as_one() {
 #[test]
 fn postgresql_gives_a_merged_column_the_type_that_it_resolves() {
     for (left, join, right, value) in [
-        ("t", "RIGHT JOIN", "c", "CAST(b.c AS TEXT)"),
-        ("c", "RIGHT JOIN", "t", "CAST(b.t AS bpchar)"),
-        ("c", "LEFT JOIN", "t", "a.c"),
-        ("i", "JOIN", "f", "b.f"),
-        ("i", "LEFT JOIN", "f", "CAST(a.i AS DOUBLE PRECISION)"),
+        ("t", "RIGHT JOIN", "c", "CAST(r.m AS VARCHAR)"),
+        ("c", "RIGHT JOIN", "t", "CAST(r.m AS bpchar)"),
+        ("c", "LEFT JOIN", "t", "l.m"),
+        ("i", "JOIN", "f", "r.m"),
+        ("i", "LEFT JOIN", "f", "CAST(l.m AS DOUBLE PRECISION)"),
     ] {
         let sql =
-            format!("SELECT m FROM (SELECT {left} AS m FROM a) a {join} (SELECT {right} AS m FROM b) b USING (m)");
+            format!("SELECT m FROM (SELECT {left} AS m FROM a) l {join} (SELECT {right} AS m FROM b) r USING (m)");
         let query = json(format!("{SCHEMA} {sql}"), &["--dialect", "postgres", "--output-dialect", "postgres"]);
-        let value = value.replace(&format!("a.{left}"), "a.m").replace(&format!("b.{right}"), "b.m");
         let written = text(&query["before"]["sql"]);
         assert!(written.starts_with(&format!("SELECT {value}")), "{written}");
     }
