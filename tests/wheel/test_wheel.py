@@ -27,7 +27,9 @@ def explain(programs, tmp_path):
     def run(*arguments):
         environment = {**os.environ, "PATH": str(programs)}
         command = [shutil.which("explain", path=programs), *arguments]
-        return subprocess.run(command, cwd=tmp_path, env=environment, input="", capture_output=True, encoding="utf-8")
+        return subprocess.run(
+            command, cwd=tmp_path, env=environment, input="", capture_output=True, encoding="utf-8", check=False
+        )
 
     return run
 
