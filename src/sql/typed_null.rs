@@ -31,6 +31,7 @@ impl<'a> Tracer<'a> {
             return Some(Expr::null_of(column.ty));
         }
         self.parts_left = self.parts_left.checked_sub(1)?;
+        let column = self.original_of(column).unwrap_or(column);
         for node in self.nodes() {
             match node.operator() {
                 Operator::Scan(scan) if scan.position(column).is_some() => {
@@ -53,10 +54,16 @@ impl<'a> Tracer<'a> {
                 }
             }
         }
-        // A copy of an empty input has columns that nothing defines.
-        let original =
-            self.nodes().flat_map(|node| node.operator().own_columns()).find(|own| own.is_twin_of(column))?;
-        self.column(original)
+        None
+    }
+
+    /// A rule may copy an input that has already become empty, and only the first plan says what its columns were.
+    fn original_of(&self, copy: &Column) -> Option<&'a Column> {
+        let first_columns = || self.trace.query.plan.nodes().flat_map(|node| node.operator().own_columns());
+        if first_columns().any(|own| own == copy) {
+            return None;
+        }
+        first_columns().find(|own| own.is_twin_of(copy))
     }
 
     fn cte_column(&mut self, cte: MentionId, at: usize) -> Option<Expr> {
