@@ -52,15 +52,7 @@ impl Expr {
 
     /// Whether the condition is never true when all of `nulls` are NULL.
     pub fn rejects_nulls(&self, nulls: &ColumnSet) -> bool {
-        let own_nulls = self.columns().intersection(nulls);
-        if self.survives_nulls().get().is_some_and(|known| **known == own_nulls) {
-            return false;
-        }
-        let rejects = self.rejects(Padding { nulls, fold_constants: true });
-        if !rejects {
-            self.survives_nulls().get_or_init(|| Box::new(own_nulls));
-        }
-        rejects
+        self.rejects(Padding { nulls, fold_constants: true })
     }
 
     /// Whether the expression is NULL whenever all of `nulls` are.

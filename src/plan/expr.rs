@@ -24,7 +24,6 @@ struct Node {
     columns: OnceCell<ColumnSet>,
     text: OnceCell<String>,
     is_simplest: Cell<bool>,
-    survives_nulls: OnceCell<Box<ColumnSet>>,
 }
 
 #[derive(Clone)]
@@ -49,7 +48,6 @@ impl Expr {
             columns: OnceCell::new(),
             text: OnceCell::new(),
             is_simplest: Cell::new(false),
-            survives_nulls: OnceCell::new(),
             op,
             args,
         }))
@@ -153,11 +151,6 @@ impl Expr {
     /// Set once it is known that, as a conjunct, it cannot be simplified. It is asked again at every step down.
     pub fn is_simplest(&self) -> &Cell<bool> {
         &self.0.is_simplest
-    }
-
-    /// Some of its columns that may all be NULL while it is true. That too is asked again at every step down.
-    pub(super) fn survives_nulls(&self) -> &OnceCell<Box<ColumnSet>> {
-        &self.0.survives_nulls
     }
 
     /// Whether it has one value for the whole query.
