@@ -1,6 +1,9 @@
 //! What binding gives for a query, and for part of a FROM clause.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use super::scope::{Field, Owner};
 use crate::catalog::{Name, Type};
@@ -74,20 +77,26 @@ impl Bound {
 
 /// Renames columns in the operator that defines them, which then carries the boundary's name.
 fn relabel(plan: &Plan, old: &[Column], new: &[Column], boundary: Rc<Boundary>) -> Plan {
-    let renaming = Substitution::renaming(old, new);
+    // Mostly the operator lists just these columns, in this order.
+    let places = OnceCell::new();
+    let renamed = |at: usize, column: &Column| {
+        let places = || places.get_or_init(|| old.iter().zip(new).collect::<FxHashMap<_, _>>());
+        if old.get(at) == Some(column) { &new[at] } else { places().get(column).copied().unwrap_or(column) }.clone()
+    };
     let mut operator = plan.operator().clone();
     match &mut operator {
         Operator::Project(Project { boundary: own, items }) => {
             *own = Some(boundary);
-            items.iter_mut().for_each(|item| item.column = renaming.column(&item.column));
+            items.iter_mut().enumerate().for_each(|(at, item)| item.column = renamed(at, &item.column));
             plan.with_operator(operator)
         }
         Operator::SetOperation(SetOperation { boundary: own, columns, .. }) => {
             *own = Some(boundary);
-            columns.iter_mut().for_each(|column| *column = renaming.column(column));
+            columns.iter_mut().enumerate().for_each(|(at, column)| *column = renamed(at, column));
             plan.with_operator(operator)
         }
         Operator::Sort(_) | Operator::Limit(_) | Operator::Aggregate(_) => {
+            let renaming = Substitution::renaming(old, new);
             let mut operator = operator.map_exprs(|expr| renaming.expr(expr));
             operator.rename_columns(&mut |column| renaming.column(column));
             Plan::new(operator, vec![relabel(plan.input(), old, new, boundary)], plan.span().cloned())

@@ -1,6 +1,8 @@
 //! One SELECT: its clauses are bound, then stacked in the order that SQL evaluates them.
 
-use rustc_hash::FxHashSet;
+use std::cell::LazyCell;
+
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use sqlparser::ast;
 use sqlparser::keywords::Keyword;
 
@@ -239,9 +241,10 @@ fn projected(input: Plan, clauses: Clauses, is_distinct: bool, span: &Span, dial
 
 /// An input column that keeps its name passes through as itself, once. Anything else gets a new column.
 fn select_list(outputs: &[Output], input: &ColumnSet, dialect: Dialect) -> Vec<Item> {
-    let starred: FxHashSet<&Column> =
-        outputs.iter().filter(|output| output.from_star).filter_map(|output| output.expr.as_column()).collect();
-    let mut passed = FxHashSet::default();
+    let starred = LazyCell::new(|| -> FxHashSet<&Column> {
+        outputs.iter().filter(|output| output.from_star).filter_map(|output| output.expr.as_column()).collect()
+    });
+    let mut passed = FxHashSet::with_capacity_and_hasher(outputs.len(), FxBuildHasher);
     let item = |output: &Output| {
         if let Some(column) = &output.column {
             return Item::new(column.clone(), output.expr.clone());

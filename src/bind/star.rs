@@ -109,6 +109,9 @@ impl Binder<'_> {
         for (position, name) in new_names {
             fields[position].name = name;
         }
+        if positions.is_empty() {
+            return Ok(fields);
+        }
         let kept = fields.into_iter().enumerate().filter(|(position, _)| !positions.contains(position));
         Ok(kept.map(|(_, field)| field).collect())
     }

@@ -1,5 +1,6 @@
 //! SQL names.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
@@ -32,6 +33,16 @@ impl Name {
 
     pub fn as_str(&self) -> &str {
         &self.text
+    }
+
+    /// In quotes, if it had them and needs them.
+    #[inline]
+    pub fn spelled(&self) -> Cow<'_, str> {
+        if self.quoted && !self.is_plain() { self.in_quotes().into() } else { self.as_str().into() }
+    }
+
+    fn in_quotes(&self) -> String {
+        format!("\"{}\"", self.text.replace('"', "\"\""))
     }
 
     pub fn is(&self, other: &str) -> bool {
@@ -92,7 +103,8 @@ impl From<&ast::Ident> for Name {
 
 impl PartialEq for Name {
     fn eq(&self, other: &Self) -> bool {
-        self.digest == other.digest && (self.text == other.text || self.is(&other.text))
+        self.digest == other.digest
+            && (Arc::ptr_eq(&self.text, &other.text) || self.text == other.text || self.is(&other.text))
     }
 }
 
@@ -106,10 +118,6 @@ impl std::hash::Hash for Name {
 
 impl fmt::Display for Name {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.quoted && !self.is_plain() {
-            write!(f, "\"{}\"", self.text.replace('"', "\"\""))
-        } else {
-            f.write_str(&self.text)
-        }
+        f.write_str(&self.spelled())
     }
 }

@@ -222,16 +222,18 @@ impl Dialect {
 
 /// Whether this bare word is a value.
 pub fn is_niladic(word: &str) -> bool {
-    const WORDS: &str = "current_date current_time current_timestamp current_datetime localtime localtimestamp sysdate \
-        systimestamp utc_date utc_time utc_timestamp current_user session_user system_user current_schema \
-        current_catalog current_role default";
-    WORDS.split_whitespace().any(|listed| word.eq_ignore_ascii_case(listed))
+    #[rustfmt::skip]
+    const WORDS: [&str; 18] = [
+        "current_date", "current_time", "current_timestamp", "current_datetime", "localtime", "localtimestamp",
+        "sysdate", "systimestamp", "utc_date", "utc_time", "utc_timestamp", "current_user", "session_user",
+        "system_user", "current_schema", "current_catalog", "current_role", "default",
+    ];
+    WORDS.iter().any(|listed| word.eq_ignore_ascii_case(listed))
 }
 
 /// Whether the function of this lower-case name is commonly given a table's whole row.
 pub fn takes_whole_rows(function: &str) -> bool {
-    const NAMES: &str = "row_to_json to_json to_jsonb json_agg jsonb_agg to_json_string hstore";
-    NAMES.split_whitespace().any(|listed| function == listed)
+    ["row_to_json", "to_json", "to_jsonb", "json_agg", "jsonb_agg", "to_json_string", "hstore"].contains(&function)
 }
 
 /// Whether the table function of this lower-case name only takes its arguments apart, and reads no stored rows.

@@ -54,7 +54,7 @@ pub fn collect(trace: &Trace, rule_set: &RuleSet) -> Vec<Blocked> {
         Inspector::new(trace, rule_set).walk(
             &trace.after,
             Above::Result(&trace.query.columns),
-            &mut Vec::new(),
+            &mut Path::new(),
             &mut found,
         );
     }
@@ -115,18 +115,17 @@ impl<'a> Inspector<'a> {
         let mut subquery_was_named = false;
         for &(rule, runs) in &self.rules {
             let firing = (rule.apply)(&site);
-            found.extend(declines.borrow_mut().drain(..).map(|obstacle| (rule, unless_redundant(node, obstacle))));
+            if !declines.borrow().is_empty() {
+                found.extend(declines.take().into_iter().map(|obstacle| (rule, unless_redundant(node, obstacle))));
+            }
+            let Some(firing) = &firing else { continue };
             // A rule that the default profile ran has had its chance.
             let has_had_its_chance = runs && self.rule_set.engine == Engine::Default;
             // Several rules could take one subquery. The first is the one that the default profile uses.
             let is_second_choice = rule.stage == Stage::Unnest && subquery_was_named;
-            if let Some(firing) = firing
-                && rule.by_default
-                && !has_had_its_chance
-                && !is_second_choice
-            {
+            if rule.by_default && !has_had_its_chance && !is_second_choice {
                 subquery_was_named |= rule.stage == Stage::Unnest;
-                found.extend(self.left_out(rule, node, &firing).into_iter().map(|obstacle| (rule, obstacle)));
+                found.extend(self.left_out(rule, node, firing).into_iter().map(|obstacle| (rule, obstacle)));
             }
         }
         found

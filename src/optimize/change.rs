@@ -1,12 +1,15 @@
 //! What a step changed: the operators that came and went, and where each conjunct came from and went.
 
-use std::collections::BinaryHeap;
 use std::hash::BuildHasher;
 use std::mem::discriminant;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
-use crate::plan::{Conjunct, Expr, Operator, OperatorId, Path, Plan};
+use crate::plan::{Conjunct, Expr, Operator, OperatorId, Path, Plan, SharedSubtrees};
+
+/// Room for the operators, or the conjuncts, that most steps touch.
+const USUAL_SIZE: usize = 14;
 
 /// An operator, and the way to it from the node that was rewritten.
 #[derive(Clone)]
@@ -59,7 +62,7 @@ pub struct Change {
 impl Change {
     /// `subjects` are the conjuncts that the rule says it acted on.
     pub fn between(before: &Plan, after: &Plan, subjects: &[Conjunct]) -> Change {
-        let shared = shared_subtrees(before, after);
+        let shared = before.shared_with(after);
         let mut old = visits(before, &shared);
         let mut new = visits(after, &shared);
         pair_operators(&mut old, &mut new);
@@ -123,12 +126,13 @@ impl Visit {
 }
 
 /// Parents first. A shared subtree is entered only as far as its first operator that is not a Filter.
-fn visits(root: &Plan, shared: &FxHashSet<usize>) -> Vec<Visit> {
-    let mut found: Vec<Visit> = Vec::new();
-    let mut pending = vec![(Located { path: Path::new(), node: root.clone() }, None, false)];
+fn visits(root: &Plan, shared: &SharedSubtrees) -> Vec<Visit> {
+    let mut found: Vec<Visit> = Vec::with_capacity(USUAL_SIZE);
+    let mut pending = Vec::with_capacity(USUAL_SIZE);
+    pending.push((Located { path: Path::new(), node: root.clone() }, None, false));
     while let Some((at, reader, is_within_shared)) = pending.pop() {
         let index = found.len();
-        let is_shared = is_within_shared || shared.contains(&at.node.address());
+        let is_shared = is_within_shared || shared.contains(&at.node);
         let is_filter = at.node.as_filter().is_some();
         let first_child = pending.len();
         for (position, child) in at.node.children().enumerate() {
@@ -139,7 +143,8 @@ fn visits(root: &Plan, shared: &FxHashSet<usize>) -> Vec<Visit> {
                 (true, false) => Some((index, position)),
                 (false, _) => None,
             };
-            let path = [at.path.as_slice(), &[position as u32]].concat();
+            let mut path = at.path.clone();
+            path.push(position as u32);
             pending.push((Located { path, node: child.clone() }, child_reader, is_shared));
         }
         pending[first_child..].reverse();
@@ -165,9 +170,14 @@ fn pair_operators(old: &mut [Visit], new: &mut [Visit]) {
 }
 
 fn pair_by<K: std::hash::Hash + Eq>(old: &mut [Visit], new: &mut [Visit], key: impl Fn(&Visit) -> Option<K>) {
-    let mut waiting: FxHashMap<K, usize> = FxHashMap::default();
+    if [&*old, &*new].iter().any(|side| side.iter().all(|one| one.partner.is_some())) {
+        return;
+    }
+    let mut waiting: FxHashMap<K, usize> = FxHashMap::with_capacity_and_hasher(old.len(), FxBuildHasher);
     for (index, one) in old.iter().enumerate().rev().filter(|(_, one)| one.partner.is_none()) {
-        waiting.extend(key(one).map(|key| (key, index)));
+        if let Some(key) = key(one) {
+            waiting.insert(key, index);
+        }
     }
     for (index, one) in new.iter_mut().enumerate().filter(|(_, one)| one.partner.is_none()) {
         if let Some(partner) = key(one).and_then(|key| waiting.remove(&key)) {
@@ -191,9 +201,7 @@ impl Wording {
             return Self::Exact(expr.clone());
         }
         let mut forms = Vec::new();
-        expr.visit(&mut |part| {
-            forms.extend(part.as_subquery().map(|own| (discriminant(&own.kind), own.is_run_time_value)))
-        });
+        expr.visit_subqueries(&mut |_, own| forms.push((discriminant(&own.kind), own.is_run_time_value)));
         Self::AroundSubquery(FxBuildHasher.hash_one((expr, forms)))
     }
 }
@@ -225,16 +233,18 @@ fn differs(before: &Plan, after: &Plan) -> bool {
 
 fn moves(old: &[Visit], new: &[Visit], subjects: &[Conjunct]) -> Vec<Move> {
     let subjects: FxHashSet<Wording> = subjects.iter().map(|subject| Wording::of(&subject.expr)).collect();
-    // The conjuncts of the new plan that have not been found in the old, each as its visit and its position there.
-    let mut unclaimed: FxHashMap<Wording, Vec<(usize, usize)>> = FxHashMap::default();
+    // The conjuncts of the new plan, each as its visit and its position there, until they are found in the old.
+    let mut arrivals: Vec<Option<(usize, usize, &Conjunct)>> = Vec::with_capacity(USUAL_SIZE);
     for (index, one) in new.iter().enumerate().filter(|(_, one)| !one.is_shared) {
-        for (position, conjunct) in one.spots() {
-            unclaimed.entry(Wording::of(&conjunct.expr)).or_default().push((index, position));
-        }
+        one.spots().for_each(|(position, conjunct)| arrivals.push(Some((index, position, conjunct))));
+    }
+    let mut namesakes: FxHashMap<Wording, SmallVec<[usize; 2]>> =
+        FxHashMap::with_capacity_and_hasher(arrivals.len(), FxBuildHasher);
+    for (at, (_, _, conjunct)) in arrivals.iter().flatten().enumerate() {
+        namesakes.entry(Wording::of(&conjunct.expr)).or_default().push(at);
     }
 
     let mut found = Vec::new();
-    let mut unmoved = FxHashSet::default();
     let mut by_wording = FxHashMap::default();
     let mut by_lineage = FxHashMap::default();
     for (old_index, one) in old.iter().enumerate().filter(|(_, one)| !one.is_shared) {
@@ -254,26 +264,25 @@ fn moves(old: &[Visit], new: &[Visit], subjects: &[Conjunct]) -> Vec<Move> {
                 let has_new_base = old[one.base].partner.is_none() || new[other.base].partner.is_none();
                 is_same_holder || has_new_base && !subjects.contains(&wording)
             };
-            let namesakes = unclaimed.entry(wording.clone()).or_default();
-            if let Some(at) = namesakes.iter().position(|&(index, _)| is_same_place(&new[index], index)) {
-                unmoved.insert(namesakes.remove(at));
+            let is_unmoved = |&&at: &&usize| arrivals[at].is_some_and(|(index, ..)| is_same_place(&new[index], index));
+            if let Some(&at) = namesakes.get(&wording).and_then(|places| places.iter().find(is_unmoved)) {
+                arrivals[at] = None;
                 continue;
             }
-            by_wording.entry((wording, conjunct.sources.clone())).or_insert(found.len());
-            by_lineage.entry((conjunct.origin as u8, conjunct.sources.clone())).or_insert(found.len());
+            by_wording.entry((wording, conjunct.sources.as_slice())).or_insert(found.len());
+            by_lineage.entry((conjunct.origin as u8, conjunct.sources.as_slice())).or_insert(found.len());
             found.push(Move { from: Some((one.spot(position, conjunct), vacancy(one, old, new))), to: Vec::new() });
         }
     }
-    for (index, one) in new.iter().enumerate().filter(|(_, one)| !one.is_shared) {
-        for (position, conjunct) in one.spots().filter(|(position, _)| !unmoved.contains(&(index, *position))) {
-            let mut origin = by_wording.get(&(Wording::of(&conjunct.expr), conjunct.sources.clone()));
-            if origin.is_none() && !conjunct.sources.is_empty() {
-                origin = by_lineage.get(&(conjunct.origin as u8, conjunct.sources.clone()));
-            }
-            match origin {
-                Some(&at) => found[at].to.push(one.spot(position, conjunct)),
-                None => found.push(Move { from: None, to: vec![one.spot(position, conjunct)] }),
-            }
+    for (index, position, conjunct) in arrivals.into_iter().flatten() {
+        let mut origin = by_wording.get(&(Wording::of(&conjunct.expr), conjunct.sources.as_slice()));
+        if origin.is_none() && !conjunct.sources.is_empty() {
+            origin = by_lineage.get(&(conjunct.origin as u8, conjunct.sources.as_slice()));
+        }
+        let spot = new[index].spot(position, conjunct);
+        match origin {
+            Some(&at) => found[at].to.push(spot),
+            None => found.push(Move { from: None, to: vec![spot] }),
         }
     }
     found
@@ -292,25 +301,4 @@ fn vacancy(holder: &Visit, old: &[Visit], new: &[Visit]) -> Vacancy {
         Some(above) if holder.is_filter() && above.is_filter() && above.base == base => Vacancy::In(above.at.clone()),
         _ => Vacancy::Above(new[base].at.clone()),
     }
-}
-
-/// The largest subtrees that are in both plans. Taking nodes by falling size never enters one of them.
-fn shared_subtrees(before: &Plan, after: &Plan) -> FxHashSet<usize> {
-    // Each node with whether it is of the new plan.
-    let mut nodes = vec![(before, false), (after, true)];
-    let mut pending = BinaryHeap::from([0, 1].map(|at| (nodes[at].0.size(), nodes[at].0.address(), at)));
-    let mut shared = FxHashSet::default();
-    while let Some((_, address, at)) = pending.pop() {
-        let (node, is_new) = nodes[at];
-        let is_in_both = pending.peek().is_some_and(|&(_, next, other)| next == address && nodes[other].1 != is_new);
-        if is_in_both || shared.contains(&address) {
-            shared.insert(address);
-            continue;
-        }
-        for child in node.children() {
-            pending.push((child.size(), child.address(), nodes.len()));
-            nodes.push((child, is_new));
-        }
-    }
-    shared
 }

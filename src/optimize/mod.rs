@@ -98,7 +98,7 @@ pub fn optimize_with(query: Query, rule_set: &RuleSet, available: &[&'static Rul
         rules: Vec::new(),
         walk: Walk::Down,
         pass: 0,
-        path: Vec::new(),
+        path: Path::new(),
         steps: Vec::new(),
         limit: last_step.unwrap_or(cap).min(cap),
         cut_short: false,

@@ -77,6 +77,15 @@ impl Column {
     pub fn is_rest(&self) -> bool {
         matches!(self.kind, ColumnKind::Rest(_))
     }
+
+    /// As `Display`, which is several times slower.
+    pub fn write_to(&self, text: &mut String) {
+        if let Some(qualifier) = &self.qualifier {
+            text.push_str(&qualifier.spelled());
+            text.push('.');
+        }
+        text.push_str(&self.name.spelled());
+    }
 }
 
 impl std::ops::Deref for Column {
@@ -127,7 +136,14 @@ impl ColumnSet {
     }
 
     pub fn contains(&self, column: &Column) -> bool {
-        self.0.binary_search_by_key(&column.id, |member| member.id).is_ok()
+        let members = self.0.as_slice();
+        let (Some(first), Some(last)) = (members.first(), members.last()) else { return false };
+        // The columns of one table are made together, so most sets are a run of ids, or a few runs.
+        if column.id <= first.id || column.id >= last.id {
+            return column.id == first.id || column.id == last.id;
+        }
+        let is_one_run = last.id - first.id < members.len() as u64;
+        is_one_run || members.binary_search_by_key(&column.id, |member| member.id).is_ok()
     }
 
     pub fn is_subset(&self, other: &ColumnSet) -> bool {
@@ -137,8 +153,7 @@ impl ColumnSet {
     /// The first column that is also in `other`.
     pub fn first_shared<'a>(&'a self, other: &'a ColumnSet) -> Option<&'a Column> {
         let (small, large) = if self.len() <= other.len() { (self, other) } else { (other, self) };
-        let among = large.first()?.id..=large.last()?.id;
-        small.iter().find(|column| among.contains(&column.id) && large.contains(column))
+        small.iter().find(|column| large.contains(column))
     }
 
     pub fn overlaps(&self, other: &ColumnSet) -> bool {
@@ -163,7 +178,7 @@ impl std::ops::Deref for ColumnSet {
 }
 
 impl ColumnSet {
-    fn ordered(mut columns: SmallVec<[Column; 2]>) -> Self {
+    pub(super) fn ordered(mut columns: SmallVec<[Column; 2]>) -> Self {
         if !columns.is_sorted_by(|a, b| a.id < b.id) {
             columns.sort_by_key(|column| column.id);
             columns.dedup();

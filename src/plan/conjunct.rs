@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::{ColumnSet, Expr};
@@ -127,7 +127,10 @@ impl fmt::Display for Conjunct {
 
 /// Appends conjuncts to a list. One that is there already only adds its lineage.
 pub fn add_conjuncts(list: &mut Vec<Conjunct>, more: impl IntoIterator<Item = Conjunct>) {
-    let mut places: FxHashMap<Expr, usize> = list.iter().enumerate().map(|(at, old)| (old.expr.clone(), at)).collect();
+    let more = more.into_iter();
+    list.reserve(more.size_hint().0);
+    let mut places: FxHashMap<Expr, usize> = FxHashMap::with_capacity_and_hasher(list.capacity(), FxBuildHasher);
+    places.extend(list.iter().enumerate().map(|(at, old)| (old.expr.clone(), at)));
     for new in more {
         // Two calls of random() are two different conditions.
         let place = if new.expr.is_volatile() { None } else { places.get(&new.expr) };

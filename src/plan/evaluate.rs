@@ -33,6 +33,15 @@ pub enum NullRejection {
     Unknown(Expr),
 }
 
+/// An answer of `Expr::rejects`. A condition that passes a chain of joins is asked the same at each.
+#[derive(Clone, Copy)]
+pub struct Rejection {
+    /// A bit for each column that the condition reads.
+    nulls: u16,
+    fold_constants: bool,
+    rejects: bool,
+}
+
 impl<'a> Padding<'a> {
     fn evaluator(self) -> Evaluator<'a> {
         Evaluator { nulls: self.nulls, fold_constants: self.fold_constants, never_null: &|_| false }
@@ -47,7 +56,18 @@ impl Expr {
 
     /// Whether the condition is never true on such a row.
     pub fn rejects(&self, padding: Padding) -> bool {
-        padding.evaluator().truth(self).yes == Chance::Never
+        let evaluated = || padding.evaluator().truth(self).yes == Chance::Never;
+        if self.columns().len() > u16::BITS as usize {
+            return evaluated();
+        }
+        let is_null = |column: &Column| u16::from(padding.nulls.contains(column));
+        let nulls = self.columns().iter().fold(0, |bits, column| bits << 1 | is_null(column));
+        let fold_constants = padding.fold_constants;
+        let known =
+            self.last_rejection().get().filter(|last| (last.nulls, last.fold_constants) == (nulls, fold_constants));
+        let rejects = known.map_or_else(evaluated, |last| last.rejects);
+        self.last_rejection().set(Some(Rejection { nulls, fold_constants, rejects }));
+        rejects
     }
 
     /// Whether the condition is never true when all of `nulls` are NULL.

@@ -1,11 +1,13 @@
 //! Scalar expressions: immutable, shared, and compared by structure.
 
 use std::cell::{Cell, OnceCell};
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::rc::Rc;
 
-use rustc_hash::FxHasher;
+use rustc_hash::{FxBuildHasher, FxHasher};
+use smallvec::SmallVec;
 
+use super::evaluate::Rejection;
 use super::op::*;
 use super::typing::result_type;
 use super::{Column, ColumnKind, ColumnSet};
@@ -14,7 +16,7 @@ use crate::dialect::{Function, Role};
 
 struct Node {
     op: Op,
-    args: Vec<Expr>,
+    args: Box<[Expr]>,
     ty: Type,
     hash: u64,
     size: u32,
@@ -22,8 +24,9 @@ struct Node {
     has_subquery: bool,
     has_macro: bool,
     columns: OnceCell<ColumnSet>,
-    text: OnceCell<String>,
+    text: OnceCell<Box<str>>,
     is_simplest: Cell<bool>,
+    last_rejection: Cell<Option<Rejection>>,
 }
 
 #[derive(Clone)]
@@ -31,11 +34,15 @@ pub struct Expr(Rc<Node>);
 
 impl Expr {
     pub fn new(op: Op, args: Vec<Expr>) -> Expr {
+        if let Op::Column(column) = &op {
+            return column.into();
+        }
         let mut hasher = FxHasher::default();
         (&op, &args).hash(&mut hasher);
+        let function = op.function();
         let volatile = match &op {
             Op::Subquery(subquery) => subquery.plan.is_volatile(),
-            _ => op.function().is_some_and(|function| function.is_volatile() || function.returns_set()),
+            _ => function.is_some_and(|function| function.is_volatile() || function.returns_set()),
         };
         Expr(Rc::new(Node {
             ty: result_type(&op, &args),
@@ -43,13 +50,14 @@ impl Expr {
             size: args.iter().fold(1, |size: u32, arg| size.saturating_add(arg.0.size)),
             volatile: volatile || args.iter().any(Expr::is_volatile),
             has_subquery: matches!(op, Op::Subquery(_)) || args.iter().any(Expr::has_subquery),
-            has_macro: op.function().is_some_and(|function| function.role() == Some(Role::Macro))
+            has_macro: function.is_some_and(|function| function.role() == Some(Role::Macro))
                 || args.iter().any(|arg| arg.0.has_macro),
             columns: OnceCell::new(),
             text: OnceCell::new(),
             is_simplest: Cell::new(false),
+            last_rejection: Cell::new(None),
             op,
-            args,
+            args: args.into(),
         }))
     }
 
@@ -153,6 +161,10 @@ impl Expr {
         &self.0.is_simplest
     }
 
+    pub(super) fn last_rejection(&self) -> &Cell<Option<Rejection>> {
+        &self.0.last_rejection
+    }
+
     /// Whether it has one value for the whole query.
     pub fn is_constant(&self) -> bool {
         !self.is_volatile() && !self.has_subquery() && self.columns().is_empty()
@@ -185,16 +197,13 @@ impl Expr {
     /// The columns it reads, including those that its subqueries read from outside.
     pub fn columns(&self) -> &ColumnSet {
         self.0.columns.get_or_init(|| {
-            if let Op::Column(column) = self.op() {
-                return ColumnSet::of(column);
-            }
-            let mut found = Vec::new();
+            let mut found = SmallVec::new();
             self.visit(&mut |part| match part.op() {
                 Op::Column(column) => found.push(column.clone()),
-                Op::Subquery(subquery) => found.extend_from_slice(subquery.plan.outer_columns()),
+                Op::Subquery(subquery) => found.extend(subquery.plan.outer_columns().iter().cloned()),
                 _ => {}
             });
-            found.into_iter().collect()
+            ColumnSet::ordered(found)
         })
     }
 
@@ -205,7 +214,7 @@ impl Expr {
 
     /// The expression as shown to the reader.
     pub fn text(&self) -> &str {
-        self.0.text.get_or_init(|| super::print::display(self))
+        self.0.text.get_or_init(|| super::print::display(self).into())
     }
 
     /// A new column to hold this expression's value, named after it.
@@ -222,6 +231,14 @@ impl Expr {
         self.args().iter().for_each(|arg| arg.visit(visitor));
     }
 
+    /// As `visit`, for the parts that are subqueries.
+    pub fn visit_subqueries<'a>(&'a self, visitor: &mut impl FnMut(&'a Expr, &'a Rc<Subquery>)) {
+        if self.has_subquery() {
+            self.as_subquery().into_iter().for_each(|subquery| visitor(self, subquery));
+            self.args().iter().for_each(|arg| arg.visit_subqueries(visitor));
+        }
+    }
+
     /// The first part, outermost first, that passes `test`.
     pub fn find(&self, test: &impl Fn(&Expr) -> bool) -> Option<&Expr> {
         if test(self) { Some(self) } else { self.args().iter().find_map(|arg| arg.find(test)) }
@@ -233,6 +250,9 @@ impl Expr {
     }
 
     pub fn map_args(&self, change: impl FnMut(&Expr) -> Expr) -> Expr {
+        if self.args().is_empty() {
+            return self.clone();
+        }
         let args: Vec<Expr> = self.args().iter().map(change).collect();
         let unchanged = args.iter().zip(self.args()).all(|(new, old)| Rc::ptr_eq(&new.0, &old.0));
         match self.op() {
@@ -279,7 +299,20 @@ impl Expr {
 
 impl From<&Column> for Expr {
     fn from(column: &Column) -> Expr {
-        Expr::new(Op::Column(column.clone()), Vec::new())
+        Expr(Rc::new(Node {
+            op: Op::Column(column.clone()),
+            args: Box::default(),
+            ty: column.ty,
+            hash: FxBuildHasher.hash_one(column),
+            size: 1,
+            volatile: false,
+            has_subquery: false,
+            has_macro: false,
+            columns: OnceCell::from(ColumnSet::of(column)),
+            text: OnceCell::new(),
+            is_simplest: Cell::new(false),
+            last_rejection: Cell::new(None),
+        }))
     }
 }
 

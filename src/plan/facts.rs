@@ -136,7 +136,7 @@ impl Plan {
         if is_padded && !key.is_null_when(self.side(side).outputs()) {
             return Vec::new();
         }
-        let mut facts = self.side(side).facts_about(key);
+        let mut facts = self.side(side).below_joins_that_keep(key).facts_about(key);
         if !join.kind.preserves(side) {
             facts.extend(stated(&join.on, key));
         }
@@ -144,6 +144,19 @@ impl Plan {
             fact.unless_null |= is_padded;
         }
         facts
+    }
+
+    /// Goes down past the joins that keep every row of the input that `key` reads, and so add nothing about it.
+    fn below_joins_that_keep(&self, key: &Expr) -> &Plan {
+        let mut node = self;
+        while let Some(join) = node.as_join()
+            && let Some(side) = node.side_read_by(key)
+            && join.kind.preserves(side)
+            && !join.kind.pads(side)
+        {
+            node = node.side(side);
+        }
+        node
     }
 
     /// What holds in every branch that can supply a row, or else that one of the branches' conditions does.

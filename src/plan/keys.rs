@@ -15,6 +15,14 @@ impl Plan {
         }
     }
 
+    pub fn side_holding(&self, column: &Column) -> Option<Side> {
+        match Side::BOTH.map(|side| self.side(side).outputs().contains(column)) {
+            [true, false] => Some(Side::Left),
+            [false, true] => Some(Side::Right),
+            _ => None,
+        }
+    }
+
     /// If `expr` equates an expression of this join's left input with one of its right: those two, in that order.
     pub fn key_pair<'a>(&self, expr: &'a Expr) -> Option<[&'a Expr; 2]> {
         let is_equality = matches!(expr.op(), Op::Compare(Comparison::Equal) | Op::Same { negated: false });

@@ -4,28 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Display;
 
 use super::operator::*;
-use super::{Column, ColumnKind, Conjunct, Op, Plan};
-
-pub const MOST_TABLES_COUNTED: usize = 50;
-
-/// Cuts `text` to at most `limit` characters, at a space where there is one near.
-pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
-    if text.len() <= limit || text.chars().nth(limit).is_none() {
-        return text.into();
-    }
-    let end = text.char_indices().nth(limit.saturating_sub(4)).map_or(0, |(at, _)| at);
-    let end = text[..end].rfind(' ').filter(|space| end - space < 16).unwrap_or(end);
-    format!("{} ...", &text[..end]).into()
-}
-
-/// "a", "a and b", "a, b and c", and past four items "a, b, c and 5 more".
-pub fn and_list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
-    let mut items = items.into_iter();
-    let mut shown: Vec<String> = items.by_ref().take(4).map(|item| item.to_string()).collect();
-    let more = items.count();
-    let last = shown.pop().map(|last| if more > 0 { format!("{} more", more + 1) } else { last }).unwrap_or_default();
-    if shown.is_empty() { last } else { format!("{} and {last}", shown.join(", ")) }
-}
+use super::{ColumnKind, Conjunct, Op, Plan, and_list, phrase};
 
 fn commas<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     use std::fmt::Write;
@@ -154,7 +133,11 @@ impl Scan {
     /// The table's name and, if it differs, the alias.
     pub fn title(&self) -> String {
         let name = self.table.name();
-        if *name == self.alias { name.to_string() } else { format!("{name} {}", self.alias) }
+        if *name == self.alias {
+            name.spelled().into()
+        } else {
+            [name.spelled(), " ".into(), self.alias.spelled()].concat()
+        }
     }
 
     /// The table's own names for the columns that a condition tests, outside any subquery.
@@ -277,7 +260,7 @@ impl Plan {
             Operator::Filter(_) => "filter".into(),
             Operator::Project(Project { boundary: Some(boundary), .. }) => format!("select list of {}", boundary.alias),
             Operator::Project(_) => "select list".into(),
-            Operator::Join(join) if join.kind == JoinKind::Inner => format!("join {}", self.joined_tables()),
+            Operator::Join(join) if join.kind == JoinKind::Inner => phrase!("join {}", self.joined_tables()),
             Operator::Join(join) => format!("{} join {}", join.kind.name(), self.joined_tables()),
             Operator::Aggregate(aggregate) if aggregate.distinct => "DISTINCT".into(),
             Operator::Aggregate(aggregate) if aggregate.is_global() => "aggregate".into(),
@@ -303,104 +286,10 @@ impl Plan {
             Operator::Opaque(Opaque { form: OpaqueForm::Macro, what, .. }) => format!("macro {what}"),
             Operator::Opaque(opaque) => opaque.what.to_string(),
         };
-        self.span().map_or_else(|| format!("the {noun}"), |span| format!("the {noun} on {span}"))
-    }
-
-    /// "of orders and customers". Of an input with several tables, only the one that the condition reads is named.
-    fn joined_tables(&self) -> String {
-        let read: Vec<Column> = self.conjuncts().flat_map(|own| own.columns().iter().cloned()).take(20).collect();
-        let [left, right] = Side::BOTH.map(|side| {
-            let input = self.side(side);
-            let mut names = input.table_names(Some(&read), 2);
-            if names.is_empty() {
-                names = input.table_names(None, 2);
-            }
-            if names.len() == 1 { names.pop() } else { None }
-        });
-        match (left, right) {
-            (Some(left), Some(right)) => format!("of {left} and {right}"),
-            (Some(only), None) | (None, Some(only)) => format!("with {only}"),
-            (None, None) => format!("with {}", self.side(Side::Right).tables()),
+        match self.span() {
+            Some(span) => phrase!("the {noun} on {span}"),
+            None => phrase!("the {noun}"),
         }
-    }
-
-    /// The names that `tables` lists, and also those of the tables that only decide which rows are returned.
-    pub fn all_tables(&self) -> Vec<String> {
-        let mut names = Vec::new();
-        let mut pending = vec![self];
-        while names.len() < MOST_TABLES_COUNTED
-            && let Some(node) = pending.pop()
-        {
-            if node.boundary().is_some() || node.inputs().is_empty() {
-                names.extend(node.table_names(None, 1));
-            } else {
-                pending.extend(node.inputs().iter().rev());
-            }
-        }
-        names
-    }
-
-    /// The tables, derived tables and CTEs whose rows this plan returns: "orders and customers".
-    pub fn tables(&self) -> String {
-        self.tables_holding(None)
-    }
-
-    /// As `tables`, for a claim about how many rows there are, which a grouping changes.
-    pub fn rows_of_tables(&self) -> String {
-        match self.operator() {
-            _ if self.boundary().is_some() => self.tables(),
-            Operator::Project(_) | Operator::Filter(_) | Operator::Sort(_) => self.input().rows_of_tables(),
-            Operator::Aggregate(aggregate) if aggregate.distinct => format!("the distinct values of {}", self.tables()),
-            Operator::Aggregate(_) => format!("the groups of {}", self.tables()),
-            Operator::Scan(_) | Operator::CteRef(_) | Operator::Join(_) => self.tables(),
-            _ => format!("what the query takes of {}", self.tables()),
-        }
-    }
-
-    /// As `tables`, but only those that supply one of these columns, if any does.
-    pub fn tables_holding(&self, columns: Option<&[Column]>) -> String {
-        let mut names = self.table_names(columns, MOST_TABLES_COUNTED);
-        if names.len() == MOST_TABLES_COUNTED {
-            return format!("{} and many more", names[..3].join(", "));
-        }
-        names.dedup();
-        match columns {
-            Some(_) if names.is_empty() => self.tables(),
-            None if names.is_empty() => "the literal rows".into(),
-            _ => and_list(names),
-        }
-    }
-
-    pub fn count_tables_holding(&self, columns: &[Column]) -> usize {
-        self.table_names(Some(columns), MOST_TABLES_COUNTED).len()
-    }
-
-    fn table_names(&self, columns: Option<&[Column]>, most: usize) -> Vec<String> {
-        let mut names: Vec<String> = Vec::new();
-        let mut pending = vec![self];
-        while names.len() < most
-            && let Some(node) = pending.pop()
-        {
-            if columns.is_some_and(|columns| !columns.iter().any(|column| node.outputs().contains(column))) {
-                continue;
-            }
-            match node.operator() {
-                _ if node.boundary().is_some() => {
-                    names.extend(node.boundary().map(|boundary| boundary.alias.to_string()))
-                }
-                Operator::Scan(scan) if scan.alias.as_str().starts_with(scan.table.name().as_str()) => {
-                    names.push(scan.alias.to_string())
-                }
-                Operator::Scan(scan) => names.push(scan.title()),
-                Operator::CteRef(CteRef { alias, .. })
-                | Operator::Unnest(Unnest { alias, .. })
-                | Operator::Opaque(Opaque { alias, .. }) => names.push(alias.to_string()),
-                Operator::Join(join) if !join.kind.outputs(Side::Right) => pending.push(node.input()),
-                Operator::With(_) => pending.push(&node.inputs()[1]),
-                _ => pending.extend(node.inputs().iter().rev()),
-            }
-        }
-        names
     }
 }
 

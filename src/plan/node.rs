@@ -4,6 +4,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::{SmallVec, smallvec};
 
 use super::column::fresh_id;
 use super::operator::*;
@@ -21,7 +22,7 @@ pub struct Query {
 }
 
 /// The way from a root to a node, as indexes into `Plan::children`.
-pub type Path = Vec<u32>;
+pub type Path = SmallVec<[u32; 8]>;
 
 /// Identifies an operator while rewrites change its conditions, its kind or its inputs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -36,6 +37,7 @@ struct Node {
     height: usize,
     volatile: bool,
     has_outer_join: bool,
+    has_grouping: bool,
     subqueries: Vec<Rc<Subquery>>,
     outputs: OnceCell<Rc<ColumnSet>>,
     outer_columns: OnceCell<ColumnSet>,
@@ -65,9 +67,11 @@ impl Plan {
         let mut volatile = matches!(&operator, Operator::Opaque(opaque) if opaque.volatile);
         operator.for_each_expr(|expr| {
             volatile |= expr.is_volatile();
-            if expr.has_subquery() {
-                expr.visit(&mut |part| subqueries.extend(part.as_subquery().filter(|new| seen.insert(*new)).cloned()));
-            }
+            expr.visit_subqueries(&mut |_, subquery| {
+                if seen.insert(subquery) {
+                    subqueries.push(Rc::clone(subquery));
+                }
+            });
         });
         let pads = |join: &Join| Side::BOTH.iter().any(|&side| join.kind.pads(side));
         let children = || inputs.iter().chain(subqueries.iter().map(|subquery| &subquery.plan));
@@ -78,6 +82,7 @@ impl Plan {
             volatile: volatile || inputs.iter().any(Plan::is_volatile),
             has_outer_join: matches!(&operator, Operator::Join(join) if pads(join))
                 || inputs.iter().any(Plan::has_outer_join),
+            has_grouping: operator.is_grouping() || inputs.iter().any(Plan::has_grouping),
             operator,
             inputs,
             span,
@@ -238,11 +243,16 @@ impl Plan {
 
     /// Every node, parents first, including those of subqueries.
     pub fn nodes(&self) -> impl Iterator<Item = &Plan> {
-        let mut pending = vec![self];
+        self.nodes_where(|_| true)
+    }
+
+    /// As `nodes`, without each node that is not wanted and all that is below it.
+    pub(super) fn nodes_where(&self, is_wanted: impl Fn(&Plan) -> bool) -> impl Iterator<Item = &Plan> {
+        let mut pending: SmallVec<[&Plan; 16]> = smallvec![self];
         std::iter::from_fn(move || {
-            let node = pending.pop()?;
-            pending.extend(node.subqueries().iter().rev().map(|subquery| &subquery.plan));
-            pending.extend(node.inputs().iter().rev());
+            let node = std::iter::from_fn(|| pending.pop()).find(|node| is_wanted(node))?;
+            node.subqueries().iter().rev().for_each(|subquery| pending.push(&subquery.plan));
+            node.inputs().iter().rev().for_each(|input| pending.push(input));
             Some(node)
         })
     }
@@ -309,6 +319,10 @@ impl Plan {
 
     pub fn has_outer_join(&self) -> bool {
         self.0.has_outer_join
+    }
+
+    pub fn has_grouping(&self) -> bool {
+        self.0.has_grouping
     }
 
     pub fn settled_in(&self) -> &Cell<u32> {
@@ -410,9 +424,6 @@ impl Plan {
 
     /// Whether this operator itself reads a column of an enclosing query.
     pub fn is_correlated(&self) -> bool {
-        if self.outer_columns().is_empty() {
-            return false;
-        }
         let mut correlated = false;
         self.operator().for_each_expr(|expr| correlated |= expr.columns().iter().any(|column| !self.supplies(column)));
         correlated

@@ -40,6 +40,13 @@ pub enum Operator {
     Opaque(Opaque),
 }
 
+impl Operator {
+    /// Whether it works on the groups of rows that share some keys.
+    pub fn is_grouping(&self) -> bool {
+        matches!(self, Self::Aggregate(_) | Self::Window(_) | Self::DistinctOn(_))
+    }
+}
+
 /// A column and the expression that gives its value.
 #[derive(Clone, Debug)]
 pub struct Item {

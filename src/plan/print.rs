@@ -43,26 +43,57 @@ impl Printed {
 /// Spells some parts of an expression in its own way, and returns `None` for the rest.
 pub type Spelling<'a> = dyn FnMut(&Expr) -> Option<Printed> + 'a;
 
+/// As `Spelling`, but it adds its words to the text.
+type Writing<'a> = dyn FnMut(&Expr, &mut String) -> Option<Precedence> + 'a;
+
+fn written(spelling: &mut Spelling) -> impl FnMut(&Expr, &mut String) -> Option<Precedence> {
+    |part, text| {
+        let printed = spelling(part)?;
+        text.push_str(&printed.text);
+        Some(printed.precedence)
+    }
+}
+
 pub fn print(expr: &Expr, spelling: &mut Spelling) -> Printed {
-    let mut printer = Printer { text: String::with_capacity(64), spelling };
-    let precedence = printer.operand(expr, Precedence::Or);
-    Printed { text: printer.text, precedence }
+    let mut text = String::with_capacity(64);
+    let precedence = Printer { text: &mut text, writing: &mut written(spelling) }.operand(expr, Precedence::Or);
+    Printed { text, precedence }
+}
+
+/// Adds an operand that must bind so tightly to `text`, and returns how tightly it binds without parentheses.
+pub fn write_with_columns(
+    text: &mut String,
+    expr: &Expr,
+    needed: Precedence,
+    write_column: &dyn Fn(&Column, &mut String) -> Precedence,
+) -> Precedence {
+    let mut writing = |part: &Expr, text: &mut String| part.as_column().map(|column| write_column(column, text));
+    Printer { text, writing: &mut writing }.operand(expr, needed)
 }
 
 pub(super) fn display(expr: &Expr) -> String {
     let numbers = namesakes(expr.columns());
-    let mut spelling = |part: &Expr| {
-        let column = part.as_column()?;
-        numbers.get(column).map(|number| Printed::atom(format!("{column}#{number}")))
-    };
-    print(expr, &mut spelling).text
+    let mut text = String::with_capacity(128);
+    write_with_columns(&mut text, expr, Precedence::Or, &|column, text| {
+        column.write_to(text);
+        if let Some(number) = numbers.get(column) {
+            write!(text, "#{number}").unwrap_or_default();
+        }
+        Precedence::Atom
+    });
+    text
 }
 
 /// Numbers each column that would print as an earlier one does, or comparing the two would read as always true.
 fn namesakes(columns: &[Column]) -> FxHashMap<&Column, usize> {
     let mut numbers = FxHashMap::default();
     let mut counts = FxHashMap::default();
-    if columns.len() > 1 {
+    let may_have_namesakes = match columns {
+        [] | [_] => false,
+        [first, second] => first.name == second.name,
+        _ => true,
+    };
+    if may_have_namesakes {
         for column in columns.iter().filter(|column| !column.is_rest()) {
             let count = counts.entry((column.qualifier.as_ref().map(Name::as_str), column.name.as_str())).or_insert(0);
             *count += 1;
@@ -75,25 +106,42 @@ fn namesakes(columns: &[Column]) -> FxHashMap<&Column, usize> {
 }
 
 pub fn quote_string(text: &str) -> String {
-    format!("'{}'", text.replace('\'', "''"))
+    let mut quoted = String::with_capacity(text.len() + 2);
+    write_string(&mut quoted, text);
+    quoted
+}
+
+fn write_string(sql: &mut String, text: &str) {
+    sql.push('\'');
+    for letter in text.chars() {
+        if letter == '\'' {
+            sql.push(letter);
+        }
+        sql.push(letter);
+    }
+    sql.push('\'');
 }
 
 impl Comparison {
     pub fn symbol(self) -> &'static str {
+        self.spaced_symbol().trim_ascii()
+    }
+
+    fn spaced_symbol(self) -> &'static str {
         match self {
-            Self::Equal => "=",
-            Self::NotEqual => "<>",
-            Self::Less => "<",
-            Self::LessOrEqual => "<=",
-            Self::Greater => ">",
-            Self::GreaterOrEqual => ">=",
+            Self::Equal => " = ",
+            Self::NotEqual => " <> ",
+            Self::Less => " < ",
+            Self::LessOrEqual => " <= ",
+            Self::Greater => " > ",
+            Self::GreaterOrEqual => " >= ",
         }
     }
 }
 
 struct Printer<'a, 'b> {
-    text: String,
-    spelling: &'a mut Spelling<'b>,
+    text: &'a mut String,
+    writing: &'a mut Writing<'b>,
 }
 
 impl Printer<'_, '_> {
@@ -103,13 +151,7 @@ impl Printer<'_, '_> {
 
     fn operand(&mut self, expr: &Expr, needed: Precedence) -> Precedence {
         let start = self.text.len();
-        let precedence = match (self.spelling)(expr) {
-            Some(printed) => {
-                self.push(&printed.text);
-                printed.precedence
-            }
-            None => self.standard(expr),
-        };
+        let precedence = (self.writing)(expr, self.text).unwrap_or_else(|| self.standard(expr));
         if precedence < needed {
             self.text.insert(start, '(');
             self.text.push(')');
@@ -119,7 +161,9 @@ impl Printer<'_, '_> {
 
     fn separated(&mut self, operands: &[Expr], separator: &str, needed: Precedence) {
         for (position, operand) in operands.iter().enumerate() {
-            self.push(if position > 0 { separator } else { "" });
+            if position > 0 {
+                self.push(separator);
+            }
             self.operand(operand, needed);
         }
     }
@@ -134,15 +178,15 @@ impl Printer<'_, '_> {
         use Precedence as P;
         let args = expr.args();
         match expr.op() {
-            Op::Column(column) => write!(self.text, "{column}").unwrap_or_default(),
-            Op::Unowned(name) => write!(self.text, "{name}").unwrap_or_default(),
+            Op::Column(column) => column.write_to(self.text),
+            Op::Unowned(name) => self.push(&name.spelled()),
             Op::Parameter(name) => self.push(name),
             Op::Literal(literal) => return self.literal(literal),
             Op::And => return self.infix(args, " AND ", P::Not, P::And),
             Op::Or => return self.infix(args, " OR ", P::Not, P::Or),
             Op::Not => return self.negation(&args[0]),
             Op::Compare(comparison) => {
-                return self.infix(args, &format!(" {} ", comparison.symbol()), P::Concat, P::Comparison);
+                return self.infix(args, comparison.spaced_symbol(), P::Concat, P::Comparison);
             }
             Op::Same { negated: false } => return self.infix(args, " IS NOT DISTINCT FROM ", P::Concat, P::Comparison),
             Op::Same { negated: true } => return self.infix(args, " IS DISTINCT FROM ", P::Concat, P::Comparison),
@@ -167,7 +211,7 @@ impl Printer<'_, '_> {
             Op::Cast { to, lenient } => {
                 self.push(if *lenient { "TRY_CAST(" } else { "CAST(" });
                 self.operand(&args[0], P::Or);
-                self.push(&format!(" AS {to})"));
+                self.text.extend([" AS ", to, ")"]);
             }
             Op::Interval(unit) => {
                 self.push("INTERVAL ");
@@ -225,8 +269,11 @@ impl Printer<'_, '_> {
             Literal::Null => self.push("NULL"),
             Literal::Boolean(value) => self.push(if *value { "TRUE" } else { "FALSE" }),
             Literal::Number(digits) => self.push(digits),
-            Literal::Text(text) => self.push(&quote_string(text)),
-            Literal::Typed(name, text) => self.push(&format!("{name} {}", quote_string(text))),
+            Literal::Text(text) => write_string(self.text, text),
+            Literal::Typed(name, text) => {
+                self.text.extend([name, " "]);
+                write_string(self.text, text);
+            }
         }
         if matches!(literal, Literal::Number(digits) if digits.starts_with('-')) {
             Precedence::Sign
@@ -258,18 +305,18 @@ impl Printer<'_, '_> {
                     Test::True => "TRUE",
                     Test::False => "FALSE",
                 };
-                self.push(&format!(" IS{} {value}", not(negated)));
+                self.text.extend([" IS", not(negated), " ", value]);
             }
             Op::In { negated } => {
-                self.push(&format!("{} IN ", not(negated)));
+                self.text.extend([not(negated), " IN "]);
                 self.list(&args[1..]);
             }
             Op::Between { negated } => {
-                self.push(&format!("{} BETWEEN ", not(negated)));
+                self.text.extend([not(negated), " BETWEEN "]);
                 self.separated(&args[1..], " AND ", Precedence::Concat);
             }
             Op::Like { negated, ignore_case } => {
-                self.push(&format!("{} {} ", not(negated), if *ignore_case { "ILIKE" } else { "LIKE" }));
+                self.text.extend([not(negated), if *ignore_case { " ILIKE " } else { " LIKE " }]);
                 self.separated(&args[1..], " ESCAPE ", Precedence::Concat);
             }
             _ => {}
@@ -328,7 +375,8 @@ impl Expr {
 
 /// A subquery expression around the given SQL. `negated` spells NOT IN.
 pub fn print_subquery(expr: &Expr, kind: SubqueryKind, negated: bool, body: &str, spelling: &mut Spelling) -> Printed {
-    let mut printer = Printer { text: String::new(), spelling };
-    let precedence = printer.subquery(kind, expr.args(), negated, body);
-    Printed { text: printer.text, precedence }
+    let mut text = String::new();
+    let precedence =
+        Printer { text: &mut text, writing: &mut written(spelling) }.subquery(kind, expr.args(), negated, body);
+    Printed { text, precedence }
 }

@@ -8,7 +8,7 @@ use super::view::Lists;
 use super::words::counted;
 use crate::draw::{Branch, ConditionLine, Diff, Role, Sign};
 use crate::optimize::{Change, Located, Spot, Vacancy};
-use crate::plan::{Conjunct, Expr, MOST_TABLES_COUNTED, Origin, Plan, and_list};
+use crate::plan::{Conjunct, Expr, MOST_TABLES_COUNTED, Origin, Plan, and_list, phrase};
 
 /// More conditions than this, in one operator that the step leaves alone, are counted and not shown.
 const MOST_BYSTANDERS: usize = 2;
@@ -220,15 +220,19 @@ impl Drawing<'_> {
     fn folded(&self, node: &Plan) -> Branch {
         let of = if node.inputs().len() > 1 { "of" } else { "on" };
         let detail = match node.boundary() {
-            Some(boundary) => format!("[{boundary}]"),
-            None => match node.all_tables() {
-                names if names.is_empty() => String::new(),
-                names if names.len() <= 3 && and_list(&names).len() <= LONGEST_TABLE_LIST || names.len() == 1 => {
-                    format!("{of} {}", and_list(names))
+            Some(boundary) => phrase!("[{boundary}]"),
+            None => {
+                let names = node.all_tables();
+                let listed = (names.len() <= 3).then(|| and_list(&names));
+                match (names.as_slice(), listed) {
+                    ([], _) => String::new(),
+                    (_, Some(list)) if list.len() <= LONGEST_TABLE_LIST || names.len() == 1 => {
+                        [of, " ", &list].concat()
+                    }
+                    ([first, ..], _) if names.len() >= MOST_TABLES_COUNTED => phrase!("{of} {first} and many more"),
+                    ([first, others @ ..], _) => phrase!("{of} {first} and {} more", others.len()),
                 }
-                names if names.len() >= MOST_TABLES_COUNTED => format!("{of} {} and many more", names[0]),
-                names => format!("{of} {} and {} more", names[0], names.len() - 1),
-            },
+            }
         };
         Branch { role: Role::Folded, title: self.labels.title(node), detail, ..Branch::default() }
     }
@@ -263,7 +267,22 @@ impl Drawing<'_> {
 
     /// Those that stay, then those that leave, then those that come.
     fn conditions(&self, node: &Plan, mark: Option<&Mark>) -> Vec<ConditionLine> {
-        let mut lines = tree::condition_lines(node, self.labels);
+        if node.conjuncts().next().is_none() {
+            let mut lines = tree::lines_of(node, std::iter::empty());
+            lines.extend(mark.map(|mark| self.departed(&mark.left_it)).unwrap_or_default());
+            return lines;
+        }
+        let is_null_aware = node.as_join().is_some_and(|join| !join.null_aware.is_empty());
+        let counts_bystanders = self.context == Context::Folded && !is_null_aware;
+        let is_bystander = |(position, conjunct): &(usize, &Conjunct)| {
+            !mark.is_some_and(|mark| mark.conjuncts.contains_key(position)) && !self.subjects.contains(&conjunct.expr)
+        };
+        // Those that are sure to be only counted need no words.
+        let are_many =
+            counts_bystanders && node.conjuncts().enumerate().filter(is_bystander).nth(MOST_BYSTANDERS).is_some();
+        let words = self.labels.conditions(node);
+        let text = |one: (usize, &Conjunct)| if are_many && is_bystander(&one) { String::new() } else { words(one.1) };
+        let mut lines = tree::lines_of(node, node.conjuncts().enumerate().map(text));
         for (position, (sign, remark)) in mark.iter().flat_map(|mark| &mark.conjuncts) {
             lines[*position].sign = *sign;
             lines[*position].remark.clone_from(remark);
@@ -274,8 +293,7 @@ impl Drawing<'_> {
         if are_written && arrivals.windows(2).all(|pair| pair[0].remark == pair[1].remark) {
             arrivals.iter_mut().skip(1).for_each(|line| line.remark.clear());
         }
-        let is_null_aware = node.as_join().is_some_and(|join| !join.null_aware.is_empty());
-        if self.context == Context::Folded && !is_null_aware {
+        if counts_bystanders {
             lines = self.with_bystanders_counted(node, lines);
         }
         let first_new = lines.iter().position(|line| line.sign == Sign::New).unwrap_or(lines.len());
@@ -292,7 +310,7 @@ impl Drawing<'_> {
         let (mut bystanders, mut others): (Vec<_>, Vec<_>) = lines.into_iter().partition(is_bystander);
         let room = if others.is_empty() { MOST_BYSTANDERS } else { 1 };
         if bystanders.len() > room || bystanders.iter().any(|line| line.text.len() > LONGEST_BYSTANDER) {
-            let text = format!("({}, unchanged)", counted(bystanders.len() as u64, "condition"));
+            let text = phrase!("({}, unchanged)", counted(bystanders.len() as u64, "condition"));
             bystanders = vec![ConditionLine { text, is_summary: true, ..ConditionLine::default() }];
         }
         others.sort_by_key(|line| line.sign != Sign::Same);
@@ -307,8 +325,8 @@ impl Drawing<'_> {
         let has_long_one = repeated.iter().any(|one| one.spot.conjunct.expr.text().len() > 2 * LONGEST_BYSTANDER);
         let is_counted = self.context == Context::Folded && (repeated.len() > MOST_REPEATED || has_long_one);
         let spelled = departures.iter().filter(|one| !(is_counted && one.is_repeated)).map(|one| &one.spot.conjunct);
-        let texts = self.labels.conditions(&first.spot.holder.node, spelled);
-        let mut lines: Vec<ConditionLine> = texts.into_iter().map(|text| line(text, false)).collect();
+        let texts = spelled.map(self.labels.conditions(&first.spot.holder.node));
+        let mut lines: Vec<ConditionLine> = texts.map(|text| line(text, false)).collect();
         if is_counted {
             lines.push(line(format!("({}, now marked +)", counted(repeated.len() as u64, "condition")), true));
         }

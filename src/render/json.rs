@@ -104,8 +104,8 @@ fn moved(one: &optimize::Move) -> Option<Move> {
     let from = one.from.as_ref().map(|(spot, _)| spot);
     Some(Move {
         sql: from.or(one.to.first())?.conjunct.expr.text().into(),
-        from: from.map(|spot| spot.holder.path.clone()),
-        to: one.to.iter().map(|spot| spot.holder.path.clone()).collect(),
+        from: from.map(|spot| spot.holder.path.to_vec()),
+        to: one.to.iter().map(|spot| spot.holder.path.to_vec()).collect(),
     })
 }
 
@@ -163,7 +163,7 @@ impl Writer<'_> {
         Step {
             rule: step.rule.name,
             why: super::words::step_reason(self.report, step),
-            path: step.path.clone(),
+            path: step.path.to_vec(),
             moves: step.change().moves.iter().filter_map(moved).collect(),
             before: self.node(&step.before, Moment::Between),
             after: self.node(&step.firing.plan, Moment::Between),

@@ -5,7 +5,9 @@ use std::borrow::Cow;
 use super::names::{Names, Scope};
 use super::view::{Lists, Notation};
 use super::words::counted;
-use crate::plan::{Aggregate, Conjunct, Item, JoinKind, Operator, Plan, SetKind, SortKey, WindowCall, and_list};
+use crate::plan::{
+    Aggregate, Conjunct, Item, JoinKind, Operator, Plan, SetKind, SortKey, WindowCall, and_list, phrase,
+};
 
 /// A longer list of columns gives way to an account of it.
 const LONGEST_LIST: usize = 64;
@@ -47,18 +49,24 @@ impl Labels {
 
     /// What follows the title, but for conditions.
     pub fn detail(&self, node: &Plan, lists: Lists) -> String {
+        if node.as_filter().is_some() {
+            return String::new();
+        }
         let words = Words { names: &self.names, scope: self.names.at(node), lists };
         let detail = match node.operator() {
             Operator::Filter(_) | Operator::AsOf(_) | Operator::SetOperation(_) => String::new(),
             Operator::Scan(scan) if scan.pruned && lists == Lists::Whole => {
                 let names = scan.columns.iter().map(|(_, column)| words.scope.own_name(column));
-                format!("{} [{}]", scan.title(), commas(names))
+                phrase!("{} [{}]", scan.title(), commas(names))
             }
             Operator::Scan(scan) => scan.title(),
             Operator::Join(join) => {
-                let mark = join.mark.iter().map(|mark| format!("{}:", words.scope.own_name(mark)));
-                let always = (join.kind != JoinKind::Inner && node.conjuncts().next().is_none()).then(|| "TRUE".into());
-                mark.chain(always).collect::<Vec<_>>().join(" ")
+                let is_always = join.kind != JoinKind::Inner && node.conjuncts().next().is_none();
+                match &join.mark {
+                    Some(mark) => words.scope.own_name(mark) + if is_always { ": TRUE" } else { ":" },
+                    None if is_always => "TRUE".into(),
+                    None => String::new(),
+                }
             }
             Operator::Project(project) => words.select_list(node, &project.shown_items()),
             Operator::Aggregate(aggregate) => words.aggregate(aggregate),
@@ -78,26 +86,28 @@ impl Labels {
             _ => return node.detail().to_string(),
         };
         match node.boundary() {
-            Some(boundary) if detail.is_empty() => format!("[{boundary}]"),
-            Some(boundary) => format!("[{boundary}] {detail}"),
+            Some(boundary) if detail.is_empty() => phrase!("[{boundary}]"),
+            Some(boundary) => phrase!("[{boundary}] {detail}"),
             None => detail,
         }
     }
 
-    /// The words for conjuncts that `node` holds, or used to hold.
-    pub fn conditions<'a>(&self, node: &Plan, conjuncts: impl IntoIterator<Item = &'a Conjunct>) -> Vec<String> {
+    /// Gives the words for a conjunct that `node` holds, or used to hold.
+    pub fn conditions<'a>(&'a self, node: &'a Plan) -> impl Fn(&Conjunct) -> String {
         let scope = self.names.at(node);
         let is_alone = node.conjuncts().nth(1).is_none();
-        let words = |conjunct: &Conjunct| {
+        move |conjunct| {
             let text = if is_alone { scope.expr(&conjunct.expr) } else { scope.conjunct(&conjunct.expr) };
             if self.lists == Lists::Whole { text } else { within_reason(text) }
-        };
-        conjuncts.into_iter().map(words).collect()
+        }
     }
 }
 
 /// A condition as it is, unless it would fill the screen.
 pub fn within_reason(text: String) -> String {
+    if text.len() <= LONGEST_CONDITION {
+        return text;
+    }
     match text.char_indices().nth(LONGEST_CONDITION) {
         Some((end, _)) => {
             let end = text[..end].rfind(' ').unwrap_or(end);
@@ -151,7 +161,7 @@ struct Words<'a> {
 impl Words<'_> {
     /// The whole list, if it is wanted or short. A long one is not even written out.
     fn listed(&self, entries: impl IntoIterator<Item = String>, room: usize) -> Option<String> {
-        let mut text = String::new();
+        let mut text = String::with_capacity(2 * LONGEST_LIST);
         for entry in entries {
             text.extend([if text.is_empty() { "" } else { ", " }, &entry]);
             if self.lists != Lists::Whole && text.len() > room {

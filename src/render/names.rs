@@ -1,5 +1,7 @@
 //! What a tree calls each column: no more than tells it from the others, and never the name of another.
 
+use std::cell::OnceCell;
+use std::fmt::Write;
 use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -29,7 +31,7 @@ impl Names {
     /// `others` are the plans, or parts of plans, that are shown besides the first.
     pub fn new<'a>(first: &'a Plan, others: impl IntoIterator<Item = &'a Plan>) -> Self {
         let mut nodes = Vec::new();
-        let mut seen = FxHashSet::default();
+        let mut seen = FxHashSet::with_capacity_and_hasher(4 * first.size().min(1_000), FxBuildHasher);
         for plan in std::iter::once(first).chain(others) {
             gather(plan, &mut seen, &mut nodes);
         }
@@ -42,22 +44,17 @@ impl Names {
 
     /// The names as the expressions of one operator use them.
     pub fn at<'a>(&'a self, node: &'a Plan) -> Scope<'a> {
-        let source = if node.is_correlated() { None } else { only_source(node) };
-        let mut taken = Vec::new();
-        if let (Some(_), [input]) = (source, node.inputs()) {
-            taken.extend(input.outputs().iter().filter(|column| column.qualifier.is_none()).map(|column| &column.name));
-        }
-        Scope { names: self, source, taken }
+        Scope { names: self, node: Some(node), source: OnceCell::new(), taken: OnceCell::new() }
     }
 
     /// Whether the item hands on a column under the name that a tree already calls it by.
     pub fn passes_on(&self, item: &Item) -> bool {
-        let alias = item.expr.as_column().and_then(|column| self.aliases.get(column));
-        item.keeps_its_name() || alias == Some(&item.column.name)
+        let alias = || item.expr.as_column().and_then(|column| self.aliases.get(column));
+        item.keeps_its_name() || alias() == Some(&item.column.name)
     }
 
     fn qualified(&self) -> Scope<'_> {
-        Scope { names: self, source: None, taken: Vec::new() }
+        Scope { names: self, node: None, source: OnceCell::new(), taken: OnceCell::new() }
     }
 
     fn adopt_aliases(&mut self, nodes: &[&Plan]) {
@@ -110,8 +107,8 @@ impl Names {
                 if self.definitions.contains_key(column) || value.size() > LONGEST_DEFINITION {
                     continue;
                 }
-                let mut short = self.at(node).printed(value);
-                let mut whole = self.qualified().printed(value);
+                let mut short = self.at(node).printed(value, Precedence::Or);
+                let mut whole = self.qualified().printed(value, Precedence::Or);
                 short.text += ending;
                 whole.text += ending;
                 let is_clear = *meanings.entry(short.text.clone()).or_insert_with(|| whole.text.clone()) == whole.text;
@@ -124,35 +121,58 @@ impl Names {
     }
 
     fn number(&mut self, nodes: &[&Plan]) {
-        let columns: ColumnSet = nodes.iter().flat_map(|node| node.operator().own_columns()).cloned().collect();
-        let hashed = |column| (FxBuildHasher.hash_one(self.qualified().column(column).text), column);
-        let mut by_name: Vec<(u64, &Column)> = columns.iter().filter(|column| !column.is_rest()).map(hashed).collect();
-        by_name.sort_unstable_by_key(|(name, _)| *name);
-        let namesakes = by_name.chunk_by(|(one, _), (other, _)| one == other).filter(|group| group.len() > 1);
-        let groups: Vec<ColumnSet> =
-            namesakes.map(|group| group.iter().map(|&(_, column)| column.clone()).collect()).collect();
+        let namesakes = self.namesakes(nodes);
         let group_of: FxHashMap<&Column, &ColumnSet> =
-            groups.iter().flat_map(|group| group.iter().map(move |column| (column, group))).collect();
+            namesakes.iter().flat_map(|group| group.iter().map(move |column| (column, group))).collect();
         if group_of.is_empty() {
             return;
         }
+        let mut read = Vec::new();
+        let mut used = Vec::new();
         for node in nodes {
-            let mut read = Vec::new();
+            read.clear();
             node.operator()
                 .for_each_expr(|expr| read.extend(expr.columns().iter().filter(|own| group_of.contains_key(own))));
             for column in &read {
                 let group = group_of[column];
-                let mut used = FxHashSet::default();
+                used.clear();
                 for namesake in group.iter().filter(|other| node.supplies(other) || read.contains(other)) {
-                    if !used.insert(self.numbers.get(namesake).copied()) {
+                    let mut number = self.numbers.get(namesake).copied();
+                    if used.contains(&number) {
                         let highest = group.iter().filter_map(|other| self.numbers.get(other)).max();
-                        let number = highest.map_or(2, |highest| highest + 1);
-                        self.numbers.insert(namesake.clone(), number);
-                        used.insert(Some(number));
+                        number = Some(highest.map_or(2, |highest| highest + 1));
+                        self.numbers.extend(number.map(|number| (namesake.clone(), number)));
                     }
+                    used.push(number);
                 }
             }
         }
+    }
+
+    /// The groups of columns that would be written alike.
+    fn namesakes(&self, nodes: &[&Plan]) -> Vec<ColumnSet> {
+        let scope = self.qualified();
+        let mut text = String::new();
+        let mut first_of_text: FxHashMap<u64, &Column> = FxHashMap::default();
+        let mut groups: FxHashMap<&Column, Vec<Column>> = FxHashMap::default();
+        let mut lists = FxHashSet::default();
+        for node in nodes {
+            // The forms that a scan takes share its long list.
+            if node.as_scan().is_some_and(|scan| !lists.insert(scan.columns.as_ptr())) {
+                continue;
+            }
+            let columns = node.operator().own_columns();
+            first_of_text.reserve(columns.len());
+            for column in columns.into_iter().filter(|column| !column.is_rest()) {
+                text.clear();
+                scope.write_column(column, &mut text);
+                let first = *first_of_text.entry(FxBuildHasher.hash_one(&text)).or_insert(column);
+                if first != column {
+                    groups.entry(first).or_insert_with(|| vec![first.clone()]).push(column.clone());
+                }
+            }
+        }
+        groups.into_values().map(ColumnSet::from).collect()
     }
 }
 
@@ -165,26 +185,25 @@ fn gather<'a>(node: &'a Plan, seen: &mut FxHashSet<usize>, nodes: &mut Vec<&'a P
 }
 
 fn prefixes(plan: &Plan) -> FxHashMap<Name, String> {
-    let mut aliases: FxHashMap<String, FxHashSet<&Name>> = FxHashMap::default();
+    // Each prefix with its alias, or with none if several aliases have it.
+    let mut aliases: FxHashMap<&str, Option<&Name>> = FxHashMap::default();
     for scan in plan.scans() {
         if let Some(prefix) = prefix_of(scan) {
-            aliases.entry(prefix).or_default().insert(&scan.alias);
+            let sole = aliases.entry(prefix).or_insert(Some(&scan.alias));
+            *sole = sole.filter(|alias| **alias == scan.alias);
         }
     }
-    let sole = aliases.into_iter().filter(|(_, aliases)| aliases.len() == 1);
-    sole.filter_map(|(prefix, aliases)| Some((aliases.into_iter().next()?.clone(), prefix))).collect()
+    aliases.into_iter().filter_map(|(prefix, alias)| Some((alias?.clone(), prefix.to_owned()))).collect()
 }
 
 /// Such as `ps_` for partsupp: it is short, starts as the table's name does, and is on every column.
-fn prefix_of(scan: &Scan) -> Option<String> {
-    let names: Vec<&str> =
-        scan.columns.iter().filter(|(_, own)| !own.is_rest()).map(|(_, own)| own.name.as_str()).collect();
-    let first = names.first()?;
+fn prefix_of(scan: &Scan) -> Option<&str> {
+    let mut names = scan.columns.iter().filter(|(_, own)| !own.is_rest()).map(|(_, own)| own.name.as_str()).peekable();
+    let first = names.next()?;
     let prefix = &first[..=first.find('_')?];
     let initial = |text: &str| text.chars().next().map(|letter| letter.to_ascii_lowercase());
     let is_abbreviation = prefix.len() <= 4 && initial(prefix) == initial(scan.table.name().as_str());
-    let is_convention = names.len() > 1 && names.iter().all(|name| name.starts_with(prefix));
-    (is_abbreviation && is_convention).then(|| prefix.to_owned())
+    (is_abbreviation && names.peek().is_some() && names.all(|name| name.starts_with(prefix))).then_some(prefix)
 }
 
 /// The alias of the one table, CTE or derived table whose rows the operator reads, if there is no join between.
@@ -209,54 +228,79 @@ fn only_source(node: &Plan) -> Option<&Name> {
 
 pub struct Scope<'a> {
     names: &'a Names,
+    /// With none, every column that needs a qualifier anywhere has it.
+    node: Option<&'a Plan>,
     /// Its columns need no qualifier here.
-    source: Option<&'a Name>,
+    source: OnceCell<Option<&'a Name>>,
     /// The names of the columns that have no qualifier to drop.
-    taken: Vec<&'a Name>,
+    taken: OnceCell<Vec<&'a Name>>,
 }
 
-impl Scope<'_> {
+impl<'a> Scope<'a> {
     pub fn expr(&self, expr: &Expr) -> String {
-        self.printed(expr).text
+        self.printed(expr, Precedence::Or).text
     }
 
     /// As one of several conjuncts, where an OR needs parentheses.
     pub fn conjunct(&self, expr: &Expr) -> String {
-        self.printed(expr).at(Precedence::Not)
+        self.printed(expr, Precedence::Not).text
     }
 
-    fn printed(&self, expr: &Expr) -> Printed {
-        print::print(expr, &mut |part| part.as_column().map(|column| self.column(column)))
+    fn printed(&self, expr: &Expr, needed: Precedence) -> Printed {
+        let mut text = String::with_capacity(32 * expr.size().min(LONGEST_DEFINITION));
+        let precedence =
+            print::write_with_columns(&mut text, expr, needed, &|column, text| self.write_column(column, text));
+        Printed { text, precedence }
     }
 
-    fn column(&self, column: &Column) -> Printed {
-        let mut printed = match self.names.definitions.get(column) {
-            _ if self.names.aliases.contains_key(column) => Printed::atom(self.names.aliases[column].to_string()),
-            Some(definition) => definition.clone(),
-            None if self.needs_qualifier(column) => Printed::atom(column.to_string()),
-            None => Printed::atom(column.name.to_string()),
-        };
-        if let Some(number) = self.names.numbers.get(column) {
-            printed = Printed::atom(format!("{}#{number}", printed.at(Precedence::Atom)));
+    fn write_column(&self, column: &Column, text: &mut String) -> Precedence {
+        let number = self.names.numbers.get(column);
+        let alias = column.is_computed().then(|| self.names.aliases.get(column)).flatten();
+        let definition = column.is_computed().then(|| self.names.definitions.get(column)).flatten();
+        match (alias, definition) {
+            (Some(alias), _) => text.push_str(&alias.spelled()),
+            (_, Some(definition)) if number.is_some() => text.push_str(&definition.at(Precedence::Atom)),
+            (_, Some(definition)) => {
+                text.push_str(&definition.text);
+                return definition.precedence;
+            }
+            _ if self.needs_qualifier(column) => column.write_to(text),
+            _ => text.push_str(&column.name.spelled()),
         }
-        printed
+        if let Some(number) = number {
+            write!(text, "#{number}").unwrap_or_default();
+        }
+        Precedence::Atom
     }
 
     fn needs_qualifier(&self, column: &Column) -> bool {
         let Some(qualifier) = &column.qualifier else { return false };
         let prefix = self.names.prefixes.get(qualifier);
         let is_evident = prefix.is_some_and(|prefix| column.name.as_str().starts_with(prefix.as_str()));
-        !is_evident && (self.source != Some(qualifier) || self.taken.contains(&&column.name))
+        !is_evident && (self.source() != Some(qualifier) || self.taken().contains(&&column.name))
+    }
+
+    fn source(&self) -> Option<&'a Name> {
+        let node = self.node?;
+        *self.source.get_or_init(|| only_source(node).filter(|_| !node.is_correlated()))
+    }
+
+    fn taken(&self) -> &[&'a Name] {
+        let Some([input]) = self.node.map(Plan::inputs) else { return &[] };
+        let unqualified = || input.outputs().iter().filter(|column| column.qualifier.is_none());
+        self.taken.get_or_init(|| unqualified().map(|column| &column.name).collect())
     }
 
     /// What the operator that defines the column calls it.
     pub fn own_name(&self, column: &Column) -> String {
         if matches!(column.kind, ColumnKind::Computed) && column.qualifier.is_none() {
-            return self.column(column).text;
+            let mut text = String::new();
+            self.write_column(column, &mut text);
+            return text;
         }
         match self.names.numbers.get(column) {
             Some(number) => format!("{}#{number}", column.name),
-            None => column.name.to_string(),
+            None => column.name.spelled().into(),
         }
     }
 
@@ -274,6 +318,6 @@ impl Scope<'_> {
         if item.passes() || needs_no_name && !self.is_renamed(&item.column) {
             return value;
         }
-        format!("{value} AS {}", self.own_name(&item.column))
+        value + " AS " + &self.own_name(&item.column)
     }
 }

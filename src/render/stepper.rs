@@ -142,11 +142,10 @@ impl Nodes<'_> {
             marks.at(&spot.holder).arrived.push(spot.position);
         }
         for (spot, vacancy) in change.departures() {
-            let texts = self.labels.conditions(&spot.holder.node, [&spot.conjunct]);
-            let texts = texts.iter().map(|text| harmless(text).into_owned());
+            let text = harmless(&self.labels.conditions(&spot.holder.node)(&spot.conjunct)).into_owned();
             match vacancy {
-                Vacancy::In(holder) => marks.at(holder).left.extend(texts),
-                Vacancy::Above(below) => marks.at(below).left_above.extend(texts),
+                Vacancy::In(holder) => marks.at(holder).left.push(text),
+                Vacancy::Above(below) => marks.at(below).left_above.push(text),
             }
         }
         let label = |removed: &Located| {

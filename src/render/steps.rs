@@ -13,7 +13,7 @@ use super::view::{Detail, Lists, View};
 use super::words::{counted, origin_remark, sql_text, step_aside, step_reason};
 use crate::draw::Diff;
 use crate::optimize::{Change, Ending, Step};
-use crate::plan::{Conjunct, Plan};
+use crate::plan::{Conjunct, Plan, phrase};
 use crate::report::Report;
 use crate::rules::Stage;
 use crate::source::Span;
@@ -93,13 +93,13 @@ impl<'a> Writer<'a> {
         let step = &self.steps()[at];
         let reason = match self.reason(at) {
             Reason { news, as_in: None } => news,
-            Reason { news, as_in: Some(first) } if news.is_empty() => format!("For the reason of step {first}."),
-            Reason { news, as_in: Some(first) } => format!("{news} As in step {first}."),
+            Reason { news, as_in: Some(first) } if news.is_empty() => phrase!("For the reason of step {first}."),
+            Reason { news, as_in: Some(first) } => phrase!("{news} As in step {first}."),
         };
         let mut body = vec![Block::Paragraph(reason)];
         body.extend(more);
         Block::Section {
-            heading: format!("Step {}  {}", at + 1, step.rule.name),
+            heading: phrase!("Step {}  {}", at + 1, step.rule.name),
             aside: joined([place.to_owned(), step_aside(self.report, at)]),
             body,
         }
@@ -112,7 +112,7 @@ impl<'a> Writer<'a> {
             news.clear();
         }
         let asides =
-            [as_in.map(|first| format!("as in step {first}")).unwrap_or_default(), step_aside(self.report, at)];
+            [as_in.map(|first| phrase!("as in step {first}")).unwrap_or_default(), step_aside(self.report, at)];
         FiringEntry {
             number: at + 1,
             rule: step.rule.name,
@@ -160,7 +160,7 @@ impl<'a> Writer<'a> {
         let change = step.change();
         let scans = change.altered.iter().map(|altered| &altered.after.node).filter(|node| node.as_scan().is_some());
         let lines: Vec<String> = scans.map(|scan| self.labels.detail(scan, Lists::Whole)).collect();
-        (!lines.is_empty()).then(|| Block::Paragraph(format!("Still read: {}.", lines.join("; "))))
+        (!lines.is_empty()).then(|| Block::Paragraph(phrase!("Still read: {}.", lines.join("; "))))
     }
 
     fn in_passages(&mut self) -> Vec<Block> {
@@ -183,7 +183,7 @@ impl<'a> Writer<'a> {
             blocks.push(match (&journey, &change) {
                 (_, Some(_)) if earlier != steps => self.repeated(steps.clone(), earlier, place),
                 (Some(journey), _) => {
-                    let aside = format!("{} {place}", self.journey_title(journey));
+                    let aside = phrase!("{} {place}", self.journey_title(journey));
                     self.several(steps.clone(), aside.trim_end().into(), Some(journey.diff(self.labels)))
                 }
                 (None, Some(change)) => {
@@ -209,20 +209,20 @@ impl<'a> Writer<'a> {
     /// Steps that do to another copy of a CTE just what earlier ones did.
     fn repeated(&self, steps: Range<usize>, earlier: Range<usize>, place: String) -> Block {
         let named = |at: usize| match step_aside(self.report, at) {
-            aside if aside.is_empty() => format!("{} {}", at + 1, self.steps()[at].rule.name),
-            aside => format!("{} {} ({aside})", at + 1, self.steps()[at].rule.name),
+            aside if aside.is_empty() => phrase!("{} {}", at + 1, self.steps()[at].rule.name),
+            aside => phrase!("{} {} ({aside})", at + 1, self.steps()[at].rule.name),
         };
         let sameness =
-            format!("As in {}, on another copy of that part of the query", numbered(&earlier).to_lowercase());
+            phrase!("As in {}, on another copy of that part of the query", numbered(&earlier).to_lowercase());
         if steps.len() == 1 {
             return Block::Section {
-                heading: format!("{}  {}", numbered(&steps), self.steps()[steps.start].rule.name),
+                heading: phrase!("{}  {}", numbered(&steps), self.steps()[steps.start].rule.name),
                 aside: joined([place, step_aside(self.report, steps.start)]),
                 body: vec![Block::Paragraph(sameness + ".")],
             };
         }
         let rules: Vec<String> = steps.clone().map(named).collect();
-        let body = vec![Block::Paragraph(format!("{sameness}: {}.", rules.join(", ")))];
+        let body = vec![Block::Paragraph(phrase!("{sameness}: {}.", rules.join(", ")))];
         Block::Section { heading: numbered(&steps), aside: place, body }
     }
 
@@ -230,22 +230,23 @@ impl<'a> Writer<'a> {
         let texts: Vec<&str> =
             journey.acted_on.iter().map(|id| self.report.trace.query.conditions[id.0].text.as_str()).collect();
         match texts.as_slice() {
-            [only] if only.len() <= LONGEST_IN_A_HEADING => format!("the journey of {only}"),
-            all => format!("the journey of {}", counted(all.len() as u64, "condition")),
+            [only] if only.len() <= LONGEST_IN_A_HEADING => phrase!("the journey of {only}"),
+            all => phrase!("the journey of {}", counted(all.len() as u64, "condition")),
         }
     }
 }
 
-fn joined(asides: [String; 2]) -> String {
-    asides.into_iter().filter(|aside| !aside.is_empty()).collect::<Vec<_>>().join("; ")
+fn joined([first, second]: [String; 2]) -> String {
+    let separator = if first.is_empty() || second.is_empty() { "" } else { "; " };
+    first + separator + &second
 }
 
 /// "Step 3", "Steps 3 and 4", "Steps 3 to 9".
 fn numbered(steps: &Range<usize>) -> String {
     match steps.len() {
-        1 => format!("Step {}", steps.end),
-        2 => format!("Steps {} and {}", steps.start + 1, steps.end),
-        _ => format!("Steps {} to {}", steps.start + 1, steps.end),
+        1 => phrase!("Step {}", steps.end),
+        2 => phrase!("Steps {} and {}", steps.start + 1, steps.end),
+        _ => phrase!("Steps {} to {}", steps.start + 1, steps.end),
     }
 }
 
@@ -259,8 +260,8 @@ fn place_of(whole: &Plan, path: &[u32]) -> Option<String> {
     }
     match boundaries.as_slice() {
         [] => None,
-        [only] => Some(format!("in {only}")),
-        [.., reader, innermost] => Some(format!("in {innermost}, as {} reads it", reader.alias)),
+        [only] => Some(phrase!("in {only}")),
+        [.., reader, innermost] => Some(phrase!("in {innermost}, as {} reads it", reader.alias)),
     }
 }
 

@@ -51,11 +51,14 @@ pub fn head(node: &Plan, labels: &Labels, lists: Lists) -> Branch {
 
 /// One line for each conjunct, in their order, and then one for each filter that exists only at run time.
 pub fn condition_lines(node: &Plan, labels: &Labels) -> Vec<ConditionLine> {
+    let words = labels.conditions(node);
+    lines_of(node, node.conjuncts().map(words))
+}
+
+/// As `condition_lines`, with these words for the conjuncts.
+pub fn lines_of(node: &Plan, texts: impl Iterator<Item = String>) -> Vec<ConditionLine> {
     let line = |text| ConditionLine { text, ..ConditionLine::default() };
-    if node.as_scan().is_none() && node.conjuncts().next().is_none() {
-        return Vec::new();
-    }
-    let mut lines: Vec<ConditionLine> = labels.conditions(node, node.conjuncts()).into_iter().map(line).collect();
+    let mut lines: Vec<ConditionLine> = texts.map(line).collect();
     if let Some(join) = node.as_join().filter(|join| !join.null_aware.is_empty())
         && let Some(first_of_on) = lines.get_mut(join.null_aware.len())
     {
@@ -84,6 +87,9 @@ pub fn with_conditions(branch: Branch, mut lines: Vec<ConditionLine>, labels: &L
 
 /// The select lists from `top` down that only pass columns on, as one branch, and the operator below them.
 pub fn chain<'a>(top: &'a Plan, labels: &Labels, may_fold: impl Fn(&Plan) -> bool) -> Option<(Branch, &'a Plan)> {
+    if !matches!(top.inputs(), [input] if matches!(input.operator(), Operator::Project(_))) {
+        return None;
+    }
     let mut below = top;
     let mut names = Vec::new();
     let mut length = 0;
@@ -125,6 +131,8 @@ impl Builder<'_> {
             digest.hash(&mut below);
             branch
         };
+        let is_name =
+            self.labels.lists == Lists::Short && node.boundary().is_some() && self.labels.only_passes_columns(node);
         let mut branch = match chain(node, self.labels, |_| true) {
             Some((branch, input)) => Branch { children: vec![child(self, input)], ..branch },
             None => {
@@ -140,8 +148,7 @@ impl Builder<'_> {
             }
         };
         branch.note = self.annotations.note(node);
-        branch.is_name =
-            self.labels.lists == Lists::Short && node.boundary().is_some() && self.labels.only_passes_columns(node);
+        branch.is_name = is_name;
         let below = below.finish();
         if self.is_repeat(node, below) && branch.line_count() > SHORTEST_FOLDED_REPEAT {
             branch.children.clear();

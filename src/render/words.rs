@@ -11,12 +11,15 @@ use crate::sql::{self, OutputDialect};
 /// "1 row", "40,000 rows".
 pub fn counted(count: impl Into<u128>, noun: &str) -> String {
     let count = count.into();
-    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+    [grouped(count).as_str(), " ", noun, if count == 1 { "" } else { "s" }].concat()
 }
 
 /// "40,000".
 pub fn grouped(count: impl Into<u128>) -> String {
     let digits = count.into().to_string();
+    if digits.len() <= 3 {
+        return digits;
+    }
     let groups: Vec<&str> =
         digits.as_bytes().rchunks(3).rev().filter_map(|group| std::str::from_utf8(group).ok()).collect();
     groups.join(",")

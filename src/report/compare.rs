@@ -2,14 +2,14 @@
 
 mod fate;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use fate::{ConditionFate, Fate, SubqueryFates};
 
 use super::Report;
 use crate::optimize::{Blocked, Step};
-use crate::plan::{Operator, Plan, Sharing, Subquery};
-use crate::rules::{ObstacleKind, Rule, RuleFamily, Stage, capital};
+use crate::plan::{ConditionId, Operator, Plan, Sharing, Subquery};
+use crate::rules::{ObstacleKind, RuleFamily, Stage, capital};
 
 /// What becomes of one condition or subquery.
 pub struct Fates {
@@ -30,52 +30,84 @@ pub struct Agreement {
 /// The reports are of one query, under one engine each.
 pub fn compare(reports: &[Report]) -> Vec<Fates> {
     let first = &reports[0].trace;
+    let steps: Vec<StepsBySubject> = reports.iter().map(StepsBySubject::new).collect();
+    let accounts = |subject: Subject| -> Vec<Account> {
+        reports.iter().zip(&steps).map(|(report, steps)| Account { report, steps: steps.about(subject) }).collect()
+    };
     let mut rows = Vec::new();
     for (at, outcome) in first.outcomes.iter().enumerate() {
         let written = &first.query.conditions[outcome.id.0];
         let fates = reports.iter().map(|report| ConditionFate::new(&report.trace.outcomes[at])).collect();
-        let is_about = |step: &Step| step.firing.subjects.iter().any(|subject| subject.sources.contains(&outcome.id));
-        let groups = agreements(reports, fates, is_about);
+        let groups = agreements(&accounts(Subject::Condition(outcome.id)), fates);
         rows.push(Fates { line: written.span.line(), subject: written.text.clone(), groups });
     }
     let mut subqueries: Vec<&Subquery> =
         first.query.plan.nodes().flat_map(Plan::subqueries).map(|subquery| &**subquery).collect();
     subqueries.sort_by_key(|subquery| subquery.number);
     subqueries.dedup_by_key(|subquery| subquery.number);
-    let changes = subquery_changes(reports);
-    let last_fates: Vec<SubqueryFates> = reports.iter().map(|report| SubqueryFates::new(&report.trace.after)).collect();
+    let last_fates: Vec<SubqueryFates> =
+        reports.iter().map(|report| SubqueryFates::among(report.trace.after.nodes())).collect();
     for Subquery { number, span, .. } in subqueries {
         let fates = last_fates.iter().map(|fates| fates.of(*number)).collect();
-        let is_about = |step: &Step| changes.contains(&(step.firing.plan.address(), *number));
-        let groups = agreements(reports, fates, is_about);
+        let groups = agreements(&accounts(Subject::Subquery(*number)), fates);
         rows.push(Fates { line: span.line(), subject: format!("subquery {number}"), groups });
     }
     rows.sort_by_key(|row| row.line);
     rows
 }
 
-/// Each subquery whose fate a step changes, after the address of the plan that the step makes.
-fn subquery_changes(reports: &[Report]) -> FxHashSet<(usize, usize)> {
-    let mut changes = FxHashSet::default();
-    for step in reports.iter().flat_map(|report| &report.trace.steps) {
-        if step.rule.family() == RuleFamily::Subquery || step.rule.stage == Stage::Reshape {
-            let [before, after] = [&step.before, &step.firing.plan].map(SubqueryFates::new);
-            changes.extend(before.differences(&after).map(|number| (step.firing.plan.address(), number)));
-        }
-    }
-    changes
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Subject {
+    Condition(ConditionId),
+    Subquery(usize),
 }
 
-/// Groups the reports by their fates, of which there is one for each.
-fn agreements<F: Fate>(reports: &[Report], fates: Vec<F>, is_about: impl Fn(&Step) -> bool) -> Vec<Agreement> {
+/// The steps of one trace that act on each condition, or change the fate of each subquery.
+struct StepsBySubject<'a>(FxHashMap<Subject, Vec<&'a Step>>);
+
+impl<'a> StepsBySubject<'a> {
+    fn new(report: &'a Report) -> Self {
+        let mut steps: FxHashMap<Subject, Vec<&Step>> = FxHashMap::default();
+        for step in &report.trace.steps {
+            let mut add = |subject| {
+                let own = steps.entry(subject).or_default();
+                if !own.last().is_some_and(|last| std::ptr::eq(*last, step)) {
+                    own.push(step);
+                }
+            };
+            step.firing.subjects.iter().flat_map(|one| &one.sources).for_each(|&id| add(Subject::Condition(id)));
+            if step.rule.family() == RuleFamily::Subquery || step.rule.stage == Stage::Reshape {
+                let shared = step.before.shared_with(&step.firing.plan);
+                let [before, after] =
+                    [&step.before, &step.firing.plan].map(|plan| SubqueryFates::among(plan.nodes_outside(&shared)));
+                before.differences(&after).for_each(|number| add(Subject::Subquery(number)));
+            }
+        }
+        Self(steps)
+    }
+
+    fn about(&self, subject: Subject) -> &[&'a Step] {
+        self.0.get(&subject).map_or(&[], Vec::as_slice)
+    }
+}
+
+/// One engine's report, and some of its steps.
+#[derive(Clone, Copy)]
+struct Account<'a> {
+    report: &'a Report,
+    steps: &'a [&'a Step],
+}
+
+/// Groups the engines by their fates, of which there is one for each.
+fn agreements<F: Fate>(accounts: &[Account], fates: Vec<F>) -> Vec<Agreement> {
     let mut groups: Vec<(F, Agreement)> = Vec::new();
-    for (report, fate) in reports.iter().zip(fates) {
-        let name = report.rule_set.profile().name;
+    for (&account, fate) in accounts.iter().zip(fates) {
+        let name = account.report.rule_set.profile().name;
         if let Some((_, group)) = groups.iter_mut().find(|(known, _)| *known == fate) {
             group.engines.push(name);
             continue;
         }
-        let cause = (!groups.is_empty()).then(|| cause(&reports[0], report, &is_about));
+        let cause = (!groups.is_empty()).then(|| cause(accounts[0], account));
         let group = Agreement { engines: vec![name], fate: fate.words(), cause };
         groups.push((fate, group));
     }
@@ -91,56 +123,59 @@ enum Blame {
 }
 
 /// The first step on the subject that only one of the two takes, or else the first such step anywhere.
-fn cause(first: &Report, other: &Report, is_about: &impl Fn(&Step) -> bool) -> String {
-    if let Some(cause) = unmatched_step(first, other, is_about, Blame::Certain) {
+fn cause(first: Account, other: Account) -> String {
+    if let Some(cause) = unmatched_step(first, other, Blame::Certain) {
         return cause;
     }
-    let shared_cte = other.trace.query.plan.nodes().find_map(|node| match node.operator() {
+    let shared_cte = other.report.trace.query.plan.nodes().find_map(|node| match node.operator() {
         Operator::With(with) if with.cte.sharing == Sharing::ReadTwice => Some(&with.cte.name),
         _ => None,
     });
-    let title = other.rule_set.profile().title;
+    let title = other.report.rule_set.profile().title;
     if let Some(name) = shared_cte {
         return format!("{name} is read more than once, so {title} computes it once for all its readers.");
     }
     let elsewhere = || {
-        let cause = unmatched_step(first, other, &|step| step.rule.stage != Stage::Prune, Blame::Certain)?;
+        let [first_steps, other_steps] = [first, other].map(|one| {
+            one.report.trace.steps.iter().filter(|step| step.rule.stage != Stage::Prune).collect::<Vec<_>>()
+        });
+        let whole = [Account { steps: &first_steps, ..first }, Account { steps: &other_steps, ..other }];
+        let cause = unmatched_step(whole[0], whole[1], Blame::Certain)?;
         Some(format!("Another part of the query is planned differently. {cause}"))
     };
-    let cause = unmatched_step(first, other, is_about, Blame::Any).or_else(elsewhere);
+    let cause = unmatched_step(first, other, Blame::Any).or_else(elsewhere);
     cause.unwrap_or_else(|| format!("{} takes the same steps in another order.", capital(title)))
 }
 
-fn unmatched_step(first: &Report, other: &Report, is_about: &impl Fn(&Step) -> bool, blame: Blame) -> Option<String> {
-    let their_steps: Vec<&Step> = first.trace.steps.iter().filter(|step| is_about(step)).collect();
-    let own_steps: Vec<&Step> = other.trace.steps.iter().filter(|step| is_about(step)).collect();
+fn unmatched_step(first: Account, other: Account, blame: Blame) -> Option<String> {
+    let Account { report: first, steps: their_steps } = first;
+    let Account { report: other, steps: own_steps } = other;
     let is_lacking_in = |report: &Report, step: &Step| {
         let left_out = |blocked: &Blocked| blocked.rule == step.rule && blocked.obstacle.kind == ObstacleKind::Engine;
         blame == Blame::Any || !report.rule_set.runs(step.rule) || report.trace.blocked.iter().any(left_out)
     };
     let profile = other.rule_set.profile();
-    if let Some(extra) = unmatched(&own_steps, &their_steps).into_iter().find(|step| !first.rule_set.runs(step.rule)) {
+    if let Some(extra) = unmatched(own_steps, their_steps).into_iter().find(|step| !first.rule_set.runs(step.rule)) {
         return Some(format!("{} applies {}. {}", capital(profile.title), extra.rule.name, extra.firing.why));
     }
-    if let Some(lacking) = unmatched(&their_steps, &own_steps).into_iter().find(|step| is_lacking_in(other, step)) {
+    if let Some(lacking) = unmatched(their_steps, own_steps).into_iter().find(|step| is_lacking_in(other, step)) {
         let theirs = capital(first.rule_set.profile().title);
         let why_not = other.rule_set.why_not(lacking.rule);
         return Some(format!("{why_not} {theirs} has this step: {} ({}).", lacking.firing.action, lacking.rule.name));
     }
-    let extra = unmatched(&own_steps, &their_steps).into_iter().find(|step| is_lacking_in(first, step))?;
+    let extra = unmatched(own_steps, their_steps).into_iter().find(|step| is_lacking_in(first, step))?;
     Some(format!("{} applies {}. {}", capital(profile.title), extra.rule.name, extra.firing.why))
 }
 
 /// The steps whose rule has fired more often by then than it does in all of `others`.
 fn unmatched<'a>(steps: &[&'a Step], others: &[&Step]) -> Vec<&'a Step> {
-    let mut unused: Vec<&Rule> = others.iter().map(|step| step.rule).collect();
+    let mut unused: FxHashMap<&str, usize> = FxHashMap::default();
+    others.iter().for_each(|step| *unused.entry(step.rule.name).or_default() += 1);
     let mut found = Vec::new();
     for &step in steps {
-        match unused.iter().position(|rule| *rule == step.rule) {
-            Some(at) => {
-                unused.swap_remove(at);
-            }
-            None => found.push(step),
+        match unused.get_mut(step.rule.name) {
+            Some(count @ 1..) => *count -= 1,
+            _ => found.push(step),
         }
     }
     found

@@ -26,7 +26,7 @@ impl<'a> StoredColumn<'a> {
                 Self::of(plan.input(), key.expr.as_column()?)
             }
             Operator::Join(join) => {
-                let side = plan.side_read_by(&column.into())?;
+                let side = plan.side_holding(column)?;
                 if join.kind.pads(side) { None } else { Self::of(plan.side(side), column) }
             }
             Operator::Filter(_) | Operator::Sort(_) | Operator::Limit(_) | Operator::Window(_) => {

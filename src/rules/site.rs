@@ -2,6 +2,8 @@
 
 use std::cell::RefCell;
 
+use smallvec::SmallVec;
+
 use super::wrong_move::WrongMove;
 use super::{Obstacle, Options};
 use crate::plan::{Clause, Column, ColumnSet, Conjunct, Join, Origin, Plan, Subquery, Written};
@@ -101,12 +103,17 @@ impl Site<'_> {
                     && !one.columns().iter().all(|column| self.node.supplies(column))
                 || guards_block && (one.origin != Origin::Written || self.is_from_having(one))
         };
-        let verdicts: Vec<Option<T>> =
+        let verdicts: SmallVec<[Option<T>; 8]> =
             conjuncts.iter().map(|one| if is_held(one) { None } else { judge(one) }).collect();
-        if verdicts.iter().all(Option::is_none) {
+        let moving = verdicts.iter().flatten().count();
+        if moving == 0 {
             return None;
         }
-        let mut sifted = Sifted { moved: Vec::new(), results: Vec::new(), kept: Vec::new() };
+        let mut sifted = Sifted {
+            moved: Vec::with_capacity(moving),
+            results: Vec::with_capacity(moving),
+            kept: Vec::with_capacity(conjuncts.len() - moving),
+        };
         for (conjunct, verdict) in conjuncts.iter().zip(verdicts) {
             match verdict {
                 Some(result) => {

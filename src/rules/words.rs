@@ -1,6 +1,6 @@
 //! Small pieces of grammar for the rules' reasons.
 
-use crate::plan::{Conjunct, and_list};
+use crate::plan::{Conjunct, and_list, phrase};
 
 /// Past these, a sentence counts its conditions, and leaves it to the diff to show them.
 const MOST_LISTED: usize = 3;
@@ -16,7 +16,7 @@ impl Subject<'_> {
 
     /// "x > 1 reads", "x > 1 and y < 2 read".
     pub fn reads(&self) -> String {
-        format!("{self} {}", self.pick("reads", "read"))
+        phrase!("{self} {}", self.pick("reads", "read"))
     }
 
     pub fn it(&self) -> &'static str {
@@ -29,6 +29,7 @@ impl std::fmt::Display for Subject<'_> {
         let length: usize = self.0.iter().take(MOST_LISTED).map(|conjunct| conjunct.expr.text().len()).sum();
         match self.0.len() {
             count if count > MOST_LISTED || count > 2 && length > LONGEST_LIST => write!(f, "{count} conditions"),
+            1 => self.0[0].fmt(f),
             _ => f.write_str(&and_list(self.0)),
         }
     }

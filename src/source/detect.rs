@@ -48,7 +48,9 @@ impl Dialect {
         let backticks = code.contains('`');
         // The words of a sign may stand on two lines.
         let one_line = code.replace('\n', " ");
-        let is_present = |sign: &&&str| shows(if sign.contains('\n') { &code } else { &one_line }, sign);
+        let triples = Triples::of(&one_line);
+        let is_present =
+            |sign: &&&str| triples.may_hold(sign) && shows(if sign.contains('\n') { &code } else { &one_line }, sign);
         SIGNS
             .iter()
             .rev()
@@ -73,7 +75,6 @@ fn shows(code: &str, sign: &str) -> bool {
     const BEFORE_NAMES: &str =
         "select distinct from join into table update exists where and or not on by when then else";
     let is_letter = |letter: char| letter.is_alphanumeric() || letter == '_';
-    // `contains` is several times the quicker, and most signs are absent.
     code.contains(sign)
         && code.match_indices(sign).any(|(start, _)| {
             let before = &code[..start];
@@ -90,4 +91,26 @@ fn shows(code: &str, sign: &str) -> bool {
             };
             starts_word && ends_word && is_in_place
         })
+}
+
+/// A sketch of the runs of three bytes in a text. It rules out most signs, each of which would cost a search.
+struct Triples(Vec<bool>);
+
+impl Triples {
+    const SLOTS: usize = 1 << 13;
+
+    fn of(text: &str) -> Self {
+        let mut seen = vec![false; Self::SLOTS];
+        text.as_bytes().windows(3).for_each(|triple| seen[Self::slot(triple)] = true);
+        Self(seen)
+    }
+
+    fn slot(triple: &[u8]) -> usize {
+        triple.iter().fold(0, |slot, &byte| slot * 37 + usize::from(byte)) % Self::SLOTS
+    }
+
+    fn may_hold(&self, sign: &str) -> bool {
+        let mut triples = sign.as_bytes().windows(3).filter(|triple| !triple.contains(&b'\n'));
+        triples.all(|triple| self.0[Self::slot(triple)])
+    }
 }

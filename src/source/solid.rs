@@ -15,7 +15,7 @@ pub struct Solid<'a> {
 impl<'a> Solid<'a> {
     pub fn new(tokens: &'a [TokenWithSpan]) -> Self {
         let mut depth = 0;
-        let mut places = Vec::with_capacity(tokens.len() / 2);
+        let mut places = Vec::with_capacity(tokens.len());
         for (index, token) in tokens.iter().enumerate().filter(|(_, token)| !is_space(token)) {
             let change = nesting(&token.token);
             places.push((index, (depth + change.min(0)).max(0)));

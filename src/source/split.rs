@@ -131,7 +131,7 @@ impl<'a> Scanner<'a> {
     fn run(mut self) -> Split {
         while let Some(next) = self.rest().chars().next() {
             let starts_line = self.at == 0 || self.text.as_bytes()[self.at - 1] == b'\n';
-            if !(starts_line && (self.conditional_line() || self.client_command())) {
+            if !(starts_line && self.may_be_for_client() && (self.conditional_line() || self.client_command())) {
                 self.token(next);
             }
         }
@@ -146,6 +146,17 @@ impl<'a> Scanner<'a> {
 
     fn line(&self) -> &'a str {
         self.rest().split('\n').next().unwrap_or_default()
+    }
+
+    /// A quick look at the line that starts here, which rules most lines out.
+    fn may_be_for_client(&self) -> bool {
+        let line = self.rest().as_bytes();
+        let indent = line.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+        let is_plain_start = |start: &[u8]| {
+            let is_word = start.first().is_some_and(|first| first.is_ascii_alphabetic() || *first == b'(');
+            is_word && !start.eq_ignore_ascii_case(b"go") && !start.eq_ignore_ascii_case(b"de")
+        };
+        self.branches.is_open() || !line[indent..].get(..2).is_some_and(is_plain_start)
     }
 
     /// Skips psql's `\if` and its kin, and the lines of a branch that is not taken.

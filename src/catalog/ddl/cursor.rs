@@ -31,14 +31,25 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn starts(self, phrase: &str) -> bool {
-        phrase.split(' ').enumerate().all(|(ahead, wanted)| match self.token(ahead) {
-            Some(Token::Word(word)) => word.quote_style.is_none() && word.value.eq_ignore_ascii_case(wanted),
+        let Some(word) = self.bare_word() else { return false };
+        match phrase.as_bytes().split_at_checked(word.len()) {
+            Some((first, [])) => first.eq_ignore_ascii_case(word.as_bytes()),
+            Some((first, [b' ', ..])) => {
+                first.eq_ignore_ascii_case(word.as_bytes()) && self.after(1).starts(&phrase[word.len() + 1..])
+            }
             _ => false,
-        })
+        }
+    }
+
+    fn bare_word(self) -> Option<&'a str> {
+        match self.token(0)? {
+            Token::Word(word) if word.quote_style.is_none() => Some(&word.value),
+            _ => None,
+        }
     }
 
     pub fn starts_any(self, phrases: &[&str]) -> bool {
-        phrases.iter().any(|phrase| self.starts(phrase))
+        self.bare_word().is_some() && phrases.iter().any(|phrase| self.starts(phrase))
     }
 
     pub fn eat(&mut self, phrase: &str) -> bool {
@@ -67,7 +78,7 @@ impl<'a> Cursor<'a> {
 
     /// Moves past one token, or all of `(...)`, `[...]`, `{...}` or `map<...>`.
     pub fn step(&mut self) {
-        let length = if self.starts_any(&GENERIC_TYPES) && self.token(1) == Some(&Token::Lt) {
+        let length = if matches!(self.token(1), Some(Token::Lt)) && self.starts_any(&GENERIC_TYPES) {
             self.after(1).balanced_length(angle_depth).map_or(1, |length| length + 1)
         } else {
             self.balanced_length(bracket_depth).unwrap_or(self.0.len())

@@ -17,7 +17,17 @@ pub struct Evaluator<'a> {
 
 impl Evaluator<'_> {
     pub fn truth(&self, condition: &Expr) -> Truth {
-        self.outcomes(condition).truth()
+        let args = condition.args();
+        match condition.op() {
+            Op::And => args.iter().map(|term| self.truth(term)).fold(Truth::of(true), Truth::and),
+            Op::Or => args.iter().map(|term| self.truth(term)).fold(Truth::of(false), Truth::or),
+            Op::Not => self.truth(&args[0]).not_if(true),
+            Op::Compare(_) | Op::Same { .. } | Op::In { .. } | Op::Between { .. } | Op::Like { .. } => {
+                self.predicate(condition)
+            }
+            Op::Is { test, negated } => self.is(&args[0], *test).not_if(*negated),
+            _ => self.outcomes(condition).truth(),
+        }
     }
 
     pub fn outcomes(&self, expr: &Expr) -> Outcomes {
@@ -26,17 +36,14 @@ impl Evaluator<'_> {
             Op::Column(column) if self.nulls.contains(column) => Outcomes::of(NULL),
             Op::Column(column) => {
                 let chance_of_null = if (self.never_null)(column) { Chance::Perhaps } else { Chance::Sometimes };
-                Outcomes::of(Value::Varying).with(NULL, chance_of_null)
+                Outcomes::of_column(chance_of_null)
             }
             Op::Unowned(_) if expr.columns().is_subset(self.nulls) => Outcomes::of(NULL),
             Op::Literal(literal) => Outcomes::of(Value::Exactly(literal.clone())),
-            Op::And => args.iter().map(|term| self.truth(term)).fold(Truth::of(true), Truth::and).into(),
-            Op::Or => args.iter().map(|term| self.truth(term)).fold(Truth::of(false), Truth::or).into(),
-            Op::Not => self.truth(&args[0]).not_if(true).into(),
+            Op::And | Op::Or | Op::Not | Op::Is { .. } => self.truth(expr).into(),
             Op::Compare(_) | Op::Same { .. } | Op::In { .. } | Op::Between { .. } | Op::Like { .. } => {
-                self.predicate(expr).into()
+                self.truth(expr).into()
             }
-            Op::Is { test, negated } => self.is(&args[0], *test).not_if(*negated).into(),
             Op::Arithmetic(operator) => self.outcomes(&args[0]).combine(&self.outcomes(&args[1]), |left, right| {
                 match left.is_null() || right.is_null() {
                     true => Outcomes::of(NULL),
@@ -92,7 +99,7 @@ impl Evaluator<'_> {
                 above_low.and(compare(Comparison::LessOrEqual, &args[2])).not_if(*negated)
             }
             Op::Like { negated, .. } => self.like(&value, &operand(&args[1]), args.get(2)).not_if(*negated),
-            _ => unreachable!("it is one of the predicates that `outcomes` lists"),
+            _ => unreachable!("it is one of the predicates that `truth` lists"),
         }
     }
 

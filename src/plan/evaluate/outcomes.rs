@@ -1,6 +1,6 @@
 //! The values that an expression can take, each with how sure we are that it can.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::literals::{compare_literals, number};
 use crate::plan::{Comparison, Literal};
@@ -33,7 +33,7 @@ pub const NULL: Value = Value::Exactly(Literal::Null);
 
 impl Value {
     pub fn is_null(&self) -> bool {
-        *self == NULL
+        matches!(self, Value::Exactly(Literal::Null))
     }
 
     pub fn text(&self) -> Option<&str> {
@@ -153,7 +153,11 @@ pub struct Outcomes(SmallVec<[(Value, Chance); 3]>);
 
 impl Outcomes {
     pub fn of(value: Value) -> Outcomes {
-        Outcomes::default().with(value, Chance::Sometimes)
+        Outcomes(smallvec![(value, Chance::Sometimes)])
+    }
+
+    pub fn of_column(chance_of_null: Chance) -> Outcomes {
+        Outcomes(smallvec![(Value::Varying, Chance::Sometimes), (NULL, chance_of_null)])
     }
 
     /// Anything, NULL included, for all that we know.
@@ -261,6 +265,7 @@ impl Outcomes {
 impl From<Truth> for Outcomes {
     fn from(truth: Truth) -> Outcomes {
         let flag = |holds| Value::Exactly(Literal::Boolean(holds));
-        Outcomes::default().with(flag(true), truth.yes).with(flag(false), truth.no).with(NULL, truth.null)
+        let cases = [(flag(true), truth.yes), (flag(false), truth.no), (NULL, truth.null)];
+        Outcomes(cases.into_iter().filter(|(_, chance)| *chance != Chance::Never).collect())
     }
 }

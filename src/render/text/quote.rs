@@ -97,7 +97,9 @@ fn rows(line: &QuotedLine, condition_count: usize, room: usize) -> Vec<(String, 
     let mut found = Vec::new();
     let mut searched = 0;
     for row in wrap(&text, room) {
-        let mut start = searched + text[searched..].find(row).unwrap_or(0);
+        // Only white space is lost between two rows.
+        let rest = &text[searched..];
+        let mut start = if searched == 0 { 0 } else { searched + rest.len() - rest.trim_start().len() };
         searched = start + row.len();
         let mut marks = Vec::new();
         for run in by_byte[start..searched].chunk_by(|a, b| a == b) {

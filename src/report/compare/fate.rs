@@ -122,9 +122,9 @@ impl PartialEq for JoinShape {
 pub struct SubqueryFates(FxHashMap<usize, SubqueryFate>);
 
 impl SubqueryFates {
-    pub fn new(plan: &Plan) -> Self {
+    pub fn among<'a>(nodes: impl Iterator<Item = &'a Plan>) -> Self {
         let mut fates = FxHashMap::default();
-        for node in plan.nodes() {
+        for node in nodes {
             fates.extend(node.subqueries().iter().map(|subquery| (subquery.number, SubqueryFate::Stays)));
             if let Some(number) = subquery_number(node)
                 && let SubqueryFate::Joins(joins) = fates.entry(number).or_insert(SubqueryFate::Joins(Vec::new()))

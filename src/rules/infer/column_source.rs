@@ -17,7 +17,7 @@ pub fn source_below<'a>(plan: &'a Plan, column: &'a Column) -> Option<(Side, &'a
             Some((Side::Left, key.expr.as_column()?))
         }
         Operator::Join(join) => {
-            let side = plan.side_read_by(&column.into())?;
+            let side = plan.side_holding(column)?;
             if join.kind.pads(side) { None } else { Some((side, column)) }
         }
         _ => None,

@@ -18,7 +18,7 @@ fn apply(site: &Site) -> Option<Firing> {
     if !join.is_cross() {
         return None;
     }
-    let firing = super::absorb_two_sided(site, |subject, tables| format!("{} {tables}.", subject.reads()))?;
+    let firing = super::absorb_two_sided(site, |subject, tables| phrase!("{} {tables}.", subject.reads()))?;
     Some(
         firing.by_principle(
             "A cross join followed by a filter is an inner join, which need not build the pairs that fail.",

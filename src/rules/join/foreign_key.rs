@@ -37,6 +37,10 @@ impl<'a> Reference<'a> {
     pub fn find(join: &'a Plan, parent_side: Side) -> Option<Self> {
         let parent = join.side(parent_side);
         let child = join.side(parent_side.other());
+        // Most tables declare no foreign key, which is quickly seen.
+        let first_key = join.key_pair(&join.conjuncts().next()?.expr)?[parent_side.other() as usize];
+        source_of(child, first_key.as_column()?)?.0.table.foreign_keys().next()?;
+
         let parent_rows = FilteredScan::of(parent)?;
         let mut keys = Vec::new();
         let mut sources = Vec::new();
@@ -146,7 +150,7 @@ fn source_of<'a>(plan: &'a Plan, column: &Column) -> Option<(&'a Scan, usize)> {
         Operator::Scan(scan) => Some((scan, scan.position(column)?)),
         Operator::Project(project) => through(&project.items),
         Operator::Aggregate(aggregate) => through(&aggregate.keys),
-        Operator::Join(_) => source_of(plan.side(plan.side_read_by(&column.into())?), column),
+        Operator::Join(_) => source_of(plan.side(plan.side_holding(column)?), column),
         Operator::Filter(_)
         | Operator::Window(_)
         | Operator::DistinctOn(_)

@@ -42,7 +42,7 @@ fn apply(site: &Site) -> Option<Firing> {
         };
         if !node.has_at_most_one_match_in(side) {
             return site.decline(|| {
-                let why = format!(
+                let why = phrase!(
                     "Only the join reads {}, but several of its rows could share one {}, and each would repeat the \
                      row that it matches.",
                     filter.tables(),
@@ -54,14 +54,14 @@ fn apply(site: &Site) -> Option<Firing> {
                 Obstacle { help: key_help(node, side), ..obstacle }.wrong(semi()).only_on_request()
             });
         }
-        let why = format!(
+        let why = phrase!(
             "Only the join reads {}, with at most one row for each {}.",
             filter.rows_of_tables(),
             and_list(&keys),
         );
         let principle = "So the join just keeps the rows of its other input that have a match, as a semi join does.";
         Some(
-            Firing::new(semi(), join.on.clone(), format!("makes {} a semi join", node.mention()), why)
+            Firing::new(semi(), join.on.clone(), phrase!("makes {} a semi join", node.mention()), why)
                 .by_principle(principle),
         )
     })

@@ -39,18 +39,18 @@ fn absorb_two_sided(site: &Site, why: impl Fn(Subject, String) -> String) -> Opt
         site.select(conjuncts, |conjunct| reads_both(node, conjunct) && !conjunct.expr.has_per_row_subquery())?;
     let mut join = join.clone();
     add_conjuncts(&mut join.on, sifted.moved.iter().cloned());
-    let columns: Vec<Column> =
+    let columns: ColumnSet =
         sifted.moved.iter().flat_map(|conjunct| conjunct.columns().iter().cloned()).take(50).collect();
     let [left, right] = Side::BOTH.map(|side| node.side(side).tables_holding(Some(&columns)));
-    let is_one_pair = Side::BOTH.iter().all(|&side| node.side(side).count_tables_holding(&columns) <= 1);
+    let is_one_pair = Side::BOTH.iter().all(|&side| !node.side(side).has_several_tables_holding(&columns));
     let tables = if is_one_pair {
-        format!("both {left} and {right}")
+        phrase!("both {left} and {right}")
     } else {
-        format!("{left} on one side, and {right} on the other")
+        phrase!("{left} on one side, and {right} on the other")
     };
     let why = why(Subject(&sifted.moved), tables);
     let plan = site.node.with_remainder(sifted.kept, node.with_operator(Operator::Join(join)));
-    Some(Firing::new(plan, sifted.moved, format!("into {}", node.mention()), why))
+    Some(Firing::new(plan, sifted.moved, phrase!("into {}", node.mention()), why))
 }
 
 fn reads_both(join: &Plan, conjunct: &Conjunct) -> bool {

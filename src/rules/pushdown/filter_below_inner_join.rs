@@ -20,10 +20,10 @@ fn apply(site: &Site) -> Option<Firing> {
         let reads_neither_side = !conjunct.columns().overlaps(join.outputs());
         if reads_neither_side { Some(Side::Left) } else { join.side_read_by(&conjunct.expr) }
     })?;
-    let facts = format!("{}.", reads_each_side(join, &sifted.moved, &sifted.results));
+    let facts = phrase!("{}.", reads_each_side(join, &sifted.moved, &sifted.results));
     let plan = site.node.with_remainder(sifted.kept, distributed(join, &sifted.moved, &sifted.results));
     Some(
-        Firing::new(plan, sifted.moved, format!("below {}", join.mention()), facts)
+        Firing::new(plan, sifted.moved, phrase!("below {}", join.mention()), facts)
             .by_principle("A row that fails would fail in every pair it joins, so it can be removed before the join."),
     )
 }

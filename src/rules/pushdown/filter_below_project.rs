@@ -30,7 +30,7 @@ fn apply(site: &Site) -> Option<Firing> {
     let sifted = site.sift(conjuncts, |conjunct| {
         if let Some(assignment) = assignment {
             let why =
-                || format!("{assignment} carries a value from row to row, so removing rows first could change it.");
+                || phrase!("{assignment} carries a value from row to row, so removing rows first could change it.");
             return site.decline(|| Obstacle::unsupported("running-variable", why()).stops(conjunct, node));
         }
         for (column, expr) in conjunct.columns().iter().filter_map(|column| Some((column, definitions.get(column)?))) {
@@ -39,10 +39,10 @@ fn apply(site: &Site) -> Option<Firing> {
             {
                 if call.function().is_some_and(|function| function.returns_set()) {
                     let why =
-                        format!("It reads {column}, which exists only once {call} has turned a row into several.");
+                        phrase!("It reads {column}, which exists only once {call} has turned a row into several.");
                     return site.decline(|| Obstacle::inherent("reads-element", why).stops(conjunct, node));
                 }
-                let why = format!(
+                let why = phrase!(
                     "It reads {column}, which {} computes with {call}. A copy of that call would not give the same \
                      values.",
                     node.mention()
@@ -50,7 +50,7 @@ fn apply(site: &Site) -> Option<Firing> {
                 return site.decline(|| Obstacle::unsound("volatile-column", why).stops(conjunct, node));
             }
             if expr.has_subquery() {
-                let why = format!(
+                let why = phrase!(
                     "It reads {column}, which {} computes with a subquery, and we do not copy subqueries.",
                     node.mention()
                 );
@@ -58,7 +58,7 @@ fn apply(site: &Site) -> Option<Firing> {
             }
             if conjunct.expr.reads_otherwise(column, expr) {
                 let why = || {
-                    format!(
+                    phrase!(
                         "It reads {column}, which {} defines as {expr}. Written in, that may be compared in another \
                          way than the column is.",
                         node.mention()
@@ -84,14 +84,14 @@ fn apply(site: &Site) -> Option<Firing> {
             "The select list passes on the tested columns unchanged and removes no row, so the test can run before it.",
         )
     } else {
-        let meanings = and_list(defined.iter().map(|item| format!("{} is {}", item.column, item.expr)));
+        let meanings = and_list(defined.iter().map(|item| phrase!("{} is {}", item.column, item.expr)));
         (
-            format!("In {}, {meanings}.", node.mention()),
+            phrase!("In {}, {meanings}.", node.mention()),
             "A select list removes no row, so the test can run before it, with the definitions written in.",
         )
     };
     let action =
-        node.boundary().map_or_else(|| format!("below {}", node.mention()), |boundary| format!("into {boundary}"));
+        node.boundary().map_or_else(|| phrase!("below {}", node.mention()), |boundary| phrase!("into {boundary}"));
     Some(
         Firing::new(moved_below(site, sifted.kept, sifted.results), sifted.moved, action, facts)
             .by_principle(principle),

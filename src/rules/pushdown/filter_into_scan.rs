@@ -22,26 +22,26 @@ fn apply(site: &Site) -> Option<Firing> {
     let sifted = site.sift(conjuncts, |conjunct| match node.operator() {
         Operator::Scan(_) if !conjunct.expr.has_per_row_subquery() => Some(()),
         Operator::Unnest(_) => site.decline(|| {
-            let why = format!("It tests the rows that {} makes, which no table holds.", node.mention());
+            let why = phrase!("It tests the rows that {} makes, which no table holds.", node.mention());
             Obstacle::inherent("reads-element", why).stops(conjunct, node)
         }),
         Operator::Opaque(Opaque { form: OpaqueForm::Macro, what, .. }) => site.decline(|| {
-            let why = format!(
+            let why = phrase!(
                 "{what} is not expanded. It may be an aggregate, a window function or a whole query, so we cannot tell \
                  whether a condition passes it."
             );
             unexpanded("behind-macro", why).stops(conjunct, node)
         }),
         Operator::Opaque(_) => site.decline(|| {
-            let why = format!("We do not model {}, so no condition passes it.", node.mention());
+            let why = phrase!("We do not model {}, so no condition passes it.", node.mention());
             Obstacle::unsupported("opaque", why).stops(conjunct, node)
         }),
         _ => None,
     })?;
     let mut scan = node.as_scan()?.clone();
     add_conjuncts(&mut scan.filters, sifted.moved.iter().cloned());
-    let why = format!("Nothing is left between {} and {}.", Subject(&sifted.moved), scan.table.name());
-    let action = format!("into the scan of {}", scan.title());
+    let why = phrase!("Nothing is left between {} and {}.", Subject(&sifted.moved), scan.table.name());
+    let action = phrase!("into the scan of {}", scan.title());
     Some(
         Firing::new(
             site.node.with_remainder(sifted.kept, node.with_operator(Operator::Scan(scan))),
@@ -59,7 +59,7 @@ pub fn volatile(conjunct: &Conjunct, node: &Plan) -> Obstacle {
         return Obstacle::unsupported("set-returning", why.into()).stops(conjunct, node);
     }
     let call = conjunct.expr.volatile_part().unwrap_or(&conjunct.expr);
-    let why = format!(
+    let why = phrase!(
         "{call} can give another answer each time it runs. Moving or copying the condition could change how often it \
          runs, and so which rows pass."
     );
@@ -70,7 +70,7 @@ pub fn note_macros(site: &Site, conjuncts: &[Conjunct], node: &Plan) {
     for conjunct in conjuncts {
         if let Some(call) = conjunct.expr.macro_part() {
             let why =
-                || format!("{call} is not expanded. It may read any column, so we cannot tell where this can go.");
+                || phrase!("{call} is not expanded. It may read any column, so we cannot tell where this can go.");
             site.note(|| unexpanded("macro", why()).stops(conjunct, node));
         }
     }

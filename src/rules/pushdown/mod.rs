@@ -55,10 +55,10 @@ fn on_side(conjuncts: &[Conjunct], sides: &[Side], side: Side) -> Vec<Conjunct> 
 
 /// "x > 1 reads only orders o", naming the tables of `input` that the conjuncts read.
 fn reads_only(conjuncts: &[Conjunct], input: &Plan) -> String {
-    let columns: Vec<Column> =
+    let columns: ColumnSet =
         conjuncts.iter().flat_map(|conjunct| conjunct.columns().iter().cloned()).take(50).collect();
-    if columns.iter().any(|column| input.outputs().contains(column)) {
-        format!("{} only {}", Subject(conjuncts).reads(), input.tables_holding(Some(&columns)))
+    if columns.overlaps(input.outputs()) {
+        phrase!("{} only {}", Subject(conjuncts).reads(), input.tables_holding(Some(&columns)))
     } else {
         format!("{} no column of the join", Subject(conjuncts).reads())
     }

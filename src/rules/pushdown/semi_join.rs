@@ -30,10 +30,13 @@ impl<'a> Descent<'a> {
         if !matches!(join.kind, JoinKind::Semi | JoinKind::Anti) || node.is_dependent() || node.is_volatile() {
             return None;
         }
+        if !node.side(Side::Left).has_grouping() {
+            return None;
+        }
         let mut join = join.clone();
         let mut passed = Vec::new();
         let mut below = node.side(Side::Left);
-        while !matches!(below.operator(), Operator::Aggregate(_) | Operator::Window(_) | Operator::DistinctOn(_)) {
+        while !below.operator().is_grouping() {
             let side = input_to_filter(below, &columns_read(&join, below))?;
             if let Operator::Project(project) = below.operator() {
                 let definitions = Substitution::of_items(&project.items);

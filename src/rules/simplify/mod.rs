@@ -25,14 +25,14 @@ fn conjuncts_of(node: &Plan) -> Option<&[Conjunct]> {
 /// Returns the new node, and each changed conjunct with its new wording.
 fn reword(node: &Plan, change: impl Fn(&Expr) -> Expr) -> Option<(Plan, Vec<(Conjunct, Expr)>)> {
     let conjuncts = conjuncts_of(node)?;
-    let reworded: Vec<Expr> = conjuncts.iter().map(|conjunct| change(&conjunct.expr)).collect();
     let is_true = |expr: &Expr| expr.as_literal() == Some(&Literal::Boolean(true));
-    let is_changed = |(old, new): &(&Conjunct, &Expr)| old.expr != **new || is_true(new) || *new.op() == Op::And;
-    let changes: Vec<_> =
-        conjuncts.iter().zip(&reworded).filter(is_changed).map(|(old, new)| (old.clone(), new.clone())).collect();
-    if changes.is_empty() {
+    let is_changed = |old: &Conjunct, new: &Expr| old.expr != *new || is_true(new) || *new.op() == Op::And;
+    if !conjuncts.iter().any(|old| is_changed(old, &change(&old.expr))) {
         return None;
     }
+    let reworded: Vec<Expr> = conjuncts.iter().map(|conjunct| change(&conjunct.expr)).collect();
+    let changed = conjuncts.iter().zip(&reworded).filter(|(old, new)| is_changed(old, new));
+    let changes: Vec<_> = changed.map(|(old, new)| (old.clone(), new.clone())).collect();
     let terms = conjuncts.iter().zip(&reworded).flat_map(|(old, new)| {
         new.terms(&Op::And).iter().filter(|term| !is_true(term)).map(|term| old.reworded(term.clone()))
     });

@@ -27,7 +27,7 @@ fn apply(site: &Site) -> Option<Firing> {
     pruner.scans.reverse();
     let why = match pruner.scans.is_empty() {
         true => "Nothing reads some of the columns computed here, so they are dropped.".into(),
-        false => format!("The query needs only some columns, so the scans skip the rest: {}.", and_list(&pruner.scans)),
+        false => phrase!("The query needs only some columns, so the scans skip the rest: {}.", and_list(&pruner.scans)),
     };
     Some(Firing::new(plan, Vec::new(), "only the columns that are read".into(), why))
 }
@@ -45,7 +45,9 @@ impl Pruner {
             Some(operator) => plan.with_operator(operator),
             None => plan.clone(),
         };
-        node.for_each_column_read(|column| self.needed.extend([column.clone()]));
+        node.for_each_column_read(|column| {
+            self.needed.insert(column.clone());
+        });
         self.needed.extend(node.subqueries().iter().flat_map(|subquery| subquery.columns.iter().cloned()));
         let mut children: Vec<Plan> = node.children().cloned().collect();
         children.iter_mut().rev().for_each(|child| *child = self.prune(child));
@@ -72,9 +74,9 @@ impl Pruner {
                 }
                 let columns = fewer(&scan.columns, |(_, column)| is_read(column))?;
                 self.scans.push(match (scan.table.declared, columns.len()) {
-                    (true, count) => format!("{} reads {count} of {}", scan.title(), scan.table.columns.len()),
-                    (false, 1) => format!("{} reads 1 column", scan.title()),
-                    (false, count) => format!("{} reads {count} columns", scan.title()),
+                    (true, count) => phrase!("{} reads {count} of {}", scan.title(), scan.table.columns.len()),
+                    (false, 1) => phrase!("{} reads 1 column", scan.title()),
+                    (false, count) => phrase!("{} reads {count} columns", scan.title()),
                 });
                 Operator::Scan(Scan { columns: columns.into(), pruned: true, ..scan.clone() })
             }

@@ -35,14 +35,17 @@ fn apply(site: &Site) -> Option<Firing> {
 }
 
 fn simplify_conjunct(expr: &Expr) -> Expr {
-    let simpler = if expr.is_simplest().get() { expr.clone() } else { simplify(expr, true) };
+    if expr.is_simplest().get() {
+        return expr.clone();
+    }
+    let simpler = simplify(expr, true);
     expr.is_simplest().set(simpler == *expr);
     simpler
 }
 
 /// With `only_true_matters`, unknown may be treated as false.
 fn simplify(expr: &Expr, only_true_matters: bool) -> Expr {
-    if expr.is_volatile() {
+    if expr.is_volatile() || is_plain_comparison(expr) {
         return expr.clone();
     }
     let simpler = match expr.op() {
@@ -59,6 +62,16 @@ fn simplify(expr: &Expr, only_true_matters: bool) -> Expr {
         _ if only_true_matters && simpler.rejects_nulls(&ColumnSet::default()) => Expr::boolean(false),
         _ => simpler,
     }
+}
+
+/// Most conditions compare a column with another or with a value, which leaves nothing to work out.
+fn is_plain_comparison(expr: &Expr) -> bool {
+    let is_plain = |operand: &Expr| {
+        matches!(operand.op(), Op::Column(_)) || operand.as_literal().is_some_and(|value| *value != Literal::Null)
+    };
+    matches!(expr.op(), Op::Compare(_) | Op::Between { .. } | Op::In { .. })
+        && expr.args()[0].as_column().is_some()
+        && expr.args().iter().all(is_plain)
 }
 
 fn connective(expr: &Expr, only_true_matters: bool) -> Expr {

@@ -54,8 +54,7 @@ impl<'a> Occurrence<'a> {
             return found;
         }
         node.operator().for_each_expr(|enclosing| {
-            enclosing.visit(&mut |expr| {
-                let Some(subquery) = expr.as_subquery() else { return };
+            enclosing.visit_subqueries(&mut |expr, subquery| {
                 if subquery.is_run_time_value || expr.args().iter().any(Expr::has_per_row_subquery) {
                     return;
                 }

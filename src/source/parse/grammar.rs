@@ -9,7 +9,7 @@ use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::Token;
 
 use super::delegate::delegate_to_base;
-use super::operands::{last_token, nested_type, special_operand};
+use super::operands::{last_token, nested_type, plain_operand, special_operand};
 use super::precedence::Ranking;
 use super::recorder::Recorder;
 use crate::dialect::Dialect;
@@ -61,7 +61,7 @@ impl Grammar {
     }
 
     fn operand(&self, parser: &mut Parser) -> Result<ast::Expr, ParserError> {
-        if let Some(operand) = special_operand(parser, self.ranking)? {
+        if let Some(operand) = special_operand(parser, self.ranking)?.or_else(|| plain_operand(parser)) {
             return Ok(operand);
         }
         self.is_reentering.set(true);

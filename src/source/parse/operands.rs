@@ -27,6 +27,37 @@ fn ahead<'a>(parser: &'a Parser) -> impl Iterator<Item = &'a Token> {
     all.filter(|token| !is_space(token)).map(|token| &token.token).take_while(|token| **token != Token::EOF)
 }
 
+/// A name or a literal that can be nothing else. The parser would first try each as a type, and word the error.
+pub fn plain_operand(parser: &mut Parser) -> Option<Expr> {
+    let mut tokens = ahead(parser);
+    let is_name = |token: Option<&Token>| matches!(token, Some(Token::Word(word)) if word.keyword == K::NoKeyword);
+    let first = tokens.next()?;
+    if matches!(first, Token::Number(..) | Token::SingleQuotedString(_)) {
+        let is_plain = ends_operand(tokens.next(), tokens.next());
+        drop(tokens);
+        return is_plain.then(|| parser.parse_value().ok().map(Expr::Value))?;
+    }
+    let mut next = tokens.next();
+    while next == Some(&Token::Period) && is_name(tokens.next()) {
+        next = tokens.next();
+    }
+    let is_plain = is_name(Some(first)) && ends_operand(next, tokens.next());
+    drop(tokens);
+    is_plain.then(|| parser.parse_identifier().ok().map(Expr::Identifier))?
+}
+
+fn ends_operand(next: Option<&Token>, after_next: Option<&Token>) -> bool {
+    match next {
+        Some(Token::Word(word)) => {
+            matches!(word.keyword, K::AND | K::OR | K::AS | K::FROM | K::BETWEEN | K::IN | K::THEN | K::ELSE | K::END)
+                && after_next != Some(&Token::Arrow)
+        }
+        Some(Token::Comma | Token::RParen | Token::Plus | Token::Minus | Token::Mul | Token::Div) => true,
+        Some(Token::Eq | Token::Neq | Token::Lt | Token::LtEq | Token::Gt | Token::GtEq) => true,
+        _ => false,
+    }
+}
+
 /// `None` leaves the operand to the grammar.
 pub fn special_operand(parser: &mut Parser, ranking: Ranking) -> Result<Option<Expr>> {
     let peek = |position: usize| &parser.peek_nth_token_ref(position).token;

@@ -10,7 +10,21 @@ use crate::dialect::Dialect;
 use crate::source::tokens::{is_space, range_of};
 use crate::source::{Diagnostic, SourceFile};
 
-const INDENT: &[char] = &[' ', '\t'];
+/// What is done with the spaces and tabs at the start of each line.
+#[derive(Clone, Copy)]
+enum Indent {
+    Dropped,
+    Kept,
+}
+
+impl Indent {
+    fn applied_to(self, line: &str) -> &str {
+        match self {
+            Self::Dropped => &line[line.bytes().take_while(|byte| matches!(byte, b' ' | b'\t')).count()..],
+            Self::Kept => line,
+        }
+    }
+}
 
 /// Tokenizes `code[range]`.
 pub fn tokenize(
@@ -22,7 +36,11 @@ pub fn tokenize(
     let mut tokens = Vec::new();
     loop {
         let (placed, failure) = tokens_until_failure(code, range.clone(), dialect);
-        tokens.extend(placed);
+        if tokens.is_empty() {
+            tokens = placed
+        } else {
+            tokens.extend(placed)
+        }
         let Some((offset, message)) = failure else { break };
         // The tokenizer takes the dot of `items[0]._id` for the start of a number.
         if !code[offset..].starts_with("._") {
@@ -61,14 +79,14 @@ fn tokens_until_failure(
     let text = &code[range.clone()];
     // Each space is a token, so indentation is dropped first, unless it turns out to be inside a string.
     let spans_lines = |token: &TokenWithSpan| token.span.start.line < token.span.end.line && !is_space(token);
-    let mut indent = INDENT;
-    let (mut tokens, mut failure) = tokens_without(indent, text, dialect);
+    let mut indent = Indent::Dropped;
+    let (mut tokens, mut failure) = raw_tokens(indent, text, dialect);
     if tokens.iter().any(spans_lines) {
-        indent = &[];
-        (tokens, failure) = tokens_without(indent, text, dialect);
+        indent = Indent::Kept;
+        (tokens, failure) = raw_tokens(indent, text, dialect);
     }
     let mut cursor = Cursor {
-        rest: text.trim_start_matches(indent),
+        rest: indent.applied_to(text),
         location: Location::new(1, 1),
         end: range.end,
         indent,
@@ -80,11 +98,11 @@ fn tokens_until_failure(
     (tokens, failure.map(|failure| (cursor.advance_to(failure.location), failure.message)))
 }
 
-/// The tokens of `text`, after these characters are taken from the start of each line.
-fn tokens_without(indent: &[char], text: &str, dialect: Dialect) -> (Vec<TokenWithSpan>, Option<TokenizerError>) {
-    let text: String = text.split_inclusive('\n').map(|line| line.trim_start_matches(indent)).collect();
-    let mut tokens = Vec::with_capacity(text.len() / 2);
-    let failure = Tokenizer::new(&Grammar::of(dialect), &text).tokenize_with_location_into_buf(&mut tokens).err();
+fn raw_tokens(indent: Indent, text: &str, dialect: Dialect) -> (Vec<TokenWithSpan>, Option<TokenizerError>) {
+    let mut lines = String::with_capacity(text.len());
+    lines.extend(text.split_inclusive('\n').map(|line| indent.applied_to(line)));
+    let mut tokens = Vec::with_capacity(lines.len() / 2);
+    let failure = Tokenizer::new(&Grammar::of(dialect), &lines).tokenize_with_location_into_buf(&mut tokens).err();
     (tokens, failure)
 }
 
@@ -98,14 +116,14 @@ struct Cursor<'a> {
     location: Location,
     /// The offset at which `rest` ends.
     end: usize,
-    indent: &'a [char],
+    indent: Indent,
     is_ascii: bool,
 }
 
 impl Cursor<'_> {
     fn advance_to(&mut self, location: Location) -> usize {
         while self.location.line < location.line {
-            self.rest = self.rest.split_once('\n').map_or("", |(_, next)| next.trim_start_matches(self.indent));
+            self.rest = self.rest.split_once('\n').map_or("", |(_, next)| self.indent.applied_to(next));
             self.location = Location::new(self.location.line + 1, 1);
         }
         if self.location < location {
