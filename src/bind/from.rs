@@ -293,7 +293,7 @@ fn table_columns(table: &Table, alias: &Name, names: &[Name]) -> Vec<Column> {
     let column = |(at, definition): (usize, &crate::catalog::ColumnDefinition)| {
         let kind = match table.declared {
             true => ColumnKind::Named,
-            false if at + 1 == table.columns.len() => ColumnKind::Rest(table.path.as_slice().into()),
+            false if at + 1 == table.columns.len() => ColumnKind::Rest(table.path.clone().into()),
             false => ColumnKind::Mentioned,
         };
         Column::new(names.get(at).unwrap_or(&definition.name).clone(), Some(alias.clone()), definition.ty, kind)

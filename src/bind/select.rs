@@ -2,7 +2,7 @@
 
 use std::cell::LazyCell;
 
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxHashSet;
 use sqlparser::ast;
 use sqlparser::keywords::Keyword;
 
@@ -244,7 +244,7 @@ fn select_list(outputs: &[Output], input: &ColumnSet, dialect: Dialect) -> Vec<I
     let starred = LazyCell::new(|| -> FxHashSet<&Column> {
         outputs.iter().filter(|output| output.from_star).filter_map(|output| output.expr.as_column()).collect()
     });
-    let mut passed = FxHashSet::with_capacity_and_hasher(outputs.len(), FxBuildHasher);
+    let mut passed = ColumnMarks::default();
     let item = |output: &Output| {
         if let Some(column) = &output.column {
             return Item::new(column.clone(), output.expr.clone());
@@ -255,7 +255,7 @@ fn select_list(outputs: &[Output], input: &ColumnSet, dialect: Dialect) -> Vec<I
             (Some(column), _)
                 if input.contains(column)
                     && (output.from_star || !starred.contains(column))
-                    && passed.insert(column.clone()) =>
+                    && passed.insert(column) =>
             {
                 column.clone()
             }

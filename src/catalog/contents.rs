@@ -106,16 +106,20 @@ impl Catalog {
 
     /// The partitioning, clustering, sort keys and indexes of the table that this name means.
     pub fn layouts(&self, path: &[Name]) -> Vec<&Layout> {
-        let path = self.find(path).map_or(path, Relation::path);
+        let declared = self.find(path);
+        let is_declared = declared.is_some();
+        let path = declared.map_or(path, Relation::path);
         let entries = self.layouts.at(path);
-        let from_ddl = best_matches(path, &self.search_path, entries, |entry| &entry.path).pop();
-        let is_declared = self.find(path).is_some();
+        let is_best = |entry| {
+            let from_ddl = best_matches(path, &self.search_path, entries, |entry| &entry.path).pop();
+            from_ddl.is_some_and(|best| std::ptr::eq(best, entry))
+        };
         let mut layouts = Vec::new();
         for entry in entries.iter().filter(|entry| super::lookup::may_be_same_path(&entry.path, path)) {
             // Settings may name a table more briefly than its DDL does. Other DDL is another table's.
             let is_own = match is_declared {
                 true => is_same_path(&entry.path, path),
-                false => from_ddl.is_some_and(|best| std::ptr::eq(best, entry)),
+                false => is_best(entry),
             };
             layouts.extend(entry.layouts.iter().filter(|layout| is_own || layout.dialect.is_none()));
         }

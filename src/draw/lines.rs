@@ -28,7 +28,7 @@ fn outermost_connective(text: &str, end: usize) -> Option<usize> {
         match byte {
             b'(' => depth += 1,
             b')' => depth -= 1,
-            b' ' if at * 4 > end => {
+            b' ' if at * 4 > end && text.as_bytes().get(at + 1).is_some_and(u8::is_ascii_uppercase) => {
                 let binding = [" OR ", " WHEN ", " ELSE ", " THEN ", " AND "]
                     .iter()
                     .position(|word| text[at..].starts_with(word));
@@ -98,6 +98,11 @@ impl Line {
         }
     }
 
+    pub fn clear(&mut self) {
+        self.text.clear();
+        self.width = 0;
+    }
+
     pub fn append(&mut self, other: Option<&Line>) {
         if let Some(other) = other {
             self.text.push_str(&other.text);
@@ -106,7 +111,16 @@ impl Line {
     }
 
     pub fn pad_to(&mut self, width: usize) {
-        self.text.extend(std::iter::repeat_n(' ', width.saturating_sub(self.width)));
+        push_spaces(&mut self.text, width.saturating_sub(self.width));
         self.width = self.width.max(width);
+    }
+}
+
+pub fn push_spaces(text: &mut String, mut count: usize) {
+    const SPACES: &str = "                                ";
+    while count > 0 {
+        let some = count.min(SPACES.len());
+        text.push_str(&SPACES[..some]);
+        count -= some;
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use owo_colors::Style;
+use smallvec::SmallVec;
 
 use super::branch::{Branch, ConditionLine, Role, Sign};
 use super::harmless::harmless;
@@ -64,6 +65,16 @@ enum Connector {
     Through,
 }
 
+impl Connector {
+    fn width(self) -> usize {
+        match self {
+            Self::None => 0,
+            Self::Middle | Self::Last => INDENT,
+            Self::Through => 1,
+        }
+    }
+}
+
 struct Drawing<'a> {
     style: &'a TextStyle,
     width: usize,
@@ -110,7 +121,7 @@ impl<'a> Drawing<'a> {
             line.push(" ", None);
         }
         let glyphs = self.glyphs(connector);
-        let width = line.width + depth * INDENT + glyphs.chars().count();
+        let width = line.width + depth * INDENT + connector.width();
         match self.paint(Some(Style::new().dimmed())) {
             Some(dim) => line.push(&format!("{}{glyphs}", self.guides), Some(dim)),
             None => line.text.extend([&self.guides, glyphs]),
@@ -195,7 +206,11 @@ impl<'a> Drawing<'a> {
             self.flow(&mut line, &harmless(&branch.detail), paint, branch.sign, hang, hang.left + INDENT + 1);
         }
 
-        let texts: Vec<_> = branch.conditions.iter().map(|condition| harmless(&condition.text)).collect();
+        if branch.conditions.is_empty() {
+            self.remarks(&mut line, &branch.remark, &branch.note, hang);
+            return self.lines.push(line);
+        }
+        let texts: SmallVec<[_; 4]> = branch.conditions.iter().map(|condition| harmless(&condition.text)).collect();
         let lead = branch.conditions.first().map_or("", |first| first.connective);
         let beside = line.width + 1 + if lead.is_empty() { 0 } else { width_of(lead) + 2 };
         let widest = texts.iter().map(|text| width_of(text)).max().unwrap_or(0);
@@ -226,8 +241,8 @@ impl<'a> Drawing<'a> {
             self.flow(&mut line, text, paint, condition.sign, hang, hanging);
             if at == 0 && shares_line {
                 let own = if branch.remark.starts_with(&condition.remark) { "" } else { &condition.remark };
-                let remarks: Vec<&str> = [own, &branch.remark].into_iter().filter(|one| !one.is_empty()).collect();
-                self.remarks(&mut line, &remarks.join("; "), "", hang);
+                let separator = if own.is_empty() || branch.remark.is_empty() { "" } else { "; " };
+                self.remarks(&mut line, &(own.to_owned() + separator + &branch.remark), "", hang);
             } else {
                 self.remarks(&mut line, &condition.remark, "", hang);
             }

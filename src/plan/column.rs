@@ -5,6 +5,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use crate::catalog::{Name, Type};
@@ -22,7 +23,7 @@ pub enum ColumnKind {
     /// A known column of an undeclared table, which that table's `*` also covers.
     Mentioned,
     /// All the columns of the undeclared table at this path that the query does not mention.
-    Rest(Rc<[Name]>),
+    Rest(Rc<Vec<Name>>),
     /// The value of an expression, whose text serves as the name.
     Computed,
 }
@@ -196,5 +197,35 @@ impl From<Vec<Column>> for ColumnSet {
 impl FromIterator<Column> for ColumnSet {
     fn from_iter<I: IntoIterator<Item = Column>>(columns: I) -> Self {
         Self::ordered(columns.into_iter().collect())
+    }
+}
+
+/// A set that only grows, and lists nothing. It takes a bit for each column.
+#[derive(Default)]
+pub struct ColumnMarks(FxHashMap<u64, u64>);
+
+impl ColumnMarks {
+    /// Returns whether the column is new to it.
+    pub fn insert(&mut self, column: &Column) -> bool {
+        let (block, bit) = Self::place_of(column);
+        let bits = self.0.entry(block).or_default();
+        std::mem::replace(bits, *bits | bit) & bit == 0
+    }
+
+    pub fn contains(&self, column: &Column) -> bool {
+        let (block, bit) = Self::place_of(column);
+        self.0.get(&block).is_some_and(|bits| bits & bit != 0)
+    }
+
+    fn place_of(column: &Column) -> (u64, u64) {
+        (column.id / 64, 1 << (column.id % 64))
+    }
+}
+
+impl<'a> Extend<&'a Column> for ColumnMarks {
+    fn extend<I: IntoIterator<Item = &'a Column>>(&mut self, columns: I) {
+        for column in columns {
+            self.insert(column);
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! Conditions, as lists of conjuncts that remember where they came from.
 
 use std::fmt;
+use std::num::NonZeroU32;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
@@ -61,7 +62,7 @@ pub struct Conjunct {
     pub sources: SmallVec<[ConditionId; 2]>,
     pub growth: Growth,
     /// Its size before any rule reworded it.
-    pub first_size: usize,
+    pub first_size: u32,
     /// It stays above an operator whose input has been given what follows from it.
     pub has_filtered_below: bool,
 }
@@ -71,14 +72,14 @@ pub struct Conjunct {
 pub struct Growth {
     /// How many copies were larger than the one before.
     pub times: u8,
-    size_of_last_copy: Option<usize>,
+    size_of_last_copy: Option<NonZeroU32>,
 }
 
 impl Growth {
     /// A copy can also grow between two joins, as a select list's definitions are written into it.
     pub fn after_copying(self, original: &Expr, copy: &Expr) -> Self {
-        let grew = copy.size() > self.size_of_last_copy.unwrap_or(original.size());
-        Self { times: self.times + u8::from(grew), size_of_last_copy: Some(copy.size()) }
+        let grew = copy.size() > self.size_of_last_copy.map_or(original.size(), |size| size.get() as usize);
+        Self { times: self.times + u8::from(grew), size_of_last_copy: NonZeroU32::new(copy.size() as u32) }
     }
 }
 
@@ -90,7 +91,7 @@ impl Conjunct {
     /// A condition that a rule needs for its own construction.
     pub fn made(expr: Expr) -> Self {
         Self {
-            first_size: expr.size(),
+            first_size: expr.size() as u32,
             expr,
             origin: Origin::Inferred,
             sources: SmallVec::new(),
@@ -101,7 +102,7 @@ impl Conjunct {
 
     /// The same condition in other words.
     pub fn reworded(&self, expr: Expr) -> Self {
-        Self { expr, ..self.clone() }
+        Self { expr, sources: SmallVec::from_slice(&self.sources), ..*self }
     }
 
     /// A condition that follows from this one.
@@ -111,7 +112,7 @@ impl Conjunct {
 
     /// Whether substitution has made it too large. One that was written large may grow fourfold.
     pub fn is_overgrown(&self) -> bool {
-        self.expr.size() > LARGEST_REWORDING.max(4 * self.first_size)
+        self.expr.size() > LARGEST_REWORDING.max(4 * self.first_size as usize)
     }
 
     pub fn columns(&self) -> &ColumnSet {

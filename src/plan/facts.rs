@@ -136,7 +136,7 @@ impl Plan {
         if is_padded && !key.is_null_when(self.side(side).outputs()) {
             return Vec::new();
         }
-        let mut facts = self.side(side).below_joins_that_keep(key).facts_about(key);
+        let mut facts = self.side(side).below_joins_silent_on(key).facts_about(key);
         if !join.kind.preserves(side) {
             facts.extend(stated(&join.on, key));
         }
@@ -146,13 +146,13 @@ impl Plan {
         facts
     }
 
-    /// Goes down past the joins that keep every row of the input that `key` reads, and so add nothing about it.
-    fn below_joins_that_keep(&self, key: &Expr) -> &Plan {
+    /// Goes down past the joins that add nothing to what is known of `key`, of which there can be hundreds.
+    fn below_joins_silent_on(&self, key: &Expr) -> &Plan {
         let mut node = self;
         while let Some(join) = node.as_join()
             && let Some(side) = node.side_read_by(key)
-            && join.kind.preserves(side)
             && !join.kind.pads(side)
+            && (join.kind.preserves(side) || !join.on.iter().any(|conjunct| conjunct.expr.is_only_about(key)))
         {
             node = node.side(side);
         }

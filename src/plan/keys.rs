@@ -8,17 +8,17 @@ use super::{Column, ColumnSet, Comparison, Conjunct, Expr, Op, Plan, Role};
 impl Plan {
     /// The side of a join whose columns `expr` reads, if it reads that side alone.
     pub fn side_read_by(&self, expr: &Expr) -> Option<Side> {
-        match Side::BOTH.map(|side| expr.columns().overlaps(self.side(side).outputs())) {
-            [true, false] => Some(Side::Left),
-            [false, true] => Some(Side::Right),
-            _ => None,
-        }
+        self.only_side_that(|outputs| expr.columns().overlaps(outputs))
     }
 
     pub fn side_holding(&self, column: &Column) -> Option<Side> {
-        match Side::BOTH.map(|side| self.side(side).outputs().contains(column)) {
-            [true, false] => Some(Side::Left),
-            [false, true] => Some(Side::Right),
+        self.only_side_that(|outputs| outputs.contains(column))
+    }
+
+    fn only_side_that(&self, test: impl Fn(&ColumnSet) -> bool) -> Option<Side> {
+        match (test(self.side(Side::Left).outputs()), test(self.side(Side::Right).outputs())) {
+            (true, false) => Some(Side::Left),
+            (false, true) => Some(Side::Right),
             _ => None,
         }
     }

@@ -28,7 +28,7 @@ mod typing;
 
 pub use crate::dialect::Role;
 pub use bounds::Bounds;
-pub use column::{Column, ColumnKind, ColumnSet};
+pub use column::{Column, ColumnKind, ColumnMarks, ColumnSet};
 pub use conjunct::{Clause, ConditionId, Conjunct, LARGEST_REWORDING, Origin, Written, add_conjuncts, without};
 pub use equal_values::Doubt;
 pub use evaluate::{NullRejection, Padding, compare_literals};

@@ -1,5 +1,7 @@
 //! Plan trees: immutable and shared, with the facts that every rule asks for cached on each node.
 
+mod columns;
+
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
@@ -28,17 +30,23 @@ pub type Path = SmallVec<[u32; 8]>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct OperatorId(u64);
 
-struct Node {
+/// What a node keeps when only its inputs change.
+struct Head {
     id: OperatorId,
     operator: Operator,
-    inputs: Vec<Plan>,
     span: Option<Span>,
+    subqueries: Vec<Rc<Subquery>>,
+    volatile: bool,
+}
+
+struct Node {
+    head: Rc<Head>,
+    inputs: Vec<Plan>,
     size: usize,
     height: usize,
     volatile: bool,
     has_outer_join: bool,
     has_grouping: bool,
-    subqueries: Vec<Rc<Subquery>>,
     outputs: OnceCell<Rc<ColumnSet>>,
     outer_columns: OnceCell<ColumnSet>,
     detail: OnceCell<Rc<str>>,
@@ -51,17 +59,8 @@ struct Node {
 #[derive(Clone)]
 pub struct Plan(Rc<Node>);
 
-impl Plan {
-    pub fn new(operator: Operator, inputs: Vec<Plan>, span: Option<Span>) -> Plan {
-        Plan::with_id(OperatorId(fresh_id()), operator, inputs, span)
-    }
-
-    /// The same operator of the query, in another form.
-    pub(super) fn rebuilt(&self, operator: Operator, inputs: Vec<Plan>) -> Plan {
-        Plan::with_id(self.0.id, operator, inputs, self.0.span.clone())
-    }
-
-    fn with_id(id: OperatorId, operator: Operator, inputs: Vec<Plan>, span: Option<Span>) -> Plan {
+impl Head {
+    fn new(id: OperatorId, operator: Operator, span: Option<Span>) -> Rc<Head> {
         let mut subqueries: Vec<Rc<Subquery>> = Vec::new();
         let mut seen = FxHashSet::default();
         let mut volatile = matches!(&operator, Operator::Opaque(opaque) if opaque.volatile);
@@ -73,20 +72,32 @@ impl Plan {
                 }
             });
         });
+        Rc::new(Head { id, operator, span, subqueries, volatile })
+    }
+}
+
+impl Plan {
+    pub fn new(operator: Operator, inputs: Vec<Plan>, span: Option<Span>) -> Plan {
+        Plan::with_head(Head::new(OperatorId(fresh_id()), operator, span), inputs)
+    }
+
+    /// The same operator of the query, in another form.
+    pub(super) fn rebuilt(&self, operator: Operator, inputs: Vec<Plan>) -> Plan {
+        Plan::with_head(Head::new(self.id(), operator, self.span().cloned()), inputs).sharing_outputs_with(self)
+    }
+
+    fn with_head(head: Rc<Head>, inputs: Vec<Plan>) -> Plan {
         let pads = |join: &Join| Side::BOTH.iter().any(|&side| join.kind.pads(side));
-        let children = || inputs.iter().chain(subqueries.iter().map(|subquery| &subquery.plan));
+        let children = || inputs.iter().chain(head.subqueries.iter().map(|subquery| &subquery.plan));
         Plan(Rc::new(Node {
-            id,
             size: children().fold(1, |size: usize, child| size.saturating_add(child.size())),
             height: 1 + children().map(Plan::height).max().unwrap_or(0),
-            volatile: volatile || inputs.iter().any(Plan::is_volatile),
-            has_outer_join: matches!(&operator, Operator::Join(join) if pads(join))
+            volatile: head.volatile || inputs.iter().any(Plan::is_volatile),
+            has_outer_join: matches!(&head.operator, Operator::Join(join) if pads(join))
                 || inputs.iter().any(Plan::has_outer_join),
-            has_grouping: operator.is_grouping() || inputs.iter().any(Plan::has_grouping),
-            operator,
+            has_grouping: head.operator.is_grouping() || inputs.iter().any(Plan::has_grouping),
+            head,
             inputs,
-            span,
-            subqueries,
             outputs: OnceCell::new(),
             outer_columns: OnceCell::new(),
             detail: OnceCell::new(),
@@ -144,16 +155,7 @@ impl Plan {
     }
 
     pub fn with_inputs(&self, inputs: Vec<Plan>) -> Plan {
-        let keeps_columns = |(new, old): (&Plan, &Plan)| match (new.0.outputs.get(), old.0.outputs.get()) {
-            (Some(new), Some(old)) => Rc::ptr_eq(new, old),
-            _ => new.is(old),
-        };
-        let same_columns = inputs.len() == self.inputs().len() && inputs.iter().zip(self.inputs()).all(keeps_columns);
-        let plan = self.rebuilt(self.operator().clone(), inputs);
-        if same_columns && let Some(outputs) = self.0.outputs.get() {
-            plan.0.outputs.get_or_init(|| Rc::clone(outputs));
-        }
-        plan
+        Plan::with_head(Rc::clone(&self.0.head), inputs).sharing_outputs_with(self)
     }
 
     pub fn with_input(&self, input: Plan) -> Plan {
@@ -172,11 +174,11 @@ impl Plan {
     }
 
     pub fn id(&self) -> OperatorId {
-        self.0.id
+        self.0.head.id
     }
 
     pub fn operator(&self) -> &Operator {
-        &self.0.operator
+        &self.0.head.operator
     }
 
     pub fn inputs(&self) -> &[Plan] {
@@ -192,12 +194,12 @@ impl Plan {
     }
 
     pub fn span(&self) -> Option<&Span> {
-        self.0.span.as_ref()
+        self.0.head.span.as_ref()
     }
 
     /// The subqueries that this operator's own expressions hold.
     pub fn subqueries(&self) -> &[Rc<Subquery>] {
-        &self.0.subqueries
+        &self.0.head.subqueries
     }
 
     /// The inputs, then the plans of the subqueries.
@@ -269,6 +271,11 @@ impl Plan {
     /// A key for maps of nodes, valid while the node lives.
     pub fn address(&self) -> usize {
         Rc::as_ptr(&self.0) as usize
+    }
+
+    /// As `address`, but the same for nodes that differ only in their inputs.
+    pub fn operator_address(&self) -> usize {
+        Rc::as_ptr(&self.0.head) as usize
     }
 
     /// The number of operators in the tree.
@@ -374,76 +381,6 @@ impl Plan {
             _ => (&[], &[]),
         };
         first.iter().chain(second)
-    }
-
-    pub fn outputs(&self) -> &ColumnSet {
-        self.shared_outputs()
-    }
-
-    fn shared_outputs(&self) -> &Rc<ColumnSet> {
-        self.0.outputs.get_or_init(|| {
-            let passed = match self.operator() {
-                Operator::Join(join) => &self.inputs()[..1 + usize::from(join.kind.outputs(Side::Right))],
-                Operator::Filter(_) | Operator::Window(_) | Operator::RowId(_) => self.inputs(),
-                Operator::DistinctOn(_) | Operator::Sort(_) | Operator::Limit(_) | Operator::AsOf(_) => self.inputs(),
-                Operator::With(_) => &self.inputs()[1..],
-                _ => &[],
-            };
-            let own = self.operator().own_columns();
-            match passed {
-                [only] if own.is_empty() => Rc::clone(only.shared_outputs()),
-                _ => {
-                    let mut all =
-                        Vec::with_capacity(passed.iter().fold(own.len(), |sum, one| sum + one.outputs().len()));
-                    passed.iter().for_each(|input| all.extend_from_slice(input.outputs()));
-                    all.extend(own.into_iter().cloned());
-                    Rc::new(all.into())
-                }
-            }
-        })
-    }
-
-    /// Whether an expression of this operator can take the column from the operator's inputs.
-    pub fn supplies(&self, column: &Column) -> bool {
-        self.inputs().iter().any(|input| input.outputs().contains(column))
-            || self.as_scan().is_some() && self.outputs().contains(column)
-    }
-
-    /// The columns that this subtree reads from an enclosing query.
-    pub fn outer_columns(&self) -> &ColumnSet {
-        self.0.outer_columns.get_or_init(|| {
-            let mut found: Vec<Column> =
-                self.inputs().iter().flat_map(|input| input.outer_columns().iter().cloned()).collect();
-            found.retain(|column| !self.supplies(column));
-            self.operator().for_each_expr(|expr| {
-                found.extend(expr.columns().iter().filter(|column| !self.supplies(column)).cloned());
-            });
-            found.into()
-        })
-    }
-
-    /// Whether this operator itself reads a column of an enclosing query.
-    pub fn is_correlated(&self) -> bool {
-        let mut correlated = false;
-        self.operator().for_each_expr(|expr| correlated |= expr.columns().iter().any(|column| !self.supplies(column)));
-        correlated
-    }
-
-    /// Whether this is a join whose right input reads columns of its left.
-    pub fn is_dependent(&self) -> bool {
-        self.as_join().is_some() && self.side(Side::Right).outer_columns().overlaps(self.side(Side::Left).outputs())
-    }
-
-    /// Calls `visitor` on each column that this operator takes from its inputs or from outside.
-    pub fn for_each_column_read(&self, mut visitor: impl FnMut(&Column)) {
-        self.operator().for_each_expr(|expr| expr.columns().iter().for_each(&mut visitor));
-        match self.operator() {
-            Operator::SetOperation(set) => set.branches.iter().flatten().for_each(&mut visitor),
-            Operator::With(with) => with.columns.iter().for_each(&mut visitor),
-            Operator::Opaque(opaque) => opaque.reads.iter().flatten().for_each(&mut visitor),
-            Operator::Join(_) => self.side(Side::Right).outer_columns().iter().for_each(&mut visitor),
-            _ => {}
-        }
     }
 }
 

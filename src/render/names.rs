@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::catalog::Name;
 use crate::plan::print::{self, Precedence, Printed};
-use crate::plan::{Column, ColumnKind, ColumnSet, Expr, Item, Operator, Plan, Scan};
+use crate::plan::{Column, ColumnKind, ColumnMarks, ColumnSet, Expr, Item, Operator, Plan, Scan};
 
 /// A computed column is called by its definition, up to this length.
 const LONGEST_DEFINITION: usize = 160;
@@ -153,17 +153,15 @@ impl Names {
     fn namesakes(&self, nodes: &[&Plan]) -> Vec<ColumnSet> {
         let scope = self.qualified();
         let mut text = String::new();
-        let mut first_of_text: FxHashMap<u64, &Column> = FxHashMap::default();
+        let usual_count = 10 * nodes[nodes.len() - 1].size();
+        let mut first_of_text: FxHashMap<u64, &Column> =
+            FxHashMap::with_capacity_and_hasher(usual_count, FxBuildHasher);
         let mut groups: FxHashMap<&Column, Vec<Column>> = FxHashMap::default();
-        let mut lists = FxHashSet::default();
-        for node in nodes {
-            // The forms that a scan takes share its long list.
-            if node.as_scan().is_some_and(|scan| !lists.insert(scan.columns.as_ptr())) {
-                continue;
-            }
+        let mut operators = FxHashSet::default();
+        let mut seen = ColumnMarks::default();
+        for node in nodes.iter().filter(|node| operators.insert(node.operator_address())) {
             let columns = node.operator().own_columns();
-            first_of_text.reserve(columns.len());
-            for column in columns.into_iter().filter(|column| !column.is_rest()) {
+            for column in columns.into_iter().filter(|column| seen.insert(column) && !column.is_rest()) {
                 text.clear();
                 scope.write_column(column, &mut text);
                 let first = *first_of_text.entry(FxBuildHasher.hash_one(&text)).or_insert(column);

@@ -6,7 +6,7 @@ use comfy_table::{ColumnConstraint, ContentArrangement, ContentLineStyle, LineSt
 use owo_colors::Style;
 
 use super::document::{Block, FiringEntry, Table};
-use crate::draw::{Branch, Diff, Line, Margin, TextStyle, harmless, paint_of, tree_lines, width_of, wrap};
+use crate::draw::{Branch, Diff, Line, Margin, TextStyle, harmless, paint_of, push_spaces, tree_lines, width_of, wrap};
 
 /// Prose is hard to follow in lines longer than this.
 const WIDEST_PROSE: usize = 100;
@@ -47,7 +47,7 @@ impl Page<'_> {
 
     fn line(&mut self, text: &str) {
         if !text.is_empty() {
-            self.text.extend(std::iter::repeat_n(' ', self.indent));
+            push_spaces(&mut self.text, self.indent);
         }
         self.text.extend([text.trim_end(), "\n"]);
     }
@@ -173,12 +173,13 @@ impl Page<'_> {
     /// `text` wrapped in a column that starts at `column`, with `label` before its first line.
     fn hanging(&mut self, label: &Line, column: usize, text: &str, paint: Option<Style>) {
         let widest = if column > 4 { self.width() } else { self.width().min(WIDEST_PROSE) };
-        for (at, piece) in wrap(&harmless(text), widest.saturating_sub(column).max(16)).enumerate() {
-            let mut line = Line::roomy();
-            line.append(if at == 0 { Some(label) } else { None });
+        let mut line = Line::roomy();
+        line.append(Some(label));
+        for piece in wrap(&harmless(text), widest.saturating_sub(column).max(16)) {
             line.pad_to(column);
             line.push(piece, if self.style.color { paint } else { None });
             self.line(&line.text);
+            line.clear();
         }
     }
 

@@ -63,8 +63,8 @@ impl Firing {
 
     /// Ends the reason with what holds wherever the rule fires. A trace gives that only once.
     pub fn by_principle(self, principle: &str) -> Self {
-        let facts = if self.why.is_empty() { String::new() } else { format!("{} ", self.why) };
-        Self { principle_start: Some(facts.len()), why: facts + principle, ..self }
+        let why = [self.why.as_str(), if self.why.is_empty() { "" } else { " " }, principle].concat();
+        Self { principle_start: Some(why.len() - principle.len()), why, ..self }
     }
 
     pub fn principle(&self) -> Option<&str> {

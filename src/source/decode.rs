@@ -21,7 +21,8 @@ pub(super) fn decode_as_written(bytes: &[u8]) -> Result<(String, &'static Encodi
 
 pub(super) fn with_line_feeds(text: &str) -> String {
     // Ctrl-Z is how DOS tools end the last line.
-    text.trim_end_matches('\u{1a}').replace("\r\n", "\n").replace('\r', "\n")
+    let text = text.trim_end_matches('\u{1a}');
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() }
 }
 
 #[cfg(test)]

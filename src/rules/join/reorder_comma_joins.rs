@@ -37,12 +37,16 @@ impl Listed<'_> {
 /// ```
 fn apply(site: &Site) -> Option<Firing> {
     let conjuncts = site.node.as_filter()?;
+    site.node.input().as_join()?;
     let mut list = from_list(site.node.input());
     if list.len() < 3 {
         return None;
     }
     add_links(&mut list, conjuncts);
     let stranded: Vec<usize> = (1..list.len()).filter(|&at| !list[at].is_linked(|table| table <= at)).collect();
+    if stranded.is_empty() {
+        return None;
+    }
     let (order, cross_joins) = connected_order(&list);
     if cross_joins >= stranded.len() {
         return None;
@@ -74,7 +78,7 @@ fn from_list(mut plan: &Plan) -> Vec<Listed<'_>> {
 }
 
 fn add_links(list: &mut [Listed], conjuncts: &[Conjunct]) {
-    for conjunct in conjuncts.iter().filter(|conjunct| !conjunct.expr.is_volatile()) {
+    for conjunct in conjuncts.iter().filter(|conjunct| conjunct.columns().len() > 1 && !conjunct.expr.is_volatile()) {
         let is_read = |at: &usize| conjunct.columns().overlaps(list[*at].table.outputs());
         let read: Vec<usize> = (0..list.len()).filter(is_read).collect();
         if read.len() > 1 {

@@ -1,7 +1,5 @@
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
-
 use crate::rules::Above;
 use crate::rules::prelude::*;
 
@@ -19,7 +17,8 @@ rule! {
 
 fn apply(site: &Site) -> Option<Firing> {
     let Above::Result(result) = site.above else { return None };
-    let mut pruner = Pruner { needed: result.iter().cloned().collect(), scans: Vec::new() };
+    let mut pruner = Pruner { needed: ColumnMarks::default(), scans: Vec::new() };
+    pruner.needed.extend(result);
     let plan = pruner.prune(site.node);
     if plan.is(site.node) {
         return None;
@@ -34,7 +33,7 @@ fn apply(site: &Site) -> Option<Firing> {
 
 struct Pruner {
     /// Grows on the way down: whatever reads a column is pruned before whatever supplies it.
-    needed: FxHashSet<Column>,
+    needed: ColumnMarks,
     scans: Vec<String>,
 }
 
@@ -45,10 +44,8 @@ impl Pruner {
             Some(operator) => plan.with_operator(operator),
             None => plan.clone(),
         };
-        node.for_each_column_read(|column| {
-            self.needed.insert(column.clone());
-        });
-        self.needed.extend(node.subqueries().iter().flat_map(|subquery| subquery.columns.iter().cloned()));
+        node.for_each_column_read(|column| self.needed.extend([column]));
+        self.needed.extend(node.subqueries().iter().flat_map(|subquery| &subquery.columns));
         let mut children: Vec<Plan> = node.children().cloned().collect();
         children.iter_mut().rev().for_each(|child| *child = self.prune(child));
         if children.iter().zip(node.children()).all(|(new, old)| new.is(old)) {
