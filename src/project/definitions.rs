@@ -10,7 +10,7 @@ use super::reader::Reader;
 use super::settings::Settings;
 use super::walk::sql_files;
 use crate::planner::Workspace;
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, Dialect};
 use crate::storage::Data;
 
 /// What a schema file declares replaces what the data files do.
@@ -21,10 +21,15 @@ pub fn load(
     as_for_first_format: bool,
 ) -> Result<(Workspace, Vec<Diagnostic>)> {
     let mut workspace = Workspace::default();
+    data.declare(Arc::make_mut(&mut workspace.catalog));
+    workspace.options.dialect = Some(Dialect::Sqlite);
+    for (name, sql) in data.views() {
+        // A view that cannot be read fails only the queries that read it.
+        workspace.add_schema(&name, sql);
+    }
     workspace.options.dialect = settings.dialect;
     workspace.options.variables = settings.variables.clone();
     workspace.options.as_for_first_format = as_for_first_format;
-    data.declare(Arc::make_mut(&mut workspace.catalog));
     let mut problems = Vec::new();
     for given in &settings.schema {
         let files = if reader.is_folder(given) { sql_files(given, settings, reader)? } else { vec![given.clone()] };

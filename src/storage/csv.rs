@@ -4,6 +4,7 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
+use chrono::DateTime;
 use csv::StringRecord;
 
 use super::rows::{RowSink, is_long_number};
@@ -218,6 +219,7 @@ impl Layout {
         match field {
             _ if field.is_empty() || NULLS.contains(&field) => Value::Null,
             "NA" | "N/A" | "n/a" | "#N/A" | "NaN" if ty.family() != Some(Family::Text) => Value::Null,
+            _ if ty == Type::ZonedTimestamp => in_utc(field).unwrap_or_else(|| Value::Text(field.to_owned())),
             // Where commas do not separate fields, they are often the decimal mark.
             _ if is_number && self.delimiter != b',' => Value::Text(field.replacen(',', ".", 1)),
             _ => Value::Text(field.to_owned()),
@@ -233,7 +235,7 @@ impl Layout {
             Type::Float => !is_code && !is_long_number(field) && value.as_number().is_some(),
             Type::Boolean => field.eq_ignore_ascii_case("true") || field.eq_ignore_ascii_case("false"),
             Type::Date => field.len() <= 10 && value.as_time().is_some(),
-            Type::Timestamp => value.as_time().is_some(),
+            Type::Timestamp | Type::ZonedTimestamp => value.as_time().is_some(),
             _ => true,
         }
     }
@@ -245,7 +247,7 @@ impl Layout {
         if decimals.peek().is_some() && decimals.all(|digits| digits == 3) {
             return Type::Text;
         }
-        let candidates = [Type::BIGINT, Type::Float, Type::Boolean, Type::Date, Type::Timestamp];
+        let candidates = [Type::BIGINT, Type::Float, Type::Boolean, Type::Date, Type::Timestamp, Type::ZonedTimestamp];
         candidates.into_iter().find(|&ty| fields.clone().all(|field| self.fits(field, ty))).unwrap_or(Type::Text)
     }
 
@@ -298,4 +300,12 @@ impl Layout {
         }
         Ok(self.value(field, *ty))
     }
+}
+
+/// A time that ends in an offset: `Z`, `+02`, `+02:00`, or BigQuery's ` UTC`.
+fn in_utc(field: &str) -> Option<Value> {
+    let spaced = field.replace(" UTC", "Z").replace('T', " ");
+    let formats = ["%Y-%m-%d %H:%M:%S%.f %#z", "%Y-%m-%d %H:%M %#z"];
+    let time = formats.iter().find_map(|format| DateTime::parse_from_str(&spaced, format).ok())?;
+    Some(Value::time(time.naive_utc()))
 }

@@ -64,11 +64,13 @@ fn csv_table(path: &Path) -> Stored {
 }
 
 fn in_database(path: &Path) -> Result<Vec<Stored>> {
-    let tables =
-        sqlite::tables(path).with_context(|| format!("cannot read {} as a SQLite database", path.display()))?;
+    let unreadable = || format!("cannot read {} as a SQLite database", path.display());
+    let tables = sqlite::tables(path).with_context(unreadable)?;
+    let views = sqlite::views(path).with_context(unreadable)?;
+    let view = |(name, sql)| Stored::new(stem(path), name, Vec::new(), path, Format::View(sql));
     let stored =
         |table| Stored { table: Arc::new(table), database: stem(path), path: path.into(), format: Format::Sqlite };
-    Ok(tables.into_iter().map(stored).collect())
+    Ok(tables.into_iter().map(stored).chain(views.into_iter().map(view)).collect())
 }
 
 /// Each file is a table. So is a folder of partitions, of Parquet files that are parts of one, or with a log.

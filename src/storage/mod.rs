@@ -56,6 +56,16 @@ impl Data {
         }
     }
 
+    /// The CREATE VIEW statements of SQLite databases, each with a name to cite it by. Namesakes are left out.
+    pub fn views(&self) -> impl Iterator<Item = (String, &str)> {
+        self.tables.values().filter_map(|namesakes| match namesakes.as_slice() {
+            [Stored { format: Format::View(sql), path, table, .. }] => {
+                Some((format!("{} in {}", table.name(), path.display()), sql.as_str()))
+            }
+            _ => None,
+        })
+    }
+
     pub fn find(&self, table: &Table) -> Option<&Stored> {
         let (bare, qualified) = self.tables.get(&table.name().key())?.split_first()?;
         let found = qualified.iter().find(|stored| table.path.ends_with(&stored.table.path)).unwrap_or(bare);
@@ -66,7 +76,7 @@ impl Data {
                 Format::Parquet(dataset) => warnings.extend(dataset.left_out.iter().map(|path| {
                     format!("{} is not counted among the files of {}", path.display(), found.table.name())
                 })),
-                Format::Sqlite => {}
+                Format::Sqlite | Format::View(_) => {}
             }
         }
         Some(found)

@@ -26,7 +26,9 @@ pub fn value_of<'a>(partition: &'a Partition, column: &Name) -> Option<Option<&'
 /// The narrowest type that holds every value and keeps them apart.
 pub fn type_of(values: &BTreeSet<&str>) -> Type {
     let all = |test: fn(&str) -> bool| values.iter().copied().all(test);
-    let ty = if all(|value| value.parse::<i64>().is_ok()) {
+    let ty = if values.iter().copied().any(is_code) {
+        return Type::Text;
+    } else if all(|value| value.parse::<i64>().is_ok()) {
         Type::BIGINT
     } else if all(|value| value.eq_ignore_ascii_case("true") || value.eq_ignore_ascii_case("false")) {
         Type::Boolean
@@ -46,6 +48,11 @@ pub fn type_of(values: &BTreeSet<&str>) -> Type {
     if distinct.len() == values.len() { ty } else { Type::Text }
 }
 
+/// Such as a postcode, whose zeros count. Two digits are a month, a day or an hour, which Spark reads as a number.
+fn is_code(text: &str) -> bool {
+    text.len() > 2 && text.starts_with('0') && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
 fn is_short_decimal(text: &str) -> bool {
     let digits = text.strip_prefix('-').unwrap_or(text).replacen('.', "", 1);
     (1..=EXACT_DIGITS).contains(&digits.len()) && digits.bytes().all(|byte| byte.is_ascii_digit())
@@ -57,8 +64,9 @@ mod tests {
 
     #[test]
     fn a_key_takes_the_narrowest_type_that_keeps_its_values_apart() {
-        let cases: [(&[&str], Type); 9] = [
+        let cases: [(&[&str], Type); 10] = [
             (&["01", "12"], Type::BIGINT),
+            (&["00501", "90210"], Type::Text),
             (&["01", "1"], Type::Text),
             (&["true", "false"], Type::Boolean),
             (&["9.5", "-10.25", "3"], Type::Decimal { precision: 30, scale: 2 }),

@@ -95,6 +95,12 @@ pub fn tables(path: &Path) -> Result<Vec<Table>> {
     names.iter().map(|row| table(&connection, &row[0].to_string())).collect()
 }
 
+/// Each view's name and its CREATE VIEW.
+pub fn views(path: &Path) -> Result<Vec<(Name, String)>> {
+    let rows = query(&open(path)?, "SELECT name, sql FROM sqlite_schema WHERE type = 'view' ORDER BY rowid", [])?;
+    Ok(rows.iter().map(|row| (Name::new(&row[0].to_string()), row[1].to_string())).collect())
+}
+
 fn table(connection: &Connection, name: &str) -> Result<Table> {
     let is_set = |value: &Value| *value != Value::Integer(0);
     let described = query(connection, "SELECT name, type, \"notnull\", pk FROM pragma_table_xinfo(?)", [name])?;

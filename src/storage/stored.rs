@@ -23,6 +23,8 @@ pub(super) enum Format {
     Parquet(Dataset),
     Csv(csv::Layout),
     Sqlite,
+    /// A view of a SQLite database, and its CREATE VIEW. A query scans it only if the planner could not read that.
+    View(String),
     /// A query that reads it fails, for this cause.
     Unreadable(String),
 }
@@ -47,7 +49,7 @@ impl Stored {
         match &self.format {
             Format::Csv(_) => true,
             Format::Parquet(dataset) => dataset.has_guessed_types(),
-            Format::Sqlite | Format::Unreadable(_) => false,
+            Format::Sqlite | Format::View(_) | Format::Unreadable(_) => false,
         }
     }
 
@@ -67,10 +69,16 @@ impl Stored {
         };
         match &self.format {
             Format::Unreadable(cause) => bail!("{cause}"),
+            Format::View(_) => bail!("{}", self.unread_view()),
             Format::Parquet(dataset) => positions().and_then(|_| dataset.read_rows(columns, &mut convert)),
             Format::Csv(layout) => layout.read_rows(&self.path, &positions()?, columns, &mut convert),
             Format::Sqlite => sqlite::read_rows(&self.path, &self.table, &positions()?, &mut convert),
         }
+    }
+
+    fn unread_view(&self) -> String {
+        let name = self.table.name();
+        format!("{name} is a view in {}, and we could not read its definition in its place", self.path.display())
     }
 
     fn convert(&self, value: &Value, column: &Name, ty: Type) -> Result<Value> {
@@ -100,6 +108,7 @@ impl Stored {
         let indexed = scan.filters.iter().find_map(|filter| Some((filter, self.indexed_column(scan, filter)?)));
         Ok(match (&self.format, indexed) {
             (Format::Unreadable(cause), _) => bail!("{cause}"),
+            (Format::View(_), _) => bail!("{}", self.unread_view()),
             (Format::Parquet(dataset), _) => Reading::Parquet(dataset.prune(scan)?),
             (Format::Csv(_), _) => Reading::RowStore(format!(
                 "A CSV file has no index and no statistics, so every row is read whole.{drops}"

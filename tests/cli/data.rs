@@ -105,6 +105,28 @@ fn a_sqlite_database_gives_keys_rows_and_indexes_and_is_not_written() {
 }
 
 #[test]
+fn a_view_in_a_sqlite_database_is_read_through_and_a_bad_one_fails_only_its_readers() {
+    let project = Project::new(&[]);
+    let script = "CREATE TABLE t (a int, b text); INSERT INTO t VALUES (1, 'y'), (2, 'y'), (3, 'n');
+        CREATE VIEW late AS SELECT a, b FROM t WHERE a > 1; CREATE VIEW again (n) AS SELECT a FROM late WHERE b = 'y';
+        CREATE VIEW broken AS SELECT missing FROM t";
+    let database = rusqlite::Connection::open(project.path().join("a.db"));
+    database.and_then(|database| database.execute_batch(script)).expect("it is made");
+    assert_eq!(result(&project, "a.db", "SELECT n FROM again")["result"], json!([[2]]));
+    project.run(&["-c", "FROM again WHERE n < 9", "--data", "a.db"]).exits(0).says("All 3 filters reach their tables");
+    project.run(&["-c", "FROM broken", "--data", "a.db"]).exits(2).says("broken in a.db").says("missing");
+}
+
+#[test]
+fn csv_times_with_offsets_are_instants() {
+    let text = "id,at\n1,2024-01-01 10:00:00+02:00\n2,2024-01-01 09:00:00+00\n3,2024-01-01T08:30:00.5Z\n\
+        4,2024-01-01 08:45:00 UTC\n5,2024-01-01 03:10-0600\n";
+    let project = Project::new(&[("events.csv", text)]);
+    let sql = "SELECT id FROM events e WHERE e.at < TIMESTAMP '2024-01-01 09:05:00' ORDER BY e.at";
+    assert_eq!(result(&project, "events.csv", sql)["result"], json!([[1], [3], [4], [2]]));
+}
+
+#[test]
 fn a_sqlite_column_with_no_type_keeps_each_value_as_it_is() {
     let project = Project::new(&[]);
     let script = "CREATE TABLE t (v); INSERT INTO t VALUES (1), ('1'), (2.5)";
