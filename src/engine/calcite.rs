@@ -1,6 +1,6 @@
 //! Calcite, and Dremio, which is built on it.
 
-use super::profile::{DECORRELATION, DEFAULT, FILTER_AT_JOIN, PUSHDOWN, Profile, Rules};
+use super::profile::{DECORRELATION, DEFAULT, FILTER_AT_JOIN, PUSHDOWN, Profile, Rules, SIMPLIFICATION};
 use crate::rules::each::*;
 use crate::rules::options::*;
 
@@ -86,11 +86,8 @@ pub const DREMIO: Profile = Profile {
     rules: Rules::Listed(&[
         PUSHDOWN,
         DECORRELATION,
+        SIMPLIFICATION,
         &[
-            &factor_or,
-            &find_contradiction,
-            &false_condition,
-            &propagate_empty,
             &subquery_to_inner_join,
             &exists_to_left_join,
             &in_to_null_counts,

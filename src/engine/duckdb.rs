@@ -1,7 +1,7 @@
 //! DuckDB.
 
 use super::phases::*;
-use super::profile::{DECORRELATION, DEFAULT, PUSHDOWN, Profile, Rules};
+use super::profile::{DECORRELATION, DEFAULT, PUSHDOWN, Profile, Rules, SIMPLIFICATION};
 use crate::plan::{CteInlining, Depth};
 use crate::rules::Stage;
 use crate::rules::each::*;
@@ -15,11 +15,8 @@ pub const DUCKDB: Profile = Profile {
     rules: Rules::Listed(&[
         PUSHDOWN,
         DECORRELATION,
+        SIMPLIFICATION,
         &[
-            &factor_or,
-            &find_contradiction,
-            &false_condition,
-            &propagate_empty,
             &in_to_semi_join,
             &exists_to_semi_join,
             &not_exists_to_anti_join,

@@ -1,7 +1,7 @@
 //! Flink in batch mode.
 
 use super::phases::*;
-use super::profile::{DECORRELATION, DEFAULT, FILTER_AT_JOIN, PUSHDOWN, Profile, Rules};
+use super::profile::{DECORRELATION, DEFAULT, FILTER_AT_JOIN, PUSHDOWN, Profile, Rules, SIMPLIFICATION};
 use crate::plan::Depth;
 use crate::rules::Stage;
 use crate::rules::each::*;
@@ -17,11 +17,8 @@ pub const FLINK: Profile = Profile {
     rules: Rules::Listed(&[
         PUSHDOWN,
         DECORRELATION,
+        SIMPLIFICATION,
         &[
-            &factor_or,
-            &find_contradiction,
-            &false_condition,
-            &propagate_empty,
             &count_to_exists,
             &in_to_semi_join,
             &exists_to_semi_join,

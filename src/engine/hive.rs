@@ -1,7 +1,7 @@
 //! Hive, with its cost-based optimizer off and on.
 
 use super::phases::*;
-use super::profile::{DECORRELATION, DEFAULT, FILTER_AT_JOIN, PUSHDOWN, Profile, Rules};
+use super::profile::{DECORRELATION, DEFAULT, FILTER_AT_JOIN, PUSHDOWN, Profile, Rules, SIMPLIFICATION};
 use crate::plan::Depth;
 use crate::rules::Stage;
 use crate::rules::each::*;
@@ -98,11 +98,8 @@ pub const COST_BASED: Profile = Profile {
     rules: Rules::Listed(&[
         PUSHDOWN,
         DECORRELATION,
+        SIMPLIFICATION,
         &[
-            &factor_or,
-            &find_contradiction,
-            &false_condition,
-            &propagate_empty,
             &in_to_semi_join,
             &exists_to_semi_join,
             &exists_to_left_join,

@@ -1,6 +1,6 @@
 //! PrestoDB and Trino, which share most of their planner.
 
-use super::profile::{DECORRELATION, DEFAULT, PUSHDOWN, Profile, Rules};
+use super::profile::{DECORRELATION, DEFAULT, PUSHDOWN, Profile, Rules, SIMPLIFICATION};
 use crate::plan::Depth;
 use crate::rules::Rule;
 use crate::rules::each::*;
@@ -33,11 +33,8 @@ pub const PRESTO: Profile = Profile {
     rules: Rules::Listed(&[
         PUSHDOWN,
         DECORRELATION,
+        SIMPLIFICATION,
         &[
-            &factor_or,
-            &find_contradiction,
-            &false_condition,
-            &propagate_empty,
             &exists_to_count,
             &subquery_to_match_counts,
             &exists_to_left_join,
@@ -118,11 +115,8 @@ pub const TRINO: Profile = Profile {
     rules: Rules::Listed(&[
         PUSHDOWN,
         DECORRELATION,
+        SIMPLIFICATION,
         &[
-            &factor_or,
-            &find_contradiction,
-            &false_condition,
-            &propagate_empty,
             &exists_to_count,
             &subquery_to_match_counts,
             &exists_to_left_join,

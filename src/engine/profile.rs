@@ -70,6 +70,8 @@ pub(super) const PUSHDOWN: &[&Rule] = &[
 ];
 
 /// For an engine that cannot run a subquery once for each row.
+pub(super) const SIMPLIFICATION: &[&Rule] = &[&factor_or, &find_contradiction, &false_condition, &propagate_empty];
+
 pub(super) const DECORRELATION: &[&Rule] =
     &[&scalar_subquery_to_join, &lift_correlation, &decorrelate_aggregate, &decorrelate_by_outer_values];
 

@@ -1,5 +1,6 @@
 //! What the gate keeps of one query file, and how two such records differ.
 
+mod blame;
 mod capture;
 mod comparison;
 mod filters;

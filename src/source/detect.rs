@@ -34,7 +34,7 @@ const TYPES: [&str; 3] = [" variant", " serial", " unsigned"];
 impl Dialect {
     /// The dialect with the most signs in `text`. An earlier entry of `SIGNS` wins a tie.
     pub fn detect(text: &str) -> Self {
-        let code = super::split::code_outline(text);
+        let code = super::bare_code::bare_code(text);
         let opening = text.trim_start().get(..12);
         // Only BigQuery puts a whole path inside one pair of backticks.
         let is_path = |name: &str| name.matches('.').count() == 2 || name.contains('-') && name.contains('.');

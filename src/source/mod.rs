@@ -1,6 +1,7 @@
 //! From bytes to parsed statements that know where they stand in the user's file.
 
 mod allow;
+mod bare_code;
 mod change;
 mod decode;
 mod detect;

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use minijinja::Value;
 
+use super::bare_code::bare_code;
 use super::diagnostic::{Diagnostic, Severity};
 use super::file::{Role, SourceFile};
 use super::options::ReadOptions;
 use super::parse::{Choice, ScriptParser, Statement};
-use super::split::code_outline;
 use super::template::{self, compiled::Compiled};
 use crate::dialect::Dialect;
 
@@ -108,7 +108,7 @@ fn blame_guess(script: &mut Script, guess: &str) {
             problem.help = Some(format!("a guess may be the cause. {guess}"));
         }
     }
-    if script.statements.is_empty() && code_outline(&script.file.text).trim().is_empty() {
+    if script.statements.is_empty() && bare_code(&script.file.text).trim().is_empty() {
         let message = "this file is not read: it gives no query as we expand it";
         let problem = Diagnostic::warning(script.file.span(0..0), message).help(guess);
         script.statements.push(Statement::Invalid(Diagnostic { blames_macro: true, ..problem }));

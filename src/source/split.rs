@@ -58,40 +58,6 @@ pub fn split(text: &str, dialect: Dialect, dialect_was_named: bool) -> Split {
     if unclosed { Scanner { strings_end_at_statements: true, ..scanner() }.run() } else { split }
 }
 
-/// The script in lower case with single spaces, and without comments or strings: what dialect detection reads.
-pub fn code_outline(text: &str) -> String {
-    let mut outline = String::with_capacity(text.len() + 2);
-    outline.push('\n');
-    let mut rest = text;
-    while let Some(next) = rest.chars().next() {
-        let word = rest.bytes().take_while(|&byte| byte != b' ' && is_inert(byte.into())).count();
-        if word > 0 {
-            outline.push_str(&rest[..word]);
-            rest = &rest[word..];
-            continue;
-        }
-        let skip_to = |close: &str, from: usize| rest[from..].find(close).map_or(rest.len(), |at| from + at);
-        let (length, kept) = match next {
-            '\'' => (skip_to("'", 1) + 1, ' '),
-            '-' if rest.starts_with("--") => (skip_to("\n", 2), ' '),
-            '/' if rest.starts_with("/*") => (skip_to("*/", 2) + 2, ' '),
-            '\t' | '\u{a0}' => (next.len_utf8(), ' '),
-            ' ' => (rest.bytes().take_while(|&byte| byte == b' ').count(), ' '),
-            _ => (next.len_utf8(), next),
-        };
-        if kept == '\n' && outline.ends_with(' ') {
-            outline.pop();
-        }
-        if kept != ' ' || !outline.ends_with([' ', '\n']) {
-            outline.push(kept);
-        }
-        rest = &rest[length.min(rest.len())..];
-    }
-    outline.push('\n');
-    outline.make_ascii_lowercase();
-    outline
-}
-
 struct Scanner<'a> {
     text: &'a str,
     dialect: Dialect,
@@ -382,7 +348,7 @@ impl<'a> Scanner<'a> {
 }
 
 /// Whether the character can start no comment, quote or separator. Runs of these are most of a script.
-fn is_inert(code: u32) -> bool {
+pub(super) fn is_inert(code: u32) -> bool {
     matches!(u8::try_from(code), Ok(b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b' ' | b'_' | b'.' | b',' | b'(' | b')'))
 }
 

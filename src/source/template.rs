@@ -20,11 +20,11 @@ use std::sync::Arc;
 
 use minijinja::Value;
 
+use super::bare_code::bare_code;
 use super::diagnostic::Diagnostic;
 use super::file::SourceFile;
 use super::options::ReadOptions;
 use super::origin::TracedText;
-use super::split::code_outline;
 use crate::dialect::Dialect;
 use eval::{MOST_BYTES, Machine, Overrun, Rendering};
 use fields::Style;
@@ -87,7 +87,7 @@ fn parse(file: &Arc<SourceFile>, options: &ReadOptions) -> Result<Option<Vec<Sta
     }
     // In a string, braces may as well be an array literal or JSON. But dbt runs every node as a template.
     let is_node = options.dbt.as_ref().is_some_and(|context| context.packages().is_some() && context.this().is_some());
-    let is_certain = is_node || has_tag(&code_outline(&file.text));
+    let is_certain = is_node || has_tag(&bare_code(&file.text));
     let starts_with_name =
         |code: &str| code.trim_start_matches([' ', '-']).starts_with(|c: char| c.is_alphabetic() || c == '_');
     if !is_certain && !file.text.split("{{").skip(1).any(starts_with_name) {

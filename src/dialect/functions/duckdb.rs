@@ -4,18 +4,15 @@
 //! with awkward values, so each was called on those.
 
 use super::listing::*;
-use super::properties::{Nulls, Returns, Role};
+use super::properties::Nulls;
 use crate::dialect::Dialect;
 
 pub static DUCKDB: Section = Section {
     dialects: &[Dialect::DuckDb],
     listings: &[
-        list(
-            LENIENT.with_nulls(Nulls::Skipped).with_role(Role::Greatest).returning(Returns::CommonArgument),
-            "greatest",
-        ),
-        list(LENIENT.with_nulls(Nulls::Skipped).with_role(Role::Least).returning(Returns::CommonArgument), "least"),
-        list(LENIENT.with_nulls(Nulls::Skipped).with_role(Role::Concat).returning(Returns::Text), "concat"),
+        list(GREATEST.with_nulls(Nulls::Skipped), "greatest"),
+        list(LEAST.with_nulls(Nulls::Skipped), "least"),
+        list(CONCAT.with_nulls(Nulls::Skipped), "concat"),
         list_with(2..=2, AGGREGATE, "max min"),
         list(STRICT, "generate_series"),
         // These are macros around aggregates, and around UNNEST.
@@ -106,7 +103,7 @@ pub static DUCKDB: Section = Section {
 pub static SQLITE: Section = Section {
     dialects: &[Dialect::Sqlite],
     listings: &[
-        list(LENIENT.with_nulls(Nulls::Skipped).with_role(Role::Concat).returning(Returns::Text), "concat"),
+        list(CONCAT.with_nulls(Nulls::Skipped), "concat"),
         list(AGGREGATE, "jsonb_group_array jsonb_group_object"),
         list(VOLATILE, "changes last_insert_rowid randomblob total_changes"),
         list(SET_RETURNING, "json_each json_tree"),

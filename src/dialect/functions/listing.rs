@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::properties::{Function, FunctionKind, Nulls, OnEmpty};
+use super::properties::{Function, FunctionKind, Nulls, OnEmpty, Returns, Role};
 use crate::dialect::Dialect;
 
 /// Functions that behave alike.
@@ -36,6 +36,10 @@ pub const PARTIAL: Function = Function::PARTIAL;
 pub const VOLATILE: Function = Function::VOLATILE;
 pub const SET_RETURNING: Function = Function::SET_RETURNING;
 pub const WINDOW: Function = Function::LENIENT.with_kind(FunctionKind::Window);
+// Dialects differ in what these three make of a NULL.
+pub const GREATEST: Function = LENIENT.with_role(Role::Greatest).returning(Returns::CommonArgument);
+pub const LEAST: Function = LENIENT.with_role(Role::Least).returning(Returns::CommonArgument);
+pub const CONCAT: Function = LENIENT.with_role(Role::Concat).returning(Returns::Text);
 /// An aggregate that gives NULL for no rows, and one answer for any order of them.
 pub const STATISTIC: Function = Function::aggregate(OnEmpty::Null);
 pub const COUNTER: Function = Function::aggregate(OnEmpty::Zero);

@@ -4,18 +4,15 @@
 //! values raised an error there. The first listings add what later versions and PostGIS bring.
 
 use super::listing::*;
-use super::properties::{Nulls, Returns, Role};
+use super::properties::{Nulls, Returns};
 use crate::dialect::Dialect;
 
 pub static POSTGRES: Section = Section {
     dialects: &[Dialect::Postgres],
     listings: &[
-        list(
-            LENIENT.with_nulls(Nulls::Skipped).with_role(Role::Greatest).returning(Returns::CommonArgument),
-            "greatest",
-        ),
-        list(LENIENT.with_nulls(Nulls::Skipped).with_role(Role::Least).returning(Returns::CommonArgument), "least"),
-        list(LENIENT.with_nulls(Nulls::Skipped).with_role(Role::Concat).returning(Returns::Text), "concat"),
+        list(GREATEST.with_nulls(Nulls::Skipped), "greatest"),
+        list(LEAST.with_nulls(Nulls::Skipped), "least"),
+        list(CONCAT.with_nulls(Nulls::Skipped), "concat"),
         list(STRICT, "cardinality"),
         list(STRICT_IN_FIRST, "array_to_string concat_ws"),
         list(
@@ -164,12 +161,9 @@ pub static POSTGRES: Section = Section {
 pub static REDSHIFT: Section = Section {
     dialects: &[Dialect::Redshift],
     listings: &[
-        list(
-            LENIENT.with_nulls(Nulls::Skipped).with_role(Role::Greatest).returning(Returns::CommonArgument),
-            "greatest",
-        ),
-        list(LENIENT.with_nulls(Nulls::Skipped).with_role(Role::Least).returning(Returns::CommonArgument), "least"),
-        list(LENIENT.with_nulls(Nulls::Strict).with_role(Role::Concat).returning(Returns::Text), "concat"),
+        list(GREATEST.with_nulls(Nulls::Skipped), "greatest"),
+        list(LEAST.with_nulls(Nulls::Skipped), "least"),
+        list(CONCAT.with_nulls(Nulls::Strict), "concat"),
         list(AGGREGATE, "hll hll_combine hll_create_sketch"),
         list(
             STRICT_IN_FIRST,

@@ -2,18 +2,15 @@
 //! the scalars those in common use are here.
 
 use super::listing::*;
-use super::properties::{Nulls, Returns, Role};
+use super::properties::Nulls;
 use crate::dialect::Dialect;
 
 pub static MYSQL: Section = Section {
     dialects: &[Dialect::MySql],
     listings: &[
-        list(
-            LENIENT.with_nulls(Nulls::Strict).with_role(Role::Greatest).returning(Returns::CommonArgument),
-            "greatest",
-        ),
-        list(LENIENT.with_nulls(Nulls::Strict).with_role(Role::Least).returning(Returns::CommonArgument), "least"),
-        list(LENIENT.with_nulls(Nulls::Strict).with_role(Role::Concat).returning(Returns::Text), "concat"),
+        list(GREATEST.with_nulls(Nulls::Strict), "greatest"),
+        list(LEAST.with_nulls(Nulls::Strict), "least"),
+        list(CONCAT.with_nulls(Nulls::Strict), "concat"),
         list(AGGREGATE, "st_collect"),
         list(
             VOLATILE,
@@ -43,12 +40,9 @@ pub static MYSQL: Section = Section {
 pub static TSQL: Section = Section {
     dialects: &[Dialect::TSql],
     listings: &[
-        list(
-            LENIENT.with_nulls(Nulls::Skipped).with_role(Role::Greatest).returning(Returns::CommonArgument),
-            "greatest",
-        ),
-        list(LENIENT.with_nulls(Nulls::Skipped).with_role(Role::Least).returning(Returns::CommonArgument), "least"),
-        list(LENIENT.with_nulls(Nulls::Skipped).with_role(Role::Concat).returning(Returns::Text), "concat"),
+        list(GREATEST.with_nulls(Nulls::Skipped), "greatest"),
+        list(LEAST.with_nulls(Nulls::Skipped), "least"),
+        list(CONCAT.with_nulls(Nulls::Skipped), "concat"),
         list(AGGREGATE, "approx_percentile_cont approx_percentile_disc checksum_agg"),
         list(VOLATILE, "crypt_gen_random newid newsequentialid"),
         list(

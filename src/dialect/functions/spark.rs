@@ -1,13 +1,13 @@
 //! The functions of Spark and Hive, from Spark's function reference, and of Presto and Trino, from Trino's manual.
 
 use super::listing::*;
-use super::properties::{Nulls, Returns, Role};
+use super::properties::Nulls;
 use crate::dialect::Dialect;
 
 pub static SPARK: Section = Section {
     dialects: &[Dialect::Spark, Dialect::Hive],
     listings: &[
-        list(LENIENT.with_nulls(Nulls::Strict).with_role(Role::Concat).returning(Returns::Text), "concat"),
+        list(CONCAT.with_nulls(Nulls::Strict), "concat"),
         list(STATISTIC, "any some try_avg try_sum"),
         list(
             AGGREGATE,
@@ -71,12 +71,9 @@ pub static SPARK: Section = Section {
 pub static TRINO: Section = Section {
     dialects: &[Dialect::Presto, Dialect::Trino],
     listings: &[
-        list(
-            LENIENT.with_nulls(Nulls::Strict).with_role(Role::Greatest).returning(Returns::CommonArgument),
-            "greatest",
-        ),
-        list(LENIENT.with_nulls(Nulls::Strict).with_role(Role::Least).returning(Returns::CommonArgument), "least"),
-        list(LENIENT.with_nulls(Nulls::Strict).with_role(Role::Concat).returning(Returns::Text), "concat"),
+        list(GREATEST.with_nulls(Nulls::Strict), "greatest"),
+        list(LEAST.with_nulls(Nulls::Strict), "least"),
+        list(CONCAT.with_nulls(Nulls::Strict), "concat"),
         list_with(2..=2, AGGREGATE, "max min"),
         list(
             AGGREGATE,

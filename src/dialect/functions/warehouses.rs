@@ -2,18 +2,15 @@
 //! complete, and of the scalars those in common use are here.
 
 use super::listing::*;
-use super::properties::{Nulls, Returns, Role};
+use super::properties::Nulls;
 use crate::dialect::Dialect;
 
 pub static BIGQUERY: Section = Section {
     dialects: &[Dialect::BigQuery],
     listings: &[
-        list(
-            LENIENT.with_nulls(Nulls::Strict).with_role(Role::Greatest).returning(Returns::CommonArgument),
-            "greatest",
-        ),
-        list(LENIENT.with_nulls(Nulls::Strict).with_role(Role::Least).returning(Returns::CommonArgument), "least"),
-        list(LENIENT.with_nulls(Nulls::Strict).with_role(Role::Concat).returning(Returns::Text), "concat"),
+        list(GREATEST.with_nulls(Nulls::Strict), "greatest"),
+        list(LEAST.with_nulls(Nulls::Strict), "least"),
+        list(CONCAT.with_nulls(Nulls::Strict), "concat"),
         list(
             AGGREGATE,
             "agg approx_quantiles approx_top_count approx_top_sum array_concat_agg hll_count.init hll_count.merge \
@@ -59,12 +56,9 @@ pub static BIGQUERY: Section = Section {
 pub static SNOWFLAKE: Section = Section {
     dialects: &[Dialect::Snowflake],
     listings: &[
-        list(
-            LENIENT.with_nulls(Nulls::Strict).with_role(Role::Greatest).returning(Returns::CommonArgument),
-            "greatest",
-        ),
-        list(LENIENT.with_nulls(Nulls::Strict).with_role(Role::Least).returning(Returns::CommonArgument), "least"),
-        list(LENIENT.with_nulls(Nulls::Strict).with_role(Role::Concat).returning(Returns::Text), "concat"),
+        list(GREATEST.with_nulls(Nulls::Strict), "greatest"),
+        list(LEAST.with_nulls(Nulls::Strict), "least"),
+        list(CONCAT.with_nulls(Nulls::Strict), "concat"),
         list(STATISTIC, "booland_agg boolor_agg boolxor_agg skew"),
         list(
             AGGREGATE,

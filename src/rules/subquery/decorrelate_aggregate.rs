@@ -2,8 +2,9 @@ use super::errors::exposed_by_lifting;
 use super::grand_total::GrandTotal;
 use super::lift::Lifter;
 use super::made_names::MadeNames;
-use super::outer_values::{self, OuterValues};
+use super::outer_values::OuterValues;
 use super::restoration::Restoration;
+use super::shared_runs;
 use crate::dialect::Role;
 use crate::rules::prelude::*;
 
@@ -55,7 +56,7 @@ fn apply(site: &Site) -> Option<Firing> {
     let mut firing = Firing::new(plan, subjects, format!("{calls} computed once for each group"), why)
         .fate_of(&total.having, Fate::Recast(Recast::TestOfJoinedAggregate));
     match &groups.outer_values {
-        Some(values) => firing.guesses = outer_values::guesses(total.node, &values.columns),
+        Some(values) => firing.guesses = shared_runs::guesses(total.node, &values.columns),
         None => firing.new_error = exposed_by_lifting(total.node, &groups.plan),
     }
     let mut counts = restoration.items.iter().filter(|item| item.expr.has_role(Role::Coalesce));
@@ -83,7 +84,7 @@ impl<'a> GroupedTotal<'a> {
         if let Some(lifted) = lifter.through_aggregate(total.node, total.aggregate) {
             return Some(Self { plan: lifted.plan, on: lifted.conditions, outer_values: None });
         }
-        if outer_values::obstacle(total.node, left.outputs()).is_some() {
+        if shared_runs::obstacle(total.node, left.outputs()).is_some() {
             return None;
         }
         let outer_values = OuterValues::new(left, total.node, names);

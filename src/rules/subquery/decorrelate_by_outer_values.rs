@@ -1,5 +1,6 @@
 use super::made_names::MadeNames;
-use super::outer_values::{self, OuterValues};
+use super::outer_values::OuterValues;
+use super::shared_runs;
 use crate::rules::prelude::*;
 
 rule! {
@@ -24,7 +25,7 @@ fn apply(site: &Site) -> Option<Firing> {
     }
     let left = node.side(Side::Left);
     let right = node.side(Side::Right);
-    if let Some(obstacle) = outer_values::obstacle(right, left.outputs()) {
+    if let Some(obstacle) = shared_runs::obstacle(right, left.outputs()) {
         return site.decline(|| {
             let obstacle = obstacle.about(Topic::RightSideOf(node.clone()), node.span()).verdict("Not decorrelated");
             // UNNEST and its kin are meant to run for each row.
@@ -47,7 +48,7 @@ fn apply(site: &Site) -> Option<Firing> {
     );
     let firing =
         Firing::new(plan, Vec::new(), format!("{} runs once for each distinct {columns}", node.mention()), why);
-    Some(Firing { guesses: outer_values::guesses(right, &outer_values.columns), ..firing })
+    Some(Firing { guesses: shared_runs::guesses(right, &outer_values.columns), ..firing })
 }
 
 /// Whether the plan is a table function, perhaps under one operator.

@@ -9,6 +9,7 @@ mod occurrence;
 mod outer_values;
 mod per_key;
 mod restoration;
+mod shared_runs;
 
 family![
     count_to_exists,

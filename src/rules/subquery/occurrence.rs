@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::errors::{conditions_to_reach, exposed_by_joining, exposed_by_lifting, fallible_parts};
 use super::lift::{self, SubqueryJoin};
-use super::outer_values;
+use super::shared_runs;
 use crate::catalog::Type;
 use crate::rules::firing::NewError;
 use crate::rules::options::DirectJoins;
@@ -99,7 +99,7 @@ impl<'a> Occurrence<'a> {
         if self.lifts() {
             return None;
         }
-        outer_values::obstacle(&self.subquery.plan, self.input().outputs())
+        shared_runs::obstacle(&self.subquery.plan, self.input().outputs())
     }
 
     /// Files an obstacle under the condition that holds the subquery, or else under the subquery.

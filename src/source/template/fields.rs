@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::marks::{Lack, Marks};
+use crate::source::bare_code::bare_code;
 use crate::source::origin::TracedText;
-use crate::source::split::code_outline;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Style {
@@ -16,7 +16,7 @@ pub enum Style {
 impl Style {
     pub fn of(text: &str) -> Option<Style> {
         // Outside strings and comments, `{name}` is SQL in no dialect.
-        let has_format_field = || text.contains('{') && code_outline(text).split('{').skip(1).any(closes_field);
+        let has_format_field = || text.contains('{') && bare_code(text).split('{').skip(1).any(closes_field);
         if text.contains("${") {
             Some(Style::Dollar)
         } else if has_format_field() {
