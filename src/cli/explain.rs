@@ -235,13 +235,18 @@ impl Task {
         let explain = || -> Result<Explained, Diagnostic> {
             let reports = self.requests.iter().map(|request| Report::new(job, request, &self.data));
             let mut reports = reports.collect::<Result<Vec<Report>, _>>()?;
-            Ok(Explained {
+            let explained = Explained {
                 part: self.view.part(&reports, titled).map_err(|cause| job.error(cause))?,
                 totals: if titled { Totals::of(&reports[0], &self.view) } else { Totals::default() },
                 is_planned: true,
                 differs: reports.iter().flat_map(|report| &report.verification).any(|checks| checks.differs()),
                 problems: reports[0].problems.drain(..).map(Problem::At).collect(),
-            })
+            };
+            // The run's only query is the last thing it does, and a large one is slow to free.
+            if !titled {
+                std::mem::forget(reports);
+            }
+            Ok(explained)
         };
         let explained = contained(explain).unwrap_or_else(|bug| Err(job.error(bug)));
         self.progress.inc(1);

@@ -62,7 +62,7 @@ pub struct Change {
 impl Change {
     /// `subjects` are the conjuncts that the rule says it acted on.
     pub fn between(before: &Plan, after: &Plan, subjects: &[Conjunct]) -> Change {
-        let shared = before.shared_with(after);
+        let shared = SharedSubtrees::of([&[before], &[after]]);
         let mut old = visits(before, &shared);
         let mut new = visits(after, &shared);
         pair_operators(&mut old, &mut new);

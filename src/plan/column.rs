@@ -136,15 +136,9 @@ impl ColumnSet {
         Self(smallvec![column.clone()])
     }
 
+    #[inline]
     pub fn contains(&self, column: &Column) -> bool {
-        let members = self.0.as_slice();
-        let (Some(first), Some(last)) = (members.first(), members.last()) else { return false };
-        // The columns of one table are made together, so most sets are a run of ids, or a few runs.
-        if column.id <= first.id || column.id >= last.id {
-            return column.id == first.id || column.id == last.id;
-        }
-        let is_one_run = last.id - first.id < members.len() as u64;
-        is_one_run || members.binary_search_by_key(&column.id, |member| member.id).is_ok()
+        is_among(&self.0, column)
     }
 
     pub fn is_subset(&self, other: &ColumnSet) -> bool {
@@ -153,8 +147,9 @@ impl ColumnSet {
 
     /// The first column that is also in `other`.
     pub fn first_shared<'a>(&'a self, other: &'a ColumnSet) -> Option<&'a Column> {
-        let (small, large) = if self.len() <= other.len() { (self, other) } else { (other, self) };
-        small.iter().find(|column| large.contains(column))
+        let [ours, theirs] = [self.0.as_slice(), other.0.as_slice()];
+        let (small, large) = if ours.len() <= theirs.len() { (ours, theirs) } else { (theirs, ours) };
+        small.iter().find(|column| is_among(large, column))
     }
 
     pub fn overlaps(&self, other: &ColumnSet) -> bool {
@@ -168,6 +163,17 @@ impl ColumnSet {
     pub fn union(&self, other: &ColumnSet) -> ColumnSet {
         self.iter().chain(other.iter()).cloned().collect()
     }
+}
+
+/// The columns of one table are made together, so a set is mostly a few runs of ids.
+#[inline]
+fn is_among(ordered: &[Column], column: &Column) -> bool {
+    let (Some(first), Some(last)) = (ordered.first(), ordered.last()) else { return false };
+    if column.id < first.id || column.id > last.id {
+        return false;
+    }
+    let is_in_first_run = ordered.get((column.id - first.id) as usize) == Some(column);
+    is_in_first_run || ordered.binary_search_by_key(&column.id, |member| member.id).is_ok()
 }
 
 impl std::ops::Deref for ColumnSet {

@@ -54,7 +54,7 @@ pub enum Origin {
     NotNull,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Conjunct {
     pub expr: Expr,
     pub origin: Origin,
@@ -117,6 +117,13 @@ impl Conjunct {
 
     pub fn columns(&self) -> &ColumnSet {
         self.expr.columns()
+    }
+}
+
+/// The derived one would copy the sources one at a time, and a step copies every conjunct of its Filter.
+impl Clone for Conjunct {
+    fn clone(&self) -> Self {
+        self.reworded(self.expr.clone())
     }
 }
 

@@ -232,11 +232,18 @@ impl Expr {
     }
 
     /// As `visit`, for the parts that are subqueries.
+    #[inline]
     pub fn visit_subqueries<'a>(&'a self, visitor: &mut impl FnMut(&'a Expr, &'a Rc<Subquery>)) {
         if self.has_subquery() {
-            self.as_subquery().into_iter().for_each(|subquery| visitor(self, subquery));
-            self.args().iter().for_each(|arg| arg.visit_subqueries(visitor));
+            self.visit_held_subqueries(visitor);
         }
+    }
+
+    fn visit_held_subqueries<'a>(&'a self, visitor: &mut impl FnMut(&'a Expr, &'a Rc<Subquery>)) {
+        if let Some(subquery) = self.as_subquery() {
+            visitor(self, subquery);
+        }
+        self.args().iter().for_each(|arg| arg.visit_subqueries(visitor));
     }
 
     /// The first part, outermost first, that passes `test`.
@@ -249,16 +256,18 @@ impl Expr {
         replacement(self).unwrap_or_else(|| self.map_args(|arg| arg.replace(replacement)))
     }
 
-    pub fn map_args(&self, change: impl FnMut(&Expr) -> Expr) -> Expr {
-        if self.args().is_empty() {
-            return self.clone();
+    pub fn map_args(&self, mut change: impl FnMut(&Expr) -> Expr) -> Expr {
+        let mut changed: Option<Vec<Expr>> = None;
+        for (at, old) in self.args().iter().enumerate() {
+            let new = change(old);
+            if !Rc::ptr_eq(&new.0, &old.0) {
+                changed.get_or_insert_with(|| self.args().to_vec())[at] = new;
+            }
         }
-        let args: Vec<Expr> = self.args().iter().map(change).collect();
-        let unchanged = args.iter().zip(self.args()).all(|(new, old)| Rc::ptr_eq(&new.0, &old.0));
-        match self.op() {
-            _ if unchanged => self.clone(),
-            Op::And | Op::Or => Expr::connect(self.op().clone(), args),
-            op => Expr::new(op.clone(), args),
+        match (changed, self.op()) {
+            (None, _) => self.clone(),
+            (Some(args), Op::And | Op::Or) => Expr::connect(self.op().clone(), args),
+            (Some(args), op) => Expr::new(op.clone(), args),
         }
     }
 

@@ -96,7 +96,10 @@ impl Plan {
         match self.operator() {
             Operator::Scan(scan) => [stated(&scan.filters, key), through_equalities(&scan.filters, key)].concat(),
             Operator::Filter(conjuncts) => {
-                [stated(conjuncts, key), through_equalities(conjuncts, key), self.input().facts_about(key)].concat()
+                let mut facts = stated(conjuncts, key);
+                facts.append(&mut through_equalities(conjuncts, key));
+                facts.append(&mut self.input().facts_in_passing(key));
+                facts
             }
             Operator::Project(project) => {
                 let depth = if project.boundary.is_some() { Depth::DerivedTable } else { Depth::Stated };
@@ -136,7 +139,7 @@ impl Plan {
         if is_padded && !key.is_null_when(self.side(side).outputs()) {
             return Vec::new();
         }
-        let mut facts = self.side(side).below_joins_silent_on(key).facts_about(key);
+        let mut facts = self.side(side).facts_in_passing(key);
         if !join.kind.preserves(side) {
             facts.extend(stated(&join.on, key));
         }
@@ -144,19 +147,6 @@ impl Plan {
             fact.unless_null |= is_padded;
         }
         facts
-    }
-
-    /// Goes down past the joins that add nothing to what is known of `key`, of which there can be hundreds.
-    fn below_joins_silent_on(&self, key: &Expr) -> &Plan {
-        let mut node = self;
-        while let Some(join) = node.as_join()
-            && let Some(side) = node.side_read_by(key)
-            && !join.kind.pads(side)
-            && (join.kind.preserves(side) || !join.on.iter().any(|conjunct| conjunct.expr.is_only_about(key)))
-        {
-            node = node.side(side);
-        }
-        node
     }
 
     /// What holds in every branch that can supply a row, or else that one of the branches' conditions does.

@@ -341,6 +341,12 @@ impl Plan {
         Rc::clone(self.0.detail.get_or_init(|| self.write_detail().into()))
     }
 
+    /// As `facts_about`, for a search on its way down. Keeping the answer at every node would cost more than it saves.
+    pub(super) fn facts_in_passing(&self, key: &Expr) -> Vec<Fact> {
+        let known = self.0.facts.borrow().get(key).cloned();
+        known.unwrap_or_else(|| self.find_facts(key))
+    }
+
     /// The conditions known to hold of `key`, an expression over this plan's outputs.
     pub fn facts_about(&self, key: &Expr) -> Vec<Fact> {
         if let Some(facts) = self.0.facts.borrow().get(key) {

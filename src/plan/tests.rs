@@ -1,5 +1,6 @@
 //! Truth tables for what the rules ask of a plan. Each row is SQL, bound and left as it is written.
 
+mod column_sets;
 mod keys;
 mod not_null;
 mod null_rejection;

@@ -151,17 +151,25 @@ impl Names {
 
     /// The groups of columns that would be written alike.
     fn namesakes(&self, nodes: &[&Plan]) -> Vec<ColumnSet> {
+        let mut operators = FxHashSet::default();
+        let distinct: Vec<&Operator> =
+            nodes.iter().filter(|node| operators.insert(node.operator_address())).map(|node| node.operator()).collect();
+        // Most columns of a wide table have a name that nothing reads, and need no number.
+        let mut read: FxHashSet<&Name> = self.aliases.values().collect();
+        for operator in &distinct {
+            operator.for_each_expr(|expr| read.extend(expr.columns().iter().map(|column| &column.name)));
+        }
         let scope = self.qualified();
         let mut text = String::new();
-        let usual_count = 10 * nodes[nodes.len() - 1].size();
-        let mut first_of_text: FxHashMap<u64, &Column> =
-            FxHashMap::with_capacity_and_hasher(usual_count, FxBuildHasher);
+        let mut first_of_text: FxHashMap<u64, &Column> = FxHashMap::default();
         let mut groups: FxHashMap<&Column, Vec<Column>> = FxHashMap::default();
-        let mut operators = FxHashSet::default();
         let mut seen = ColumnMarks::default();
-        for node in nodes.iter().filter(|node| operators.insert(node.operator_address())) {
-            let columns = node.operator().own_columns();
-            for column in columns.into_iter().filter(|column| seen.insert(column) && !column.is_rest()) {
+        for operator in distinct {
+            let may_need_number = |column: &&Column| column.is_computed() || read.contains(&column.name);
+            for column in operator.own_columns().into_iter().filter(may_need_number) {
+                if column.is_rest() || !seen.insert(column) {
+                    continue;
+                }
                 text.clear();
                 scope.write_column(column, &mut text);
                 let first = *first_of_text.entry(FxBuildHasher.hash_one(&text)).or_insert(column);

@@ -45,8 +45,7 @@ pub fn compare(reports: &[Report]) -> Vec<Fates> {
         first.query.plan.nodes().flat_map(Plan::subqueries).map(|subquery| &**subquery).collect();
     subqueries.sort_by_key(|subquery| subquery.number);
     subqueries.dedup_by_key(|subquery| subquery.number);
-    let last_fates: Vec<SubqueryFates> =
-        reports.iter().map(|report| SubqueryFates::among(report.trace.after.nodes())).collect();
+    let last_fates: Vec<SubqueryFates> = reports.iter().map(|report| SubqueryFates::new(&report.trace.after)).collect();
     for Subquery { number, span, .. } in subqueries {
         let fates = last_fates.iter().map(|fates| fates.of(*number)).collect();
         let groups = agreements(&accounts(Subject::Subquery(*number)), fates);
@@ -77,9 +76,7 @@ impl<'a> StepsBySubject<'a> {
             };
             step.firing.subjects.iter().flat_map(|one| &one.sources).for_each(|&id| add(Subject::Condition(id)));
             if step.rule.family() == RuleFamily::Subquery || step.rule.stage == Stage::Reshape {
-                let shared = step.before.shared_with(&step.firing.plan);
-                let [before, after] =
-                    [&step.before, &step.firing.plan].map(|plan| SubqueryFates::among(plan.nodes_outside(&shared)));
+                let [before, after] = SubqueryFates::of_what_differs(&step.before, &step.firing.plan);
                 before.differences(&after).for_each(|number| add(Subject::Subquery(number)));
             }
         }

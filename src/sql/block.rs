@@ -184,6 +184,13 @@ impl Writer<'_> {
         in_order.filter(|column| seen.insert((*column).clone())).cloned().collect()
     }
 
+    fn is_made_by_a_rule(&self, column: &Column) -> bool {
+        let Some(trace) = self.trace else { return false };
+        let first_columns =
+            || trace.query.plan.nodes().flat_map(|node| node.operator().own_columns()).cloned().collect();
+        !self.first_columns.get_or_init(first_columns).contains(column)
+    }
+
     /// A new block that selects from this one.
     pub(super) fn wrap(&mut self, block: Block) -> Result<Block> {
         let columns = block.distinct.clone().unwrap_or_else(|| self.needed_of(&block));
@@ -218,6 +225,10 @@ impl Writer<'_> {
             } else if let Some(name) = name_under_star(&inner) {
                 ColumnText::stored(&alias, name)
             } else {
+                // A rule's copy of a column has a name that the unknown table may well have too.
+                if !stars.is_empty() && self.is_made_by_a_rule(column) {
+                    taken.insert(inner_name(column).key());
+                }
                 let name = unique(&inner_name(column), &mut taken);
                 entries.push(Entry { text: inner, name: Some(name.clone()) });
                 known.push(name.clone());

@@ -18,6 +18,8 @@ pub use embedded::{
 };
 pub use names::{embedded_column, embedded_name, identifier, table_path};
 
+use std::cell::OnceCell;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::dialect::Role;
@@ -74,6 +76,7 @@ pub fn for_embedded(plan: &Plan, columns: &[Column], dialect: Dialect) -> Result
 fn generate(plan: &Plan, columns: &[Column], target: Target, trace: Option<&Trace>) -> Result<Generated> {
     let mut writer = Writer {
         trace,
+        first_columns: OnceCell::new(),
         target,
         outer: Vec::new(),
         needed: FxHashMap::default(),
@@ -93,6 +96,8 @@ fn generate(plan: &Plan, columns: &[Column], target: Target, trace: Option<&Trac
 struct Writer<'a> {
     /// Where the plan's columns come from.
     trace: Option<&'a Trace>,
+    /// Those of the trace's first plan.
+    first_columns: OnceCell<ColumnSet>,
     target: Target,
     /// The columns of the enclosing queries, innermost last.
     outer: Vec<ColumnTexts>,

@@ -97,3 +97,10 @@ fn a_bare_null_stays_in_the_select_list_of_its_branch() {
     let sql = "SELECT * FROM (SELECT a.id, a.k FROM a UNION ALL SELECT b.id, NULL FROM b) u WHERE id > 1";
     assert!(!explain(sql, &["--format", "sql"]).exits(0).has("SELECT b.id, b.value"));
 }
+
+#[test]
+fn a_column_that_a_rule_adds_beside_an_unknown_star_has_a_name_of_its_own() {
+    let sql = "SELECT a.x FROM a WHERE NOT EXISTS (
+        SELECT 1 FROM b FULL JOIN c ON c.d > 1 AND a.k IS NOT NULL WHERE (c.e > 1 OR b.o = 2) AND b.o < a.v)";
+    explain(sql, &["--format", "sql"]).exits(0).says("SELECT outer_values1.k AS k_2, outer_values1.v AS v_2, b.*");
+}

@@ -1,12 +1,13 @@
 //! What must be equal for two engines to agree. Each engine's plan is bound afresh, so nodes and columns never are.
 
 use std::mem::{Discriminant, discriminant};
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
 use crate::catalog::Name;
 use crate::optimize::{Outcome, Place, subquery_number};
-use crate::plan::{JoinKind, Operator, Plan, and_list};
+use crate::plan::{JoinKind, Operator, Plan, SharedSubtrees, Subquery, and_list};
 use crate::rules::{Effect, Recast, Removal};
 
 /// What became of a condition or a subquery under one engine.
@@ -119,21 +120,44 @@ impl PartialEq for JoinShape {
 }
 
 /// What has become of each subquery in one plan, by its number.
+#[derive(Default)]
 pub struct SubqueryFates(FxHashMap<usize, SubqueryFate>);
 
 impl SubqueryFates {
-    pub fn among<'a>(nodes: impl Iterator<Item = &'a Plan>) -> Self {
-        let mut fates = FxHashMap::default();
-        for node in nodes {
-            fates.extend(node.subqueries().iter().map(|subquery| (subquery.number, SubqueryFate::Stays)));
-            if let Some(number) = subquery_number(node)
-                && let SubqueryFate::Joins(joins) = fates.entry(number).or_insert(SubqueryFate::Joins(Vec::new()))
-            {
-                joins.push(JoinShape(node.clone()));
-                joins.dedup();
-            }
+    pub fn new(plan: &Plan) -> Self {
+        let mut fates = Self::default();
+        plan.nodes().for_each(|node| fates.add(node, node.subqueries()));
+        fates
+    }
+
+    /// Before and after a step, leaving out what it has not touched. One Filter can hold hundreds of subqueries.
+    pub fn of_what_differs(before: &Plan, after: &Plan) -> [Self; 2] {
+        let [old, new] = [before.subqueries(), after.subqueries()];
+        let first = old.iter().zip(new).take_while(|(old, new)| Rc::ptr_eq(old, new)).count();
+        let [old, new] = [&old[first..], &new[first..]];
+        let last = old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| Rc::ptr_eq(old, new)).count();
+        let sides = [(before, &old[..old.len() - last]), (after, &new[..new.len() - last])];
+        let below =
+            sides.map(|(root, held)| root.inputs().iter().chain(held.iter().map(|own| &own.plan)).collect::<Vec<_>>());
+        let shared = SharedSubtrees::of([&below[0], &below[1]]);
+        [0, 1].map(|side| {
+            let (root, held) = sides[side];
+            let mut fates = Self::default();
+            fates.add(root, held);
+            let nodes = below[side].iter().flat_map(|plan| plan.nodes_outside(&shared));
+            nodes.for_each(|node| fates.add(node, node.subqueries()));
+            fates
+        })
+    }
+
+    fn add(&mut self, node: &Plan, held: &[Rc<Subquery>]) {
+        self.0.extend(held.iter().map(|subquery| (subquery.number, SubqueryFate::Stays)));
+        if let Some(number) = subquery_number(node)
+            && let SubqueryFate::Joins(joins) = self.0.entry(number).or_insert(SubqueryFate::Joins(Vec::new()))
+        {
+            joins.push(JoinShape(node.clone()));
+            joins.dedup();
         }
-        Self(fates)
     }
 
     pub fn of(&self, number: usize) -> SubqueryFate {

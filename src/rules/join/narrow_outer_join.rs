@@ -49,7 +49,8 @@ fn apply(site: &Site) -> Option<Firing> {
     let may_narrow = |conjunct: &Conjunct| {
         all_padded.as_ref().is_none_or(|nulls| conjunct.columns().overlaps(nulls) && conjunct.expr.rejects_nulls(nulls))
     };
-    for conjunct in conjuncts.iter().filter(is_usable) {
+    let is_of_interest = |conjunct: &&Conjunct| site.declines.is_some() || may_narrow(conjunct);
+    for conjunct in conjuncts.iter().filter(is_of_interest).filter(is_usable) {
         let sides = if may_narrow(conjunct) { sides.as_slice() } else { &[] };
         for &side in sides {
             if let Some(found) = narrow(site, node.side(side), &conjunct.expr) {
@@ -97,7 +98,7 @@ fn padded_columns(plan: &Plan) -> ColumnSet {
             Operator::Join(join) => {
                 for side in Side::BOTH.into_iter().filter(|&side| join.kind.outputs(side)) {
                     if join.kind.pads(side) {
-                        found.extend_from_slice(node.side(side).outputs());
+                        found.push(node.side(side).outputs());
                     } else {
                         pending.push(node.side(side));
                     }
@@ -106,7 +107,8 @@ fn padded_columns(plan: &Plan) -> ColumnSet {
             _ => {}
         }
     }
-    found.into()
+    // The joins came from the top down, and a set is quickly made of columns that are in order.
+    found.iter().rev().flat_map(|columns| columns.iter().cloned()).collect()
 }
 
 /// Looks in `plan` for an outer join whose padded rows would all go on to fail `condition`.

@@ -11,6 +11,9 @@ pub fn push_to_preserved(site: &Site, kind: JoinKind, preserved: Side) -> Option
     }
     let padded = preserved.other();
     let sifted = site.sift(conjuncts, |conjunct| {
+        if !conjunct.columns().overlaps(join.side(padded).outputs()) {
+            return Some(conjunct.clone());
+        }
         if join.side_read_by(&conjunct.expr) == Some(padded) {
             return site.decline(|| padded_side(site, conjunct, kind, padded));
         }

@@ -121,6 +121,7 @@ struct Cursor<'a> {
 }
 
 impl Cursor<'_> {
+    #[inline]
     fn advance_to(&mut self, location: Location) -> usize {
         while self.location.line < location.line {
             self.rest = self.rest.split_once('\n').map_or("", |(_, next)| self.indent.applied_to(next));
