@@ -104,3 +104,11 @@ fn a_column_that_a_rule_adds_beside_an_unknown_star_has_a_name_of_its_own() {
         SELECT 1 FROM b FULL JOIN c ON c.d > 1 AND a.k IS NOT NULL WHERE (c.e > 1 OR b.o = 2) AND b.o < a.v)";
     explain(sql, &["--format", "sql"]).exits(0).says("SELECT outer_values1.k AS k_2, outer_values1.v AS v_2, b.*");
 }
+
+#[test]
+fn a_copy_of_an_empty_input_keeps_the_types_of_its_columns() {
+    let sql = "CREATE TABLE o (n int, g int); CREATE TABLE s (v int);
+        SELECT v FROM s WHERE v NOT IN (SELECT m FROM (SELECT avg(n) / 2 AS m FROM o GROUP BY g) e WHERE FALSE)";
+    let script = explain(sql, &["--engine", "calcite", "--dialect", "postgres", "--format", "sql"]);
+    script.exits(0).says("FROM (SELECT (SELECT avg(CAST(NULL AS INTEGER))) / 2 AS m WHERE FALSE) t");
+}

@@ -168,3 +168,12 @@ fn only_what_every_dialect_agrees_on_is_folded() {
         assert_eq!(over_padding(condition).0.constant_value(), expected.map(Literal::Boolean), "{condition}");
     }
 }
+
+#[test]
+fn an_earlier_answer_is_not_given_for_another_padding() {
+    let (expr, right) = over_padding("coalesce(r.k, 0) > 10");
+    let folded = |nulls, fold_constants| expr.rejects(Padding { nulls, fold_constants });
+    let none = ColumnSet::default();
+    let answers = [folded(&right, true), folded(&none, true), folded(&right, true), folded(&right, false)];
+    assert_eq!(answers, [true, false, true, false]);
+}
