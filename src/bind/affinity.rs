@@ -22,7 +22,9 @@ pub fn with_conversions_marked(expr: Expr) -> Expr {
     }
     let meets = |family| expr.args().iter().any(|arg| !arg.is_constant() && arg.ty().family() == Some(family));
     let is_converted = |arg: &Expr| match arg.as_literal() {
-        Some(Literal::Text(text)) => meets(Family::Number) && text.trim().parse::<f64>().is_ok(),
+        Some(Literal::Text(text)) => {
+            [Family::Number, Family::Time, Family::Boolean].into_iter().any(meets) && text.trim().parse::<f64>().is_ok()
+        }
         Some(Literal::Number(_)) => meets(Family::Text),
         _ => false,
     };

@@ -120,6 +120,12 @@ impl Binder<'_> {
             return self.error(format!("the view {name} is defined in terms of itself"));
         }
         view.choices.iter().for_each(|choice| self.assume(choice.clone()));
+        if view.query.dialect_was_named && view.query.dialect != self.source.trusted_dialect() {
+            let own = view.query.dialect.title();
+            self.assume(format!(
+                "{name} is written for {own}, but sorts and computes here as the query does; --dialect settles it"
+            ));
+        }
         // A view sees nothing of the query that reads it.
         self.ctes.views_being_bound.push(Arc::clone(view));
         let source = std::mem::replace(&mut self.source, Arc::clone(&view.query));

@@ -59,7 +59,13 @@ impl Binder<'_> {
             _ => {
                 let tables = self.scopes.iter().flat_map(|scope| &scope.fields).filter_map(Field::table);
                 let problem = Diagnostic::error(self.here(), format!("no table or alias named `{first}` is in scope"));
-                Err(problem.suggest(first.as_str(), tables.map(Name::as_str)))
+                let problem = problem.suggest(first.as_str(), tables.map(Name::as_str));
+                let mut fields = self.scopes.iter().flat_map(|scope| &scope.fields);
+                let has_undeclared_table = fields.any(|field| field.open_table().is_some());
+                if problem.help.is_none() && has_undeclared_table && self.source.dialect.reads_fields_with_dots() {
+                    return Err(problem.help(format!("if `{first}` is a struct, put its table's name before it")));
+                }
+                Err(problem)
             }
         }
     }

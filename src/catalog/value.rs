@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::fmt;
 
-use chrono::{Months, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
+use chrono::{DateTime, Months, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
 
 use super::Type;
 
@@ -27,6 +27,14 @@ impl Value {
         let formats = ["%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%d %H:%M"];
         let date = NaiveDate::parse_from_str(text, "%Y-%m-%d").ok().map(NaiveDateTime::from);
         date.or_else(|| formats.iter().find_map(|format| NaiveDateTime::parse_from_str(text, format).ok()))
+    }
+
+    /// A time that ends in an offset, in UTC. The offset may be `Z`, `+02`, `+02:00`, or BigQuery's ` UTC`.
+    pub fn as_instant(&self) -> Option<NaiveDateTime> {
+        let Value::Text(text) = self else { return None };
+        let spaced = text.trim().replace(" UTC", "Z").replace('T', " ");
+        let formats = ["%Y-%m-%d %H:%M:%S%.f %#z", "%Y-%m-%d %H:%M %#z"];
+        formats.iter().find_map(|format| DateTime::parse_from_str(&spaced, format).ok()).map(|time| time.naive_utc())
     }
 
     /// This time moved by an amount such as `3 months` or `1 day 2 hours`. A bare number counts days.
@@ -75,7 +83,8 @@ impl Value {
             },
             (_, Type::Boolean) => Value::Integer(i64::from(self.as_number()? != 0.0)),
             (_, Type::Date) => Value::time(self.as_time()?.date().into()),
-            (_, Type::Timestamp | Type::ZonedTimestamp) => Value::time(self.as_time()?),
+            (_, Type::Timestamp) => Value::time(self.as_time()?),
+            (_, Type::ZonedTimestamp) => Value::time(self.as_time().or_else(|| self.as_instant())?),
             (_, Type::Text | Type::Char { .. } | Type::Collated(_)) => Value::Text(self.to_string()),
             (_, Type::Unknown | Type::Interval | Type::Named(..) | Type::Derived(_) | Type::Other) => self.clone(),
         })

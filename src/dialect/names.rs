@@ -164,6 +164,11 @@ impl Dialect {
         self == Self::DuckDb
     }
 
+    /// Whether `INTERVAL -1 DAY` is an interval. Elsewhere `interval` is a column there.
+    pub fn signs_intervals(self) -> bool {
+        !matches!(self, Self::Postgres | Self::Redshift | Self::Sqlite | Self::TSql)
+    }
+
     /// Whether `$1` is a table's first column, and not a parameter.
     pub fn numbers_columns(self) -> bool {
         self == Self::Snowflake

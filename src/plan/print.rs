@@ -363,6 +363,14 @@ impl Printer<'_, '_> {
 }
 
 impl Expr {
+    /// What its text calls one of its columns.
+    pub fn name_for(&self, column: &Column) -> String {
+        match namesakes(self.columns()).get(column) {
+            Some(number) => format!("{column}#{number}"),
+            None => column.to_string(),
+        }
+    }
+
     /// The fields of a record with their names, but for those that a `t.*` among them covers.
     pub fn listed_fields(&self) -> impl Iterator<Item = (&crate::catalog::Name, &Expr)> {
         let names = if let Op::Record(record) = self.op() { record.names.as_slice() } else { &[] };

@@ -73,9 +73,12 @@ impl Job {
 impl Workspace {
     /// Adds a schema file's tables and views.
     pub fn add_schema(&mut self, name: &str, text: &str) -> Vec<Diagnostic> {
+        self.add_definitions(source::read(name, text, Role::Definitions, &self.options))
+    }
+
+    pub fn add_definitions(&mut self, script: Script) -> Vec<Diagnostic> {
         let catalog = Arc::make_mut(&mut self.catalog);
         let mut problems = Vec::new();
-        let script = source::read(name, text, Role::Definitions, &self.options);
         for statement in script.statements {
             match statement {
                 Statement::Definition(tokens) => {

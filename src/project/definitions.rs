@@ -10,7 +10,7 @@ use super::reader::Reader;
 use super::settings::Settings;
 use super::walk::sql_files;
 use crate::planner::Workspace;
-use crate::source::{Diagnostic, Dialect};
+use crate::source::{Diagnostic, Dialect, read_stored};
 use crate::storage::Data;
 
 /// What a schema file declares replaces what the data files do.
@@ -22,10 +22,9 @@ pub fn load(
 ) -> Result<(Workspace, Vec<Diagnostic>)> {
     let mut workspace = Workspace::default();
     data.declare(Arc::make_mut(&mut workspace.catalog));
-    workspace.options.dialect = Some(Dialect::Sqlite);
     for (name, sql) in data.views() {
         // A view that cannot be read fails only the queries that read it.
-        workspace.add_schema(&name, sql);
+        workspace.add_definitions(read_stored(&name, sql, Dialect::Sqlite));
     }
     workspace.options.dialect = settings.dialect;
     workspace.options.variables = settings.variables.clone();

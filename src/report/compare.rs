@@ -4,12 +4,12 @@ mod fate;
 
 use rustc_hash::FxHashMap;
 
-use fate::{ConditionFate, Fate, SubqueryFates};
+use fate::{ConditionFate, Fate, Landmark, SubqueryFates};
 
 use super::Report;
-use crate::optimize::{Blocked, Step};
+use crate::optimize::{Blocked, Step, subquery_number};
 use crate::plan::{ConditionId, Operator, Plan, Sharing, Subquery};
-use crate::rules::{ObstacleKind, RuleFamily, Stage, capital};
+use crate::rules::{Effect, ObstacleKind, RuleFamily, Stage, capital};
 
 /// What becomes of one condition or subquery.
 pub struct Fates {
@@ -75,6 +75,9 @@ impl<'a> StepsBySubject<'a> {
                 }
             };
             step.firing.subjects.iter().flat_map(|one| &one.sources).for_each(|&id| add(Subject::Condition(id)));
+            if let Some(Effect::Narrowed { join, .. }) = &step.firing.effect {
+                subquery_number(join).into_iter().for_each(|number| add(Subject::Subquery(number)));
+            }
             if step.rule.family() == RuleFamily::Subquery || step.rule.stage == Stage::Reshape {
                 let [before, after] = SubqueryFates::of_what_differs(&step.before, &step.firing.plan);
                 before.differences(&after).for_each(|number| add(Subject::Subquery(number)));
@@ -104,7 +107,7 @@ fn agreements<F: Fate>(accounts: &[Account], fates: Vec<F>) -> Vec<Agreement> {
             group.engines.push(name);
             continue;
         }
-        let cause = (!groups.is_empty()).then(|| cause(accounts[0], account));
+        let cause = (!groups.is_empty()).then(|| cause(accounts[0], account, fate.stops_at_shared_cte()));
         let group = Agreement { engines: vec![name], fate: fate.words(), cause };
         groups.push((fate, group));
     }
@@ -120,17 +123,17 @@ enum Blame {
 }
 
 /// The first step on the subject that only one of the two takes, or else the first such step anywhere.
-fn cause(first: Account, other: Account) -> String {
-    if let Some(cause) = unmatched_step(first, other, Blame::Certain) {
-        return cause;
-    }
+fn cause(first: Account, other: Account, stops_at_shared_cte: bool) -> String {
+    let title = other.report.rule_set.profile().title;
     let shared_cte = other.report.trace.query.plan.nodes().find_map(|node| match node.operator() {
-        Operator::With(with) if with.cte.sharing == Sharing::ReadTwice => Some(&with.cte.name),
+        Operator::With(with) if with.cte.sharing == Sharing::ReadTwice => {
+            Some(format!("{} is read more than once, so {title} computes it once for all its readers.", with.cte.name))
+        }
         _ => None,
     });
-    let title = other.report.rule_set.profile().title;
-    if let Some(name) = shared_cte {
-        return format!("{name} is read more than once, so {title} computes it once for all its readers.");
+    let lacking_step = unmatched_step(first, other, Blame::Certain);
+    if let Some(cause) = if stops_at_shared_cte { shared_cte.or(lacking_step) } else { lacking_step.or(shared_cte) } {
+        return cause;
     }
     let elsewhere = || {
         let [first_steps, other_steps] = [first, other].map(|one| {
@@ -155,7 +158,10 @@ fn unmatched_step(first: Account, other: Account, blame: Blame) -> Option<String
     if let Some(extra) = unmatched(own_steps, their_steps).into_iter().find(|step| !first.rule_set.runs(step.rule)) {
         return Some(format!("{} applies {}. {}", capital(profile.title), extra.rule.name, extra.firing.why));
     }
-    if let Some(lacking) = unmatched(their_steps, own_steps).into_iter().find(|step| is_lacking_in(other, step)) {
+    // A step that follows the narrowing of a join may be missing only because that is.
+    let missing = unmatched(their_steps, own_steps);
+    let causes = missing.split_inclusive(|step| step.firing.effect.is_some()).next().unwrap_or_default();
+    if let Some(lacking) = causes.iter().find(|step| is_lacking_in(other, step)) {
         let theirs = capital(first.rule_set.profile().title);
         let why_not = other.rule_set.why_not(lacking.rule);
         return Some(format!("{why_not} {theirs} has this step: {} ({}).", lacking.firing.action, lacking.rule.name));
@@ -164,16 +170,25 @@ fn unmatched_step(first: Account, other: Account, blame: Blame) -> Option<String
     Some(format!("{} applies {}. {}", capital(profile.title), extra.rule.name, extra.firing.why))
 }
 
-/// The steps whose rule has fired more often by then than it does in all of `others`.
+/// The steps that `others` has no match for: none by the same rule at the same operator, nor a spare one by that rule.
 fn unmatched<'a>(steps: &[&'a Step], others: &[&Step]) -> Vec<&'a Step> {
-    let mut unused: FxHashMap<&str, usize> = FxHashMap::default();
-    others.iter().for_each(|step| *unused.entry(step.rule.name).or_default() += 1);
-    let mut found = Vec::new();
-    for &step in steps {
-        match unused.get_mut(step.rule.name) {
-            Some(count @ 1..) => *count -= 1,
-            _ => found.push(step),
-        }
-    }
+    let place = |step: &Step| match &step.firing.effect {
+        Some(Effect::Narrowed { join, .. }) => (step.rule.name, Landmark::of(join)),
+        None => (step.rule.name, Landmark::of(step.before.below_filters())),
+    };
+    let mut by_place: FxHashMap<_, usize> = FxHashMap::default();
+    others.iter().for_each(|step| *by_place.entry(place(step)).or_default() += 1);
+    let mut found: Vec<&Step> =
+        steps.iter().copied().filter(|step| !takes_one(by_place.get_mut(&place(step)))).collect();
+
+    let mut by_rule: FxHashMap<&str, usize> = FxHashMap::default();
+    by_place.iter().for_each(|((rule, _), spare)| *by_rule.entry(rule).or_default() += spare);
+    found.retain(|step| !takes_one(by_rule.get_mut(step.rule.name)));
     found
+}
+
+fn takes_one(count: Option<&mut usize>) -> bool {
+    let Some(count @ 1..) = count else { return false };
+    *count -= 1;
+    true
 }

@@ -30,6 +30,8 @@ impl Report {
         if request.rows {
             match run::count_rows(&self.trace, data, &next_share()) {
                 Ok(counts) => self.counts = Some(counts),
+                // A table that cannot be read has been reported already.
+                Err(problem) if self.problems.iter().any(|told| told.message == format!("{problem:#}")) => {}
                 Err(problem) => self.problems.push(job.error(format!("cannot count this query's rows: {problem:#}"))),
             }
         }

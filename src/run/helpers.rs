@@ -108,6 +108,9 @@ fn convert(value: &Value, to: Type, rounding: Rounding, lenient: bool) -> Comput
     };
     match converted {
         Some(value) => Ok(value),
+        None if value.as_instant().is_some() && to.family() == Some(Family::Time) => {
+            Err(format!("engines differ on the offset of {value} as {to}"))
+        }
         // The engine may read more ways to write a time than we do.
         None if lenient && to.family() != Some(Family::Time) => Ok(Value::Null),
         None => Err(format!("{value} does not convert to {to}")),

@@ -36,5 +36,5 @@ pub use origin::{Reference, Unexpanded};
 pub use outline::{ClauseText, JoinText, Outline};
 pub use parse::{Choice, DISTINCT_SETS, ParsedQuery, Statement, Target, parse_insert};
 pub use saved::{FileEdit, Saved};
-pub use script::{Script, expanded_text, read, read_compiled};
+pub use script::{Script, expanded_text, read, read_compiled, read_stored};
 pub use tokens::{Tokens, offsets};

@@ -53,6 +53,12 @@ pub fn read(name: &str, text: &str, role: Role, options: &ReadOptions) -> Script
     }
 }
 
+/// Reads SQL that a database has stored, and that is therefore no template.
+pub fn read_stored(name: &str, text: &str, dialect: Dialect) -> Script {
+    let options = ReadOptions { dialect: Some(dialect), ..ReadOptions::default() };
+    parse(Arc::new(SourceFile::new(name, text.to_owned(), Role::Definitions)), text, &options)
+}
+
 /// Reads what dbt has compiled from `text`.
 pub fn read_compiled(name: &str, text: &str, compiled: &Compiled, role: Role, options: &ReadOptions) -> Script {
     let written = Arc::new(SourceFile::new(name, text.to_owned(), role));

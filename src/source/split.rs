@@ -146,6 +146,18 @@ impl<'a> Scanner<'a> {
         self.code[self.chunk_start..self.at].iter().all(u8::is_ascii_whitespace)
     }
 
+    /// Whether a `go` alone on this line can be T-SQL's, and not a name.
+    fn may_end_batch(&self) -> bool {
+        let so_far = self.code[self.chunk_start..self.at].trim_ascii();
+        let is_other_dialect = self.dialect_was_named && !matches!(self.dialect, Dialect::TSql | Dialect::Generic);
+        let last_word = so_far.rsplit(u8::is_ascii_whitespace).next().unwrap_or_default();
+        let awaits_name = matches!(so_far.last(), Some(b',' | b'.' | b'(' | b'='))
+            || ["select", "from", "join", "where", "by", "and"]
+                .iter()
+                .any(|word| last_word.eq_ignore_ascii_case(word.as_bytes()));
+        so_far.is_empty() || !is_other_dialect && !awaits_name
+    }
+
     /// Skips a line meant for the client program: GO, DELIMITER, `\timing`, `.mode`, `!ls`.
     fn client_command(&mut self) -> bool {
         let line = self.line();
@@ -153,7 +165,8 @@ impl<'a> Scanner<'a> {
         let first = words.next().unwrap_or_default();
         let second = words.next();
         let is_go = first.trim_end_matches(';').eq_ignore_ascii_case("go")
-            && second.is_none_or(|word| word.starts_with("--") || word.parse::<u32>().is_ok());
+            && second.is_none_or(|word| word.starts_with("--") || word.parse::<u32>().is_ok())
+            && self.may_end_batch();
         let is_other_command = first == "/" && second.is_none() || first.starts_with(['.', '!', ':', '%']);
         if let Some(delimiter) = second
             && first.eq_ignore_ascii_case("delimiter")

@@ -3,6 +3,7 @@
 use super::block::SelectPart;
 use super::embedded::{Embedded, Helper, Spelling};
 use super::names::identifier;
+use super::select_list::{ColumnText, Form};
 use super::{Result, Target, Unwritable, Writer, enclosed};
 use crate::dialect::Role;
 use crate::plan::print::{self, Precedence, Printed};
@@ -91,8 +92,41 @@ impl Writer<'_> {
             }
             (Op::Unowned(name), _) => Printed::atom(identifier(name)),
             (Op::Literal(Literal::Typed(_, text)), _) if self.is_sqlite() => Printed::atom(print::quote_string(text)),
+            (Op::Syntax(_), _) if self.subscripts_a_computed_value(expr) => self.with_enclosed_base(expr)?,
+            (Op::Syntax(_), _) if self.quantifies_over_a_subquery(expr) => {
+                // In `ANY((SELECT array))` the subquery would be taken for the rows to compare with.
+                let array = Expr::call("coalesce", vec![expr.args()[1].clone()]);
+                self.expr(&Expr::new(expr.op().clone(), vec![expr.args()[0].clone(), array]))?
+            }
             (_, Target::User { from, to }) => return self.crossed(expr, from, to),
         }))
+    }
+
+    /// PostgreSQL takes `f(x)[1]` only as `(f(x))[1]`.
+    fn subscripts_a_computed_value(&self, expr: &Expr) -> bool {
+        let (Op::Syntax(syntax), [base, ..]) = (expr.op(), expr.args()) else { return false };
+        let is_computed = match base.op() {
+            Op::Column(column) => self.text_of(column).is_ok_and(|text| matches!(text.form, Form::Computed { .. })),
+            Op::Syntax(inner) => !inner.pieces[0].is_empty(),
+            op => matches!(op, Op::Call(_) | Op::Cast { .. } | Op::Case),
+        };
+        syntax.pieces[0].is_empty() && syntax.pieces[1].starts_with('[') && is_computed
+    }
+
+    fn with_enclosed_base(&mut self, expr: &Expr) -> Result<Printed> {
+        let mut args = expr.args().to_vec();
+        args[0] = Expr::new(Op::Row, vec![args[0].clone()]);
+        self.expr(&Expr::new(expr.op().clone(), args))
+    }
+
+    fn quantifies_over_a_subquery(&self, expr: &Expr) -> bool {
+        let [_, array] = expr.args() else { return false };
+        let is_subquery = match array.op() {
+            Op::Column(column) => self.text_of(column).is_ok_and(ColumnText::has_subquery),
+            Op::Subquery(subquery) => subquery.kind == SubqueryKind::Scalar,
+            _ => false,
+        };
+        is_subquery && (expr.has_role(Role::AnyOf) || expr.has_role(Role::AllOf))
     }
 
     /// Only a table's row has named fields, so the fields are made a table.

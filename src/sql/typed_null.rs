@@ -9,9 +9,31 @@ use crate::plan::*;
 /// A column whose definition has more parts than this gets the nearest type that has a name.
 const MOST_PARTS: usize = 60;
 
-/// An expression of the column's type that reads no column. `None` if we cannot make one.
+/// A NULL of the column's type. `None` if we cannot make one.
 pub fn typed_like(column: &Column, trace: &Trace) -> Option<Expr> {
-    Tracer { trace, parts_left: MOST_PARTS }.column(column)
+    let mut tracer = Tracer { trace, parts_left: MOST_PARTS };
+    let typed = tracer.column(column)?;
+    if is_surely_null(&typed) {
+        return Some(typed);
+    }
+    // `greatest(NULL, 1)` has the right type, and a value.
+    let value = Item::new(column.twin(), typed);
+    let no_row = one_row().filtered(vec![Conjunct::made(Expr::boolean(false))]);
+    tracer.value_of(no_row.projected(vec![value.clone()]), &value.column)
+}
+
+fn is_surely_null(expr: &Expr) -> bool {
+    match expr.op() {
+        Op::Literal(literal) => *literal == Literal::Null,
+        Op::Cast { .. } | Op::Arithmetic(_) | Op::Negate => expr.args().iter().any(is_surely_null),
+        // The tracer's scans return no row.
+        Op::Subquery(subquery) => subquery.plan.as_scan().is_some(),
+        _ => false,
+    }
+}
+
+fn one_row() -> Plan {
+    Plan::new(Operator::Values(Values::new(Vec::new(), vec![Vec::new()])), Vec::new(), None)
 }
 
 struct Tracer<'a> {
@@ -26,6 +48,7 @@ impl<'a> Tracer<'a> {
         std::iter::once(&self.trace.query.plan).chain(replacements).flat_map(Plan::nodes)
     }
 
+    /// An expression of the column's type that reads no column.
     fn column(&mut self, column: &Column) -> Option<Expr> {
         if column.ty.is_nameable() {
             return Some(Expr::null_of(column.ty));
@@ -76,7 +99,6 @@ impl<'a> Tracer<'a> {
 
     fn defined(&mut self, column: &Column, operator: &Operator, values: &[Expr]) -> Option<Expr> {
         let first = self.expr(&values[0])?;
-        let one_row = Plan::new(Operator::Values(Values::new(Vec::new(), vec![Vec::new()])), Vec::new(), None);
         let summary = match operator {
             Operator::Window(_) => {
                 Operator::Window(vec![WindowCall::new(column.clone(), first, Vec::new(), Vec::new())])
@@ -91,7 +113,7 @@ impl<'a> Tracer<'a> {
                 return if operands.len() == 1 { operands.pop() } else { Some(Expr::call("coalesce", operands)) };
             }
         };
-        self.value_of(one_row.under(summary), column)
+        self.value_of(one_row().under(summary), column)
     }
 
     fn expr(&mut self, expr: &Expr) -> Option<Expr> {

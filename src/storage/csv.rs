@@ -4,7 +4,6 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use chrono::DateTime;
 use csv::StringRecord;
 
 use super::rows::{RowSink, is_long_number};
@@ -219,7 +218,6 @@ impl Layout {
         match field {
             _ if field.is_empty() || NULLS.contains(&field) => Value::Null,
             "NA" | "N/A" | "n/a" | "#N/A" | "NaN" if ty.family() != Some(Family::Text) => Value::Null,
-            _ if ty == Type::ZonedTimestamp => in_utc(field).unwrap_or_else(|| Value::Text(field.to_owned())),
             // Where commas do not separate fields, they are often the decimal mark.
             _ if is_number && self.delimiter != b',' => Value::Text(field.replacen(',', ".", 1)),
             _ => Value::Text(field.to_owned()),
@@ -235,7 +233,7 @@ impl Layout {
             Type::Float => !is_code && !is_long_number(field) && value.as_number().is_some(),
             Type::Boolean => field.eq_ignore_ascii_case("true") || field.eq_ignore_ascii_case("false"),
             Type::Date => field.len() <= 10 && value.as_time().is_some(),
-            Type::Timestamp | Type::ZonedTimestamp => value.as_time().is_some(),
+            Type::Timestamp | Type::ZonedTimestamp => value.converted(ty).is_some(),
             _ => true,
         }
     }
@@ -300,12 +298,4 @@ impl Layout {
         }
         Ok(self.value(field, *ty))
     }
-}
-
-/// A time that ends in an offset: `Z`, `+02`, `+02:00`, or BigQuery's ` UTC`.
-fn in_utc(field: &str) -> Option<Value> {
-    let spaced = field.replace(" UTC", "Z").replace('T', " ");
-    let formats = ["%Y-%m-%d %H:%M:%S%.f %#z", "%Y-%m-%d %H:%M %#z"];
-    let time = formats.iter().find_map(|format| DateTime::parse_from_str(&spaced, format).ok())?;
-    Some(Value::time(time.naive_utc()))
 }

@@ -149,10 +149,11 @@ fn ambiguous(namesakes: &[Stored]) -> Stored {
     let columns = all_columns.filter(|column| seen.insert(column.name.key()));
     let columns = columns.map(|column| ColumnDefinition { not_null: false, ..column.clone() }).collect();
     let paths = and_list(namesakes.iter().take(5).map(|stored| stored.path.display()));
-    let remedy = if namesakes[1].database == first.database {
+    let is_view = |stored: &Stored| matches!(stored.format, Format::View(_));
+    let remedy = if namesakes[1].database == first.database || namesakes.iter().any(is_view) {
         "give only one to --data, or rename the others".to_owned()
     } else {
-        format!("name its database, as in {}.{name}", first.database)
+        format!("name its database, as in {}.{name}, or give only one to --data", first.database)
     };
     let cause = format!("{paths} each hold a table named {name}; {remedy}");
     Stored::new(first.database.clone(), name.clone(), columns, &first.path, Format::Unreadable(cause))

@@ -78,7 +78,8 @@ impl Stored {
 
     fn unread_view(&self) -> String {
         let name = self.table.name();
-        format!("{name} is a view in {}, and we could not read its definition in its place", self.path.display())
+        let path = self.path.display();
+        format!("{name} is a view in {path}, which we read only if it parses and nothing else in --data has its name")
     }
 
     fn convert(&self, value: &Value, column: &Name, ty: Type) -> Result<Value> {

@@ -159,6 +159,15 @@ fn sqlite_converts_nothing_for_a_computed_column() {
 }
 
 #[test]
+fn sqlite_takes_a_year_beside_a_date_column_for_a_number_which_all_text_is_above() {
+    let script = "CREATE TABLE t (d DATE); INSERT INTO t VALUES ('2023-12-31'), ('2024-02-01');";
+    for (bound, count) in [("'2024'", 2), ("'2024-01'", 1)] {
+        let query = report(format!("{script} SELECT d FROM t WHERE d > {bound}"), &["--rows", "--dialect", "sqlite"]);
+        assert_eq!(list(&query["result"]).len(), count, "{bound}");
+    }
+}
+
+#[test]
 fn what_only_the_engine_knows_is_refused() {
     let script = "CREATE TABLE t (s TEXT COLLATE NOCASE); INSERT INTO t VALUES ('A');";
     let refused = |query: &str| explain(format!("{script} {query}"), &["--rows", "--dialect", "sqlite"]).exits(2);

@@ -109,11 +109,14 @@ fn a_view_in_a_sqlite_database_is_read_through_and_a_bad_one_fails_only_its_read
     let project = Project::new(&[]);
     let script = "CREATE TABLE t (a int, b text); INSERT INTO t VALUES (1, 'y'), (2, 'y'), (3, 'n');
         CREATE VIEW late AS SELECT a, b FROM t WHERE a > 1; CREATE VIEW again (n) AS SELECT a FROM late WHERE b = 'y';
-        CREATE VIEW broken AS SELECT missing FROM t";
+        CREATE VIEW plain AS SELECT 'Hi {{name}}' AS s; CREATE VIEW broken AS SELECT missing FROM t";
     let database = rusqlite::Connection::open(project.path().join("a.db"));
     database.and_then(|database| database.execute_batch(script)).expect("it is made");
     assert_eq!(result(&project, "a.db", "SELECT n FROM again")["result"], json!([[2]]));
     project.run(&["-c", "FROM again WHERE n < 9", "--data", "a.db"]).exits(0).says("All 3 filters reach their tables");
+    assert_eq!(result(&project, "a.db", "FROM plain")["result"], json!([["Hi {{name}}"]]));
+    project.run(&["-c", "FROM late", "--data", "a.db"]).says("late is written for SQLite");
+    assert!(!project.run(&["-c", "FROM late", "--data", "a.db", "--dialect", "sqlite"]).has("written for SQLite"));
     project.run(&["-c", "FROM broken", "--data", "a.db"]).exits(2).says("broken in a.db").says("missing");
 }
 
@@ -124,6 +127,8 @@ fn csv_times_with_offsets_are_instants() {
     let project = Project::new(&[("events.csv", text)]);
     let sql = "SELECT id FROM events e WHERE e.at < TIMESTAMP '2024-01-01 09:05:00' ORDER BY e.at";
     assert_eq!(result(&project, "events.csv", sql)["result"], json!([[1], [3], [4], [2]]));
+    let sql = "SELECT id FROM events e WHERE e.at = '2024-01-01T11:00:00+02:00'";
+    assert_eq!(result(&project, "events.csv", sql)["result"], json!([[2]]));
 }
 
 #[test]

@@ -104,6 +104,24 @@ fn a_comparison_merges_engines_that_agree_and_explains_the_rest() {
 }
 
 #[test]
+fn a_difference_is_blamed_on_its_first_cause_at_the_right_join() {
+    let sql =
+        "SELECT k FROM a WHERE (SELECT max(x) FROM a t WHERE t.k = a.k) > (SELECT max(x) FROM a t WHERE t.k = a.x)";
+    explain(sql, &["--engine", "default,presto"])
+        .exits(0)
+        .says("has this step: makes the left join for subquery 1 inner");
+    assert!(!explain(sql, &["--engine", "default,trino"]).exits(0).has("inner-join-to-semi-join"));
+
+    let sql = "WITH c AS (SELECT k, sum(x) s FROM a GROUP BY k)
+        SELECT * FROM c LEFT JOIN c d ON c.k = d.k WHERE c.k > 3 AND d.s > 1";
+    let postgres = explain(sql, &["--engine", "default,postgres"]).exits(0).says("c is read more than once");
+    assert!(!postgres.has("copies only an equality"));
+    let duckdb = explain(sql, &["--engine", "duckdb", "--format", "json"]).queries().remove(0);
+    let is_copied = |at: usize| duckdb["conditions"][at]["ends_up"].to_string().contains("copied to a");
+    assert_eq!([is_copied(1), is_copied(2)], [true, false]);
+}
+
+#[test]
 fn postgres_names_its_subplans_and_says_how_far_it_goes() {
     let postgres = |sql: &str| explain(sql, &["--engine", "postgres", "--summary"]).exits(0);
     postgres("SELECT v FROM l WHERE k NOT IN (SELECT r.k FROM r)")

@@ -110,5 +110,33 @@ fn a_copy_of_an_empty_input_keeps_the_types_of_its_columns() {
     let sql = "CREATE TABLE o (n int, g int); CREATE TABLE s (v int);
         SELECT v FROM s WHERE v NOT IN (SELECT m FROM (SELECT avg(n) / 2 AS m FROM o GROUP BY g) e WHERE FALSE)";
     let script = explain(sql, &["--engine", "calcite", "--dialect", "postgres", "--format", "sql"]);
-    script.exits(0).says("FROM (SELECT (SELECT avg(CAST(NULL AS INTEGER))) / 2 AS m WHERE FALSE) t");
+    script.exits(0).says("count(t.m) AS values1 FROM ( SELECT (SELECT (SELECT avg(CAST(NULL AS INTEGER))) / 2 AS m");
+}
+
+#[test]
+fn step_sql_is_what_postgres_takes_and_a_typed_null_is_null() {
+    for (sql, written) in [
+        (
+            "SELECT a.x, v FROM a LEFT JOIN (SELECT k, greatest(z, 1) v FROM c WHERE FALSE) q ON q.k = a.k",
+            "SELECT a.x, (SELECT greatest((SELECT c.z FROM c WHERE FALSE), 1) AS v WHERE FALSE) AS v FROM a",
+        ),
+        (
+            "SELECT * FROM (SELECT string_to_array(s, ',') a FROM t) q WHERE a[1] = 'x'",
+            "WHERE (string_to_array(t.s, ','))[1] = 'x'",
+        ),
+        ("SELECT z <> ALL(ar) FROM c WHERE FALSE", "ALL(coalesce((SELECT c_2.ar FROM c c_2 WHERE FALSE)))"),
+        (
+            "SELECT -v FROM (SELECT z * 1.5 v FROM c WHERE FALSE UNION ALL SELECT NULL) q",
+            "coalesce((SELECT c.z FROM c WHERE FALSE) * 1.5, NULL)",
+        ),
+    ] {
+        explain(sql, &["--dialect", "postgres", "--format", "sql"]).exits(0).says(written);
+    }
+}
+
+#[test]
+fn a_reason_numbers_a_column_that_has_a_namesake() {
+    let sql =
+        "SELECT k FROM a WHERE (SELECT count(*) FROM b WHERE b.k = a.k) > (SELECT count(*) FROM b WHERE b.y = a.x)";
+    explain(sql, &["--steps"]).exits(0).says("count(*)#2 is coalesce(group_count2, 0)");
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::plan::{Column, Conjunct, Expr, SubqueryKind};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum JoinKind {
     Inner,
     Left,

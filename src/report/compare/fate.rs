@@ -13,6 +13,11 @@ use crate::rules::{Effect, Recast, Removal};
 /// What became of a condition or a subquery under one engine.
 pub trait Fate: PartialEq {
     fn words(&self) -> String;
+
+    /// Whether it gets no further than a CTE that is computed once, whatever other steps the engine lacks.
+    fn stops_at_shared_cte(&self) -> bool {
+        false
+    }
 }
 
 pub struct ConditionFate<'a> {
@@ -37,8 +42,8 @@ enum Stop {
 }
 
 /// An operator as a reader of the query would tell it from the others.
-#[derive(PartialEq)]
-struct Landmark {
+#[derive(PartialEq, Eq, Hash)]
+pub struct Landmark {
     operator: Discriminant<Operator>,
     join: Option<JoinKind>,
     subquery: Option<usize>,
@@ -46,7 +51,7 @@ struct Landmark {
 }
 
 impl Landmark {
-    fn of(node: &Plan) -> Self {
+    pub fn of(node: &Plan) -> Self {
         Self {
             operator: discriminant(node.operator()),
             join: node.as_join().map(|join| join.kind),
@@ -94,6 +99,13 @@ impl PartialEq for ConditionFate<'_> {
 impl Fate for ConditionFate<'_> {
     fn words(&self) -> String {
         self.outcome.ends_up_for_engines()
+    }
+
+    fn stops_at_shared_cte(&self) -> bool {
+        let is_read = |node: &Plan| matches!(node.operator(), Operator::CteRef(_));
+        let places = &self.outcome.places;
+        places.iter().any(|place| matches!(place, Place::Above(node) if is_read(node)))
+            && !places.iter().any(|place| matches!(place, Place::CopyAtScan(_)))
     }
 }
 

@@ -23,14 +23,14 @@ fn apply(site: &Site) -> Option<Firing> {
     };
     let body = node.side(Side::Right);
     let mut subjects: Vec<Conjunct> = Vec::new();
-    let mut branches = Vec::new();
+    let mut branches: Vec<Vec<Conjunct>> = Vec::new();
     for reader in body.nodes() {
         let Some(conjuncts) = reader.as_filter() else { continue };
         let Some(columns) = read_of(reader.input()) else { continue };
         let usable: Vec<&Conjunct> = conjuncts.iter().filter(|one| can_run_inside(&one.expr, reader.input())).collect();
         if !usable.is_empty() {
             let renaming = Substitution::renaming(&columns, &with.columns);
-            branches.push(Expr::and(usable.iter().map(|one| renaming.expr(&one.expr))));
+            branches.push(usable.iter().map(|one| one.implying(renaming.expr(&one.expr))).collect());
             subjects.extend(usable.into_iter().cloned());
         }
     }
@@ -38,14 +38,30 @@ fn apply(site: &Site) -> Option<Firing> {
         return None;
     }
 
-    branches.dedup();
-    let mut inferred = Conjunct::made(Expr::or(branches));
-    inferred.sources = subjects.iter().flat_map(|subject| subject.sources.iter().copied()).collect();
+    let inferred = passed_by_some(&branches);
+    let wanted = Expr::and(inferred.iter().map(|one| one.expr.clone()));
     let name = &with.cte.name;
-    let why = format!("Every reader of {name} filters it, so only its rows with {inferred} are of use to any of them.");
+    let why = format!("Every reader of {name} filters it, so only its rows with {wanted} are of use to any of them.");
     let filtered = Operator::With(With { has_readers_filters: true, ..with.clone() });
-    let plan = node.with_operator(filtered).with_side(Side::Left, node.input().filtered(vec![inferred]));
+    let plan = node.with_operator(filtered).with_side(Side::Left, node.input().filtered(inferred));
     Some(Firing::new(plan, subjects, format!("implies a filter inside {name}"), why))
+}
+
+/// What every reader tests, and then the OR of the rest. Kept apart, each is credited to the conditions that it is from.
+fn passed_by_some(readers: &[Vec<Conjunct>]) -> Vec<Conjunct> {
+    let is_common = |one: &&Conjunct| readers.iter().all(|own| own.iter().any(|other| other.expr == one.expr));
+    let mut inferred = Vec::new();
+    add_conjuncts(&mut inferred, readers.iter().flatten().filter(is_common).cloned());
+    let rests: Vec<Vec<&Conjunct>> =
+        readers.iter().map(|own| own.iter().filter(|one| !is_common(one)).collect()).collect();
+    if rests.iter().all(|rest| !rest.is_empty()) {
+        let mut branches: Vec<Expr> =
+            rests.iter().map(|rest| Expr::and(rest.iter().map(|one| one.expr.clone()))).collect();
+        branches.dedup();
+        let sources = rests.iter().flatten().flat_map(|one| one.sources.iter().copied()).collect();
+        inferred.push(Conjunct { sources, ..Conjunct::made(Expr::or(branches)) });
+    }
+    inferred
 }
 
 fn can_run_inside(condition: &Expr, read: &Plan) -> bool {

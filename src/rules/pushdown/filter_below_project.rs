@@ -84,7 +84,11 @@ fn apply(site: &Site) -> Option<Firing> {
             "The select list passes on the tested columns unchanged and removes no row, so the test can run before it.",
         )
     } else {
-        let meanings = and_list(defined.iter().map(|item| phrase!("{} is {}", item.column, item.expr)));
+        let name = |column: &Column| {
+            let reader = sifted.moved.iter().find(|conjunct| conjunct.columns().contains(column));
+            reader.map_or_else(|| column.to_string(), |reader| reader.expr.name_for(column))
+        };
+        let meanings = and_list(defined.iter().map(|item| phrase!("{} is {}", name(&item.column), item.expr)));
         (
             phrase!("In {}, {meanings}.", node.mention()),
             "A select list removes no row, so the test can run before it, with the definitions written in.",

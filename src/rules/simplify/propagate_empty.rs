@@ -101,9 +101,16 @@ fn remaining_branches(site: &Site, set: &SetOperation) -> Option<(Plan, String)>
         let fewer = SetOperation { branches: Rc::new(branches), ..set.clone() };
         return Some((Plan::new(Operator::SetOperation(fewer), inputs, node.span().cloned()), why));
     };
-    let items = set.columns.iter().zip(&branches[0]).map(|(ours, theirs)| Item::new(ours.clone(), theirs.into()));
+    // A bare NULL has the type that the other branches gave it, which is that of our column.
+    let value = |theirs: &Column| if is_bare_null(only, theirs) { Expr::null() } else { theirs.into() };
+    let items = set.columns.iter().zip(&branches[0]).map(|(ours, theirs)| Item::new(ours.clone(), value(theirs)));
     let project = Project { items: items.collect(), boundary: set.boundary.clone() };
     let renamed = Plan::new(Operator::Project(project), vec![only.clone()], node.span().cloned());
     let plan = if set.all { renamed } else { renamed.distinct(set.columns.iter().map(Item::pass).collect()) };
     Some((plan, why))
+}
+
+fn is_bare_null(branch: &Plan, column: &Column) -> bool {
+    let Operator::Project(project) = branch.operator() else { return false };
+    project.items.iter().any(|item| item.column == *column && item.expr.as_literal() == Some(&Literal::Null))
 }

@@ -7,6 +7,7 @@ use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::{Token, TokenWithSpan};
 
 use super::precedence::{Ranking, SIGN};
+use crate::dialect::Dialect;
 use crate::source::tokens::{is_space, is_word, keyword, nesting};
 
 type Result<T> = std::result::Result<T, ParserError>;
@@ -52,9 +53,7 @@ fn ends_operand(next: Option<&Token>, after_next: Option<&Token>) -> bool {
             matches!(word.keyword, K::AND | K::OR | K::AS | K::FROM | K::BETWEEN | K::IN | K::THEN | K::ELSE | K::END)
                 && after_next != Some(&Token::Arrow)
         }
-        Some(Token::Comma | Token::RParen | Token::Plus | Token::Minus | Token::Mul | Token::Div) => true,
-        Some(Token::Eq | Token::Neq | Token::Lt | Token::LtEq | Token::Gt | Token::GtEq) => true,
-        _ => false,
+        other => other.is_some_and(is_operator_or_end),
     }
 }
 
@@ -89,6 +88,7 @@ pub fn special_operand(parser: &mut Parser, ranking: Ranking) -> Result<Option<E
             parser.advance_token();
             Expr::Named { name, expr: Box::new(parser.parse_expr()?) }
         }
+        (_, K::INTERVAL) if interval_is_a_name(parser, dialect) => Expr::Identifier(parser.parse_identifier()?),
         // On any mistake the parser would take CASE for a column, and lose the place of the mistake.
         (_, K::CASE) if !matches!(peek(1), Token::Period | Token::Comma) => {
             parser.advance_token();
@@ -115,6 +115,34 @@ pub fn special_operand(parser: &mut Parser, ranking: Ranking) -> Result<Option<E
         _ => return Ok(None),
     };
     Ok(Some(operand))
+}
+
+/// Whether the next word, INTERVAL, names a column: no amount follows it.
+fn interval_is_a_name(parser: &Parser, dialect: Dialect) -> bool {
+    let peek = |position: usize| &parser.peek_nth_token_ref(position).token;
+    match peek(1) {
+        // MySQL's `INTERVAL -1 DAY` has a unit.
+        Token::Minus | Token::Plus => {
+            let may_have_unit = matches!(peek(3), Token::Word(_)) && !follows_operand(peek(3))
+                || matches!(peek(2), Token::LParen)
+                || matches!(peek(3), Token::Period | Token::LParen | Token::Mul);
+            !(may_have_unit && dialect.signs_intervals())
+        }
+        Token::Period | Token::DoubleColon | Token::StringConcat | Token::Mod | Token::EOF => true,
+        next => follows_operand(next),
+    }
+}
+
+/// Whether the token can follow an operand, and cannot start one.
+fn follows_operand(token: &Token) -> bool {
+    const WORDS: &str = "and or as from between in is like ilike not then else end when asc desc nulls where group \
+        order having limit union intersect except join on";
+    is_word(token, WORDS) || is_operator_or_end(token) && !matches!(token, Token::Plus | Token::Minus)
+}
+
+fn is_operator_or_end(token: &Token) -> bool {
+    matches!(token, Token::Comma | Token::RParen | Token::Plus | Token::Minus | Token::Mul | Token::Div)
+        || matches!(token, Token::Eq | Token::Neq | Token::Lt | Token::LtEq | Token::Gt | Token::GtEq)
 }
 
 fn signed(parser: &mut Parser, op: UnaryOperator) -> Result<Expr> {

@@ -12,6 +12,7 @@ pub const DISTINCT_SETS: &str = "DISTINCT";
 /// `is_embedded` if the query is part of INSERT, CREATE or the like.
 pub fn normalize(tokens: &mut Vec<TokenWithSpan>, is_embedded: bool) {
     join_psql_parameters(tokens);
+    join_negated_comparisons(tokens);
     spell_out_short_queries(tokens);
     let solid = Solid::new(tokens);
     let trailer = (1..solid.len()).find(|&position| starts_trailer(&solid, position, is_embedded));
@@ -81,6 +82,19 @@ fn join_psql_parameters(tokens: &mut [TokenWithSpan]) {
             tokens[at].span.start = tokens[at - 1].span.start;
             blank(&mut tokens[at - 1..at]);
         }
+    }
+}
+
+/// Reads T-SQL's `!<` as `>=`, and its `!>` as `<=`.
+fn join_negated_comparisons(tokens: &mut [TokenWithSpan]) {
+    for at in 1..tokens.len() {
+        tokens[at].token = match (&tokens[at - 1].token, &tokens[at].token) {
+            (Token::ExclamationMark, Token::Lt) => Token::GtEq,
+            (Token::ExclamationMark, Token::Gt) => Token::LtEq,
+            _ => continue,
+        };
+        tokens[at].span.start = tokens[at - 1].span.start;
+        blank(&mut tokens[at - 1..at]);
     }
 }
 

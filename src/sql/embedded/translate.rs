@@ -325,6 +325,7 @@ impl Translator {
             }
             _ if is_text && other_of(Family::Number).is_some() => cast(Type::Float),
             _ if is_text && other_of(Family::Boolean).is_some() => cast(Type::Boolean),
+            _ if is_text && other_of(Family::Time) == Some(Type::ZonedTimestamp) => cast(Type::ZonedTimestamp),
             _ if is_text && other_of(Family::Time).is_some() => {
                 let has_clock = other_type(&|ty| ty.family() == Some(Family::Time) && ty != Type::Date).is_some();
                 cast(if has_clock || !self.dialect.reads_text_as_date() { Type::Timestamp } else { Type::Date })
@@ -344,7 +345,8 @@ impl Translator {
         let has_column_of =
             |family| others.iter().any(|other| self.has_affinity(other) && other.ty().family() == Some(family));
         match operand.ty().family() {
-            Some(Family::Text) if has_column_of(Family::Number) => {
+            // To SQLite, DATE and BOOLEAN are kinds of number.
+            Some(Family::Text) if [Family::Number, Family::Time, Family::Boolean].into_iter().any(has_column_of) => {
                 Expr::call("numeric_affinity", vec![operand.clone()])
             }
             Some(Family::Number) if !self.has_affinity(operand) && has_column_of(Family::Text) => {
