@@ -28,12 +28,26 @@ pub enum ColumnKind {
     Computed,
 }
 
+/// What a column keeps under each qualifier that it gets on its way up through CTEs.
 #[derive(Debug)]
-pub struct ColumnInfo {
+pub struct ColumnTraits {
     pub name: Name,
-    pub qualifier: Option<Name>,
     pub ty: Type,
     pub kind: ColumnKind,
+}
+
+#[derive(Debug)]
+pub struct ColumnInfo {
+    pub qualifier: Option<Name>,
+    traits: Rc<ColumnTraits>,
+}
+
+impl std::ops::Deref for ColumnInfo {
+    type Target = ColumnTraits;
+
+    fn deref(&self) -> &ColumnTraits {
+        &self.traits
+    }
 }
 
 #[derive(Clone)]
@@ -44,7 +58,8 @@ pub struct Column {
 
 impl Column {
     pub fn new(name: Name, qualifier: Option<Name>, ty: Type, kind: ColumnKind) -> Self {
-        Self { id: fresh_id(), info: Rc::new(ColumnInfo { name, qualifier, ty, kind }) }
+        let traits = Rc::new(ColumnTraits { name, ty, kind });
+        Self { id: fresh_id(), info: Rc::new(ColumnInfo { qualifier, traits }) }
     }
 
     /// A column that a rule introduces.
@@ -63,7 +78,7 @@ impl Column {
 
     /// A different column of the same name under another qualifier.
     pub fn requalified(&self, qualifier: Option<Name>) -> Self {
-        Self::new(self.name.clone(), qualifier, self.ty, self.kind.clone())
+        Self { id: fresh_id(), info: Rc::new(ColumnInfo { qualifier, traits: Rc::clone(&self.traits) }) }
     }
 
     /// Whether a NULL can be written in its place with no change of type that matters.
@@ -129,7 +144,7 @@ impl fmt::Debug for Column {
 
 /// A set of columns, in order of creation.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct ColumnSet(SmallVec<[Column; 2]>);
+pub struct ColumnSet(SmallVec<[Column; 1]>);
 
 impl ColumnSet {
     pub fn of(column: &Column) -> Self {
@@ -185,7 +200,7 @@ impl std::ops::Deref for ColumnSet {
 }
 
 impl ColumnSet {
-    pub(super) fn ordered(mut columns: SmallVec<[Column; 2]>) -> Self {
+    pub(super) fn ordered(mut columns: SmallVec<[Column; 1]>) -> Self {
         if !columns.is_sorted_by(|a, b| a.id < b.id) {
             columns.sort_by_key(|column| column.id);
             columns.dedup();

@@ -14,11 +14,12 @@ use super::{Column, ColumnKind, ColumnSet};
 use crate::catalog::{Name, Type};
 use crate::dialect::{Function, Role};
 
+/// A chain of CTEs makes one for each column at each level, so it is kept small.
 struct Node {
     op: Op,
     args: Box<[Expr]>,
     ty: Type,
-    hash: u64,
+    hash: u32,
     size: u32,
     volatile: bool,
     has_subquery: bool,
@@ -46,7 +47,7 @@ impl Expr {
         };
         Expr(Rc::new(Node {
             ty: result_type(&op, &args),
-            hash: hasher.finish(),
+            hash: hasher.finish() as u32,
             size: args.iter().fold(1, |size: u32, arg| size.saturating_add(arg.0.size)),
             volatile: volatile || args.iter().any(Expr::is_volatile),
             has_subquery: matches!(op, Op::Subquery(_)) || args.iter().any(Expr::has_subquery),
@@ -312,7 +313,7 @@ impl From<&Column> for Expr {
             op: Op::Column(column.clone()),
             args: Box::default(),
             ty: column.ty,
-            hash: FxBuildHasher.hash_one(column),
+            hash: FxBuildHasher.hash_one(column) as u32,
             size: 1,
             volatile: false,
             has_subquery: false,
@@ -336,7 +337,7 @@ impl Eq for Expr {}
 
 impl Hash for Expr {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write_u64(self.0.hash);
+        state.write_u32(self.0.hash);
     }
 }
 

@@ -160,25 +160,29 @@ impl Names {
             operator.for_each_expr(|expr| read.extend(expr.columns().iter().map(|column| &column.name)));
         }
         let scope = self.qualified();
-        let mut text = String::new();
-        let mut first_of_text: FxHashMap<u64, &Column> = FxHashMap::default();
-        let mut groups: FxHashMap<&Column, Vec<Column>> = FxHashMap::default();
+        let mut by_qualifier: FxHashMap<Option<&Name>, Vec<&Column>> = FxHashMap::default();
         let mut seen = ColumnMarks::default();
-        for operator in distinct {
-            let may_need_number = |column: &&Column| column.is_computed() || read.contains(&column.name);
-            for column in operator.own_columns().into_iter().filter(may_need_number) {
-                if column.is_rest() || !seen.insert(column) {
-                    continue;
-                }
-                text.clear();
-                scope.write_column(column, &mut text);
-                let first = *first_of_text.entry(FxBuildHasher.hash_one(&text)).or_insert(column);
-                if first != column {
-                    groups.entry(first).or_insert_with(|| vec![first.clone()]).push(column.clone());
-                }
+        for column in distinct.into_iter().flat_map(Operator::own_columns) {
+            if (column.is_computed() || read.contains(&column.name)) && !column.is_rest() && seen.insert(column) {
+                let is_written = !column.is_computed() && scope.needs_qualifier(column);
+                by_qualifier.entry(column.qualifier.as_ref().filter(|_| is_written)).or_default().push(column);
             }
         }
-        groups.into_values().map(ColumnSet::from).collect()
+
+        let mut text = String::new();
+        let mut hashed = |column| {
+            text.clear();
+            scope.write_column(column, &mut text);
+            (FxBuildHasher.hash_one(&text), column)
+        };
+        let mut groups = Vec::new();
+        for columns in by_qualifier.into_values() {
+            let mut by_text: Vec<(u64, &Column)> = columns.into_iter().map(&mut hashed).collect();
+            by_text.sort_unstable_by_key(|(text, _)| *text);
+            let alike = by_text.chunk_by(|(one, _), (other, _)| one == other).filter(|group| group.len() > 1);
+            groups.extend(alike.map(|group| group.iter().map(|&(_, column)| column.clone()).collect::<ColumnSet>()));
+        }
+        groups
     }
 }
 
