@@ -164,8 +164,8 @@ impl Dialect {
         self == Self::DuckDb
     }
 
-    /// Whether `INTERVAL -1 DAY` is an interval. Elsewhere `interval` is a column there.
-    pub fn signs_intervals(self) -> bool {
+    /// Whether `INTERVAL -1 DAY` and `INTERVAL n DAY` are intervals. Elsewhere `interval` is a column there.
+    pub fn computes_intervals(self) -> bool {
         !matches!(self, Self::Postgres | Self::Redshift | Self::Sqlite | Self::TSql)
     }
 

@@ -120,7 +120,15 @@ fn load(
     };
     match (data.find(&table.table), inserts.rows(table, database.schema.dialect).map_err(|problem| anyhow!(problem))?) {
         (Some(stored), _) => {
-            let columns: Vec<_> = table.columns.iter().map(|column| (column.name.clone(), column.ty)).collect();
+            // SQLite has no times and no booleans, and compares what is stored.
+            let is_as_stored = |ty: Type| {
+                database.schema.dialect == Dialect::Sqlite
+                    && stored.is_in_sqlite()
+                    && matches!(ty.family(), Some(Family::Time | Family::Boolean))
+            };
+            let read_as = |ty| if is_as_stored(ty) { Type::Unknown } else { ty };
+            let columns: Vec<_> =
+                table.columns.iter().map(|column| (column.name.clone(), read_as(column.ty))).collect();
             stored.read_rows(&columns, &mut |row| {
                 if stored.has_guessed_types() {
                     for (column, value) in table.columns.iter().zip(row) {

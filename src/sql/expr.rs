@@ -102,13 +102,12 @@ impl Writer<'_> {
         }))
     }
 
-    /// PostgreSQL takes `f(x)[1]` only as `(f(x))[1]`.
+    /// PostgreSQL takes `f(x)[1]` only as `(f(x))[1]`, and `a[2:3][1]` for a slice in two dimensions.
     fn subscripts_a_computed_value(&self, expr: &Expr) -> bool {
         let (Op::Syntax(syntax), [base, ..]) = (expr.op(), expr.args()) else { return false };
         let is_computed = match base.op() {
             Op::Column(column) => self.text_of(column).is_ok_and(|text| matches!(text.form, Form::Computed { .. })),
-            Op::Syntax(inner) => !inner.pieces[0].is_empty(),
-            op => matches!(op, Op::Call(_) | Op::Cast { .. } | Op::Case),
+            op => matches!(op, Op::Call(_) | Op::Cast { .. } | Op::Case | Op::Syntax(_)),
         };
         syntax.pieces[0].is_empty() && syntax.pieces[1].starts_with('[') && is_computed
     }

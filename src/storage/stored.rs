@@ -45,6 +45,10 @@ impl Stored {
         &self.path
     }
 
+    pub fn is_in_sqlite(&self) -> bool {
+        matches!(self.format, Format::Sqlite)
+    }
+
     pub fn has_guessed_types(&self) -> bool {
         match &self.format {
             Format::Csv(_) => true,
@@ -89,7 +93,7 @@ impl Stored {
         }
         // With no declared type, SQLite tells 1 from '1', whatever the query's use of the column suggests.
         let is_untyped = |at: usize| self.table.columns[at].ty == Type::Unknown;
-        if matches!(self.format, Format::Sqlite) && self.table.position_of(column).is_some_and(is_untyped) {
+        if self.is_in_sqlite() && self.table.position_of(column).is_some_and(is_untyped) {
             return Ok(value.clone());
         }
         match (rows::without_loss(value, ty), &self.format) {

@@ -121,6 +121,20 @@ fn a_view_in_a_sqlite_database_is_read_through_and_a_bad_one_fails_only_its_read
 }
 
 #[test]
+fn sqlite_compares_its_times_and_flags_as_they_are_stored() {
+    let project = Project::new(&[]);
+    let script =
+        "CREATE TABLE e (id int, ts datetime, f boolean); INSERT INTO e VALUES (1, '2024-02-01T09:00:00', 'true')";
+    let database = rusqlite::Connection::open(project.path().join("a.db"));
+    database.and_then(|database| database.execute_batch(script)).expect("it is made");
+    for (condition, rows) in [("ts = '2024-02-01T09:00:00' AND f = 'true'", json!([[1]])), ("f", json!([]))] {
+        let sql = format!("SELECT id FROM e WHERE {condition}");
+        let run = project.run(&["-c", &sql, "--data", "a.db", "--rows", "--dialect", "sqlite", "--format", "json"]);
+        assert_eq!(run.exits(0).queries()[0]["result"], rows, "{condition}");
+    }
+}
+
+#[test]
 fn csv_times_with_offsets_are_instants() {
     let text = "id,at\n1,2024-01-01 10:00:00+02:00\n2,2024-01-01 09:00:00+00\n3,2024-01-01T08:30:00.5Z\n\
         4,2024-01-01 08:45:00 UTC\n5,2024-01-01 03:10-0600\n";
@@ -128,6 +142,8 @@ fn csv_times_with_offsets_are_instants() {
     let sql = "SELECT id FROM events e WHERE e.at < TIMESTAMP '2024-01-01 09:05:00' ORDER BY e.at";
     assert_eq!(result(&project, "events.csv", sql)["result"], json!([[1], [3], [4], [2]]));
     let sql = "SELECT id FROM events e WHERE e.at = '2024-01-01T11:00:00+02:00'";
+    assert_eq!(result(&project, "events.csv", sql)["result"], json!([[2]]));
+    let sql = "SELECT id FROM events e WHERE nullif(e.at, '2024-01-01T09:00:00Z') IS NULL";
     assert_eq!(result(&project, "events.csv", sql)["result"], json!([[2]]));
 }
 

@@ -124,6 +124,7 @@ fn step_sql_is_what_postgres_takes_and_a_typed_null_is_null() {
             "SELECT * FROM (SELECT string_to_array(s, ',') a FROM t) q WHERE a[1] = 'x'",
             "WHERE (string_to_array(t.s, ','))[1] = 'x'",
         ),
+        ("SELECT * FROM (SELECT a[2:3] v, a[1][2] w FROM t) q WHERE v[1] = w", "WHERE (t.a[2:3])[1] = t.a[1][2]"),
         ("SELECT z <> ALL(ar) FROM c WHERE FALSE", "ALL(coalesce((SELECT c_2.ar FROM c c_2 WHERE FALSE)))"),
         (
             "SELECT -v FROM (SELECT z * 1.5 v FROM c WHERE FALSE UNION ALL SELECT NULL) q",

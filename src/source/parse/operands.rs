@@ -89,6 +89,14 @@ pub fn special_operand(parser: &mut Parser, ranking: Ranking) -> Result<Option<E
             Expr::Named { name, expr: Box::new(parser.parse_expr()?) }
         }
         (_, K::INTERVAL) if interval_is_a_name(parser, dialect) => Expr::Identifier(parser.parse_identifier()?),
+        // The parser would drop the precision, by which PostgreSQL rounds.
+        (_, K::INTERVAL)
+            if *peek(1) == Token::LParen
+                && matches!(peek(4), Token::SingleQuotedString(_))
+                && *peek(3) == Token::RParen =>
+        {
+            return parser.expected_ref("an interval with no precision", parser.peek_nth_token_ref(1));
+        }
         // On any mistake the parser would take CASE for a column, and lose the place of the mistake.
         (_, K::CASE) if !matches!(peek(1), Token::Period | Token::Comma) => {
             parser.advance_token();
@@ -119,18 +127,35 @@ pub fn special_operand(parser: &mut Parser, ranking: Ranking) -> Result<Option<E
 
 /// Whether the next word, INTERVAL, names a column: no amount follows it.
 fn interval_is_a_name(parser: &Parser, dialect: Dialect) -> bool {
-    let peek = |position: usize| &parser.peek_nth_token_ref(position).token;
-    match peek(1) {
-        // MySQL's `INTERVAL -1 DAY` has a unit.
-        Token::Minus | Token::Plus => {
-            let may_have_unit = matches!(peek(3), Token::Word(_)) && !follows_operand(peek(3))
-                || matches!(peek(2), Token::LParen)
-                || matches!(peek(3), Token::Period | Token::LParen | Token::Mul);
-            !(may_have_unit && dialect.signs_intervals())
-        }
+    match &parser.peek_nth_token_ref(1).token {
+        next if follows_operand(next) => true,
         Token::Period | Token::DoubleColon | Token::StringConcat | Token::Mod | Token::EOF => true,
-        next => follows_operand(next),
+        Token::Minus | Token::Plus | Token::Word(_) => !(dialect.computes_intervals() && unit_follows(parser)),
+        _ => false,
     }
+}
+
+/// Whether a unit of time ends the operand after INTERVAL, as in MySQL's `INTERVAL -n DAY`.
+fn unit_follows(parser: &Parser) -> bool {
+    const STARTS_OF_UNITS: &str = "centur decade year iso quarter month week day hour minute second mill micro nano";
+    let is_unit = |word: &str| STARTS_OF_UNITS.split(' ').any(|unit| word.to_ascii_lowercase().starts_with(unit));
+    let mut depth = 0;
+    let mut previous = &Token::Plus;
+    for token in ahead(parser).skip(1) {
+        if depth == 0 {
+            let follows_amount =
+                !matches!(previous, Token::Plus | Token::Minus | Token::Mul | Token::Div | Token::Period);
+            match token {
+                Token::Word(word) if follows_amount && is_unit(&word.value) => return true,
+                Token::Mul | Token::Div => {}
+                _ if follows_operand(token) => return false,
+                _ => {}
+            }
+        }
+        depth += nesting(token);
+        previous = token;
+    }
+    false
 }
 
 /// Whether the token can follow an operand, and cannot start one.

@@ -16,6 +16,9 @@ pub(super) fn translate(translator: &Translator, expr: &Expr, call: &Call) -> Tr
         let renamed = Op::Call(Rc::new(Call { name: name.into(), ..*call }));
         Some(if name == call.name && name == "coalesce" {
             reworded(expr, |arg| translator.as_branch(arg, expr.ty()))
+        } else if name == "nullif" && translator.dialect != Dialect::Sqlite {
+            let first = &expr.args()[0];
+            reworded(expr, |arg| if arg == first { arg.clone() } else { translator.compared(arg, expr.args()) })
         } else if name == call.name {
             Translation::Native
         } else {
