@@ -267,11 +267,6 @@ impl Drawing<'_> {
 
     /// Those that stay, then those that leave, then those that come.
     fn conditions(&self, node: &Plan, mark: Option<&Mark>) -> Vec<ConditionLine> {
-        if node.conjuncts().next().is_none() {
-            let mut lines = tree::lines_of(node, std::iter::empty());
-            lines.extend(mark.map(|mark| self.departed(&mark.left_it)).unwrap_or_default());
-            return lines;
-        }
         let is_null_aware = node.as_join().is_some_and(|join| !join.null_aware.is_empty());
         let counts_bystanders = self.context == Context::Folded && !is_null_aware;
         let is_bystander = |(position, conjunct): &(usize, &Conjunct)| {

@@ -49,9 +49,6 @@ impl Labels {
 
     /// What follows the title, but for conditions.
     pub fn detail(&self, node: &Plan, lists: Lists) -> String {
-        if node.as_filter().is_some() {
-            return String::new();
-        }
         let words = Words { names: &self.names, scope: self.names.at(node), lists };
         let detail = match node.operator() {
             Operator::Filter(_) | Operator::AsOf(_) | Operator::SetOperation(_) => String::new(),

@@ -165,7 +165,8 @@ impl Names {
         for column in distinct.into_iter().flat_map(Operator::own_columns) {
             if (column.is_computed() || read.contains(&column.name)) && !column.is_rest() && seen.insert(column) {
                 let is_written = !column.is_computed() && scope.needs_qualifier(column);
-                by_qualifier.entry(column.qualifier.as_ref().filter(|_| is_written)).or_default().push(column);
+                let qualifier = if is_written { column.qualifier.as_ref() } else { None };
+                by_qualifier.entry(qualifier).or_default().push(column);
             }
         }
 
@@ -292,7 +293,7 @@ impl<'a> Scope<'a> {
 
     fn source(&self) -> Option<&'a Name> {
         let node = self.node?;
-        *self.source.get_or_init(|| only_source(node).filter(|_| !node.is_correlated()))
+        *self.source.get_or_init(|| if node.is_correlated() { None } else { only_source(node) })
     }
 
     fn taken(&self) -> &[&'a Name] {

@@ -75,8 +75,10 @@ impl<'a> StepsBySubject<'a> {
                 }
             };
             step.firing.subjects.iter().flat_map(|one| &one.sources).for_each(|&id| add(Subject::Condition(id)));
-            if let Some(Effect::Narrowed { join, .. }) = &step.firing.effect {
-                subquery_number(join).into_iter().for_each(|number| add(Subject::Subquery(number)));
+            if let Some(Effect::Narrowed { join, .. }) = &step.firing.effect
+                && let Some(number) = subquery_number(join)
+            {
+                add(Subject::Subquery(number));
             }
             if step.rule.family() == RuleFamily::Subquery || step.rule.stage == Stage::Reshape {
                 let [before, after] = SubqueryFates::of_what_differs(&step.before, &step.firing.plan);

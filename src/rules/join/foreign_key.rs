@@ -39,7 +39,10 @@ impl<'a> Reference<'a> {
         let child = join.side(parent_side.other());
         // Most tables declare no foreign key, which is quickly seen.
         let first_key = join.key_pair(&join.conjuncts().next()?.expr)?[parent_side.other() as usize];
-        source_of(child, first_key.as_column()?)?.0.table.foreign_keys().next()?;
+        let (first_scan, _) = source_of(child, first_key.as_column()?)?;
+        if first_scan.table.foreign_keys().count() == 0 {
+            return None;
+        }
 
         let parent_rows = FilteredScan::of(parent)?;
         let mut keys = Vec::new();

@@ -37,7 +37,6 @@ impl Listed<'_> {
 /// ```
 fn apply(site: &Site) -> Option<Firing> {
     let conjuncts = site.node.as_filter()?;
-    site.node.input().as_join()?;
     let mut list = from_list(site.node.input());
     if list.len() < 3 {
         return None;

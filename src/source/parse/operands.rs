@@ -36,7 +36,7 @@ pub fn plain_operand(parser: &mut Parser) -> Option<Expr> {
     if matches!(first, Token::Number(..) | Token::SingleQuotedString(_)) {
         let is_plain = ends_operand(tokens.next(), tokens.next());
         drop(tokens);
-        return is_plain.then(|| parser.parse_value().ok().map(Expr::Value))?;
+        return if is_plain { parser.parse_value().ok().map(Expr::Value) } else { None };
     }
     let mut next = tokens.next();
     while next == Some(&Token::Period) && is_name(tokens.next()) {
@@ -44,7 +44,7 @@ pub fn plain_operand(parser: &mut Parser) -> Option<Expr> {
     }
     let is_plain = is_name(Some(first)) && ends_operand(next, tokens.next());
     drop(tokens);
-    is_plain.then(|| parser.parse_identifier().ok().map(Expr::Identifier))?
+    if is_plain { parser.parse_identifier().ok().map(Expr::Identifier) } else { None }
 }
 
 fn ends_operand(next: Option<&Token>, after_next: Option<&Token>) -> bool {
