@@ -10,7 +10,7 @@ use super::quote::Quote;
 use super::view::{Detail, View};
 use super::words::{counted, kind_words};
 use crate::optimize::{Blocked, Ending, Outcome, Place};
-use crate::plan::{ConditionId, Conjunct, Plan, Written, and_list};
+use crate::plan::{ConditionId, Conjunct, Origin, Plan, Written, and_list};
 use crate::report::Report;
 use crate::rules::{ObstacleKind, RuleFamily};
 use crate::source::Span;
@@ -138,7 +138,11 @@ impl<'a> Findings<'a> {
 
     /// Where it ends up, and the cause if that needs no note.
     fn ends_up(&self, outcome: &Outcome) -> String {
-        let inherent = outcome.blocked.iter().map(|&index| self.blocked(index)).find(|blocked| !blocked.is_move());
+        // What stops a conjunct that was inferred from several conditions need not be true of this one.
+        let is_pooled = |stopped: &Conjunct| stopped.origin == Origin::Inferred && stopped.sources.len() > 1;
+        let is_cause =
+            |blocked: &&Blocked| !blocked.is_move() && !blocked.obstacle.condition.as_ref().is_some_and(is_pooled);
+        let inherent = outcome.blocked.iter().map(|&index| self.blocked(index)).find(is_cause);
         let cause = match inherent {
             Some(blocked) if outcome.stays_above_one_operator() && !blocked.obstacle.is_redundant => {
                 ", whose result it reads".into()

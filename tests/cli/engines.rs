@@ -122,6 +122,15 @@ fn a_difference_is_blamed_on_its_first_cause_at_the_right_join() {
 }
 
 #[test]
+fn a_condition_is_not_given_the_cause_that_stops_an_or_of_several() {
+    let sql = "WITH c AS (SELECT k, sum(x) s FROM a GROUP BY k)
+        SELECT * FROM c, c d WHERE c.k > 3 AND c.s > 1 AND d.k < 1 AND d.s > 2";
+    let run =
+        explain(sql, &["--engine", "duckdb", "--summary", "--width", "200"]).exits(0).says("stays above the CTE c");
+    assert!(!run.has("It reads sum(a.x)"));
+}
+
+#[test]
 fn postgres_names_its_subplans_and_says_how_far_it_goes() {
     let postgres = |sql: &str| explain(sql, &["--engine", "postgres", "--summary"]).exits(0);
     postgres("SELECT v FROM l WHERE k NOT IN (SELECT r.k FROM r)")
